@@ -1,0 +1,26 @@
+//! What every outgoing HTTP request has in common.
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use reqwest::{ClientBuilder, Url, redirect};
+
+/// A client that follows no redirect, since that could hand a key to another host.
+pub fn client_builder() -> ClientBuilder {
+    // This fails only if a provider is installed already.
+    rustls::crypto::ring::default_provider().install_default().ok();
+    reqwest::Client::builder().redirect(redirect::Policy::none()).connect_timeout(Duration::from_secs(30))
+}
+
+/// The same, for one server. If that is plain HTTP on this machine, it needs neither the system's proxy, which could
+/// not reach it, nor its certificates, which a container may lack.
+pub fn client_builder_for(server: &Url) -> ClientBuilder {
+    let is_local = server.scheme() == "http" && server.host_str().is_some_and(is_loopback);
+    if is_local { client_builder().no_proxy().tls_certs_only([]) } else { client_builder() }
+}
+
+/// Whether a host, without its port, names this machine.
+pub fn is_loopback(host: &str) -> bool {
+    host.eq_ignore_ascii_case("localhost")
+        || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+}
