@@ -1,0 +1,41 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+
+/** The text of every `everyNth` healthy stream of a corpus, from the first, with its files in name order. */
+export function healthyStreams(corpus, everyNth = 1) {
+  const folder = join(corpus, "streams");
+  return readdirSync(folder)
+    .filter((name) => name.endsWith(".jsonl.gz"))
+    .sort()
+    .flatMap((name) =>
+      gunzipSync(readFileSync(join(folder, name)))
+        .toString()
+        .trim()
+        .split("\n"),
+    )
+    .map((line) => JSON.parse(line))
+    .filter((stream) => stream.label === "healthy")
+    .filter((_, index) => index % everyNth === 0)
+    .map((stream) => stream.text);
+}
+
+/** Pieces of `size` code points. */
+export const split = (text, size) => text.match(new RegExp(`[^]{1,${size}}`, "gu")) ?? [];
+
+/**
+ * Times `feed(deltas)` on each stream. It returns `{ fed, alarm }`, as a detector stops at its first alarm.
+ * Only the deltas fed count. Streams are split outside the timing.
+ */
+export function measure(streams, size, feed) {
+  const total = { bytes: 0, seconds: 0, alarms: 0 };
+  for (const text of streams) {
+    const deltas = split(text, size);
+    const start = performance.now();
+    const { fed, alarm } = feed(deltas);
+    total.seconds += (performance.now() - start) / 1000;
+    total.bytes += Buffer.byteLength(deltas.slice(0, fed).join(""));
+    total.alarms += Number(alarm);
+  }
+  return total;
+}

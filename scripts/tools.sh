@@ -1,0 +1,88 @@
+#!/bin/sh
+# Installs pinned development tools into .tools/. A tool that is already there costs nothing.
+#
+#   node         .tools/node/bin/node
+#   js           node_modules/, from package-lock.json
+#   pnpm         .tools/pnpm/node_modules/.bin/pnpm
+#   dsh          .tools/dsh/deepseek_harness_runtime/runtime/   (session log v4)
+#   dsh-v3       .tools/dsh-v3/, likewise                       (session log v3)
+#   pi, claude-code, codex   .tools/NAME/node_modules/
+#   oh-my-pi     .tools/oh-my-pi/package/, a peer for the benchmarks
+set -eu
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+tools=$root/.tools
+PATH=$tools/node/bin:$PATH
+
+fail() {
+    echo "tools.sh: $1" >&2
+    exit 1
+}
+
+# once NAME PIN INSTALLER: runs `INSTALLER FOLDER PIN`, unless that pin was already installed to the end.
+once() {
+    [ "$(cat "$tools/$1/.pin" 2>/dev/null)" = "$2" ] && return
+    echo "tools.sh: installing $1 ($2)" >&2
+    mkdir -p "$tools"
+    rm -rf "${tools:?}/$1"
+    "$3" "$tools/$1" "$2" >&2
+    echo "$2" >"$tools/$1/.pin"
+}
+
+from_conda_or_system() {
+    if command -v micromamba >/dev/null; then
+        micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "$2"
+    elif node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(a * 100 + b < 2213 ? 1 : 0)' 2>/dev/null; then
+        mkdir -p "$1/bin"
+        ln -s "$(command -v node)" "$(command -v npm)" "$1/bin/"
+    else
+        fail "Node 22.13 or later is needed. Put it on PATH, or install micromamba so that this script can fetch it."
+    fi
+}
+
+from_npm() {
+    mkdir -p "$1"
+    npm install --prefix "$1" --ignore-scripts --no-audit --no-fund --loglevel=error "$2"
+}
+
+# For a package of which only the source is read: none of its dependencies are needed.
+from_npm_alone() {
+    mkdir -p "$1/package"
+    tar -xzf "$1/$(npm pack --silent --pack-destination "$1" "$2")" -C "$1"
+}
+
+from_pypi() {
+    python3 -m pip --version >/dev/null 2>&1 || fail "Python 3 with pip is needed to fetch $2."
+    python3 -m pip install --quiet --disable-pip-version-check --root-user-action=ignore --no-deps --target "$1" "$2"
+}
+
+from_lock_file() {
+    (cd "$root" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error)
+    mkdir -p "$1"
+}
+
+with_node() {
+    install node
+    once "$@"
+}
+
+install() {
+    case $1 in
+    node) once node nodejs=22.22 from_conda_or_system ;;
+    js)
+        [ -d "$root/node_modules" ] || rm -rf "$tools/js"
+        with_node js "$(cksum <"$root/package-lock.json")" from_lock_file
+        ;;
+    pnpm) with_node pnpm pnpm@10.28.2 from_npm ;;
+    dsh) once dsh deepseek-harness-runtime-bin==0.2.1rc2 from_pypi ;;
+    dsh-v3) once dsh-v3 deepseek-harness-runtime-bin==0.1.5rc1 from_pypi ;;
+    pi) with_node pi @earendil-works/pi-coding-agent@1.10.0 from_npm ;;
+    claude-code) with_node claude-code @anthropic-ai/claude-code@2.1.358 from_npm ;;
+    codex) with_node codex @openai/codex@0.177.3 from_npm ;;
+    oh-my-pi) with_node oh-my-pi @oh-my-pi/pi-ai@18.2.11 from_npm_alone ;;
+    *) fail "there is no tool named '$1'. The names are at the top of this script." ;;
+    esac
+}
+
+[ $# -gt 0 ] || fail "usage: scripts/tools.sh NAME..."
+for name; do install "$name"; done

@@ -1,0 +1,93 @@
+// The pinned harnesses, each set up in a sandbox to talk to the model at `url` and to nothing else.
+// Each has `command`, `env`, `run(args, options)` and `start(args, options)` as the sandbox does, and `shell(command)`,
+// a scripted call of its shell tool.
+
+import { mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { call } from "./model.mjs";
+import { tool } from "./sandbox.mjs";
+
+const PLATFORM = `${process.platform}-${process.arch}`;
+
+function launcher(box, { command, leading = [], env, shell }) {
+  const launch =
+    (method) =>
+    (args, options = {}) =>
+      box[method](command, [...leading, ...args], { ...options, env: { ...env, ...options.env } });
+  return { command, env, shell, run: launch("run"), start: launch("start"), succeed: launch("succeed") };
+}
+
+/** `version` is `dsh` or `dsh-v3`. `headless(task, { args, env })` runs one turn. */
+export function dsh(box, url, version = "dsh") {
+  const harness = launcher(box, {
+    command: tool(version, `deepseek_harness_runtime/runtime/deepseek-harness-sdk-runtime-${PLATFORM}`),
+    env: {
+      PATH: `${tool("pnpm", "node_modules/.bin")}:${box.env.PATH}`,
+      DSH_HOME: join(box.home, ".dsh"),
+      DSH_TELEMETRY_DISABLED: "1",
+      DSH_PERMISSION_MODE: "danger-full-access",
+      DEEPSEEK_API_KEY: "test",
+      DEEPSEEK_BASE_URL: url,
+    },
+    shell: (command) => call("bash", { command, description: "Run a command" }),
+  });
+  const sideCalls = ["session-title-llm", ...(version === "dsh" ? ["session-log-deepseek", "plugin-package-inventory-deepseek"] : [])];
+  const quiet = box.write(join(box.root, "quiet.yml"), JSON.stringify(sideCalls.map((id) => ({ id, disabled: true }))));
+  const headless = (task, { args = [], ...options } = {}) =>
+    harness.run(["--profile", "headless", "--patch", quiet, ...args, task], options);
+  return { ...harness, headless, quiet };
+}
+
+/** `api` is `openai-completions`, `openai-responses` or `anthropic-messages`. The models are `mock-model` and `mock-cheap`. */
+export function pi(box, url, api = "openai-completions") {
+  const folder = join(box.home, ".pi/agent");
+  const models = ["mock-model", "mock-cheap"].map((id) => ({ id, reasoning: true }));
+  const mock = { baseUrl: api === "anthropic-messages" ? url : `${url}/v1`, api, apiKey: "dummy", models };
+  box.write(join(folder, "models.json"), JSON.stringify({ providers: { mock } }));
+  box.write(join(folder, "settings.json"), JSON.stringify({ defaultProvider: "mock", defaultModel: "mock-model" }));
+  return launcher(box, {
+    command: tool("node", "bin/node"),
+    leading: [tool("pi", "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js")],
+    env: { PI_CODING_AGENT_DIR: folder, PI_OFFLINE: "1", PI_SKIP_VERSION_CHECK: "1", PI_TELEMETRY: "0" },
+    shell: (command) => call("bash", { command }),
+  });
+}
+
+export function claudeCode(box, url) {
+  const folder = join(box.home, ".claude");
+  mkdirSync(folder, { recursive: true });
+  return launcher(box, {
+    command: tool("claude-code", `node_modules/@anthropic-ai/claude-code-${PLATFORM}/claude`),
+    env: {
+      CLAUDE_CONFIG_DIR: folder,
+      ANTHROPIC_BASE_URL: url,
+      ANTHROPIC_API_KEY: "dummy",
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      DISABLE_TELEMETRY: "1",
+      DISABLE_AUTOUPDATER: "1",
+      DISABLE_ERROR_REPORTING: "1",
+    },
+    shell: (command) => call("Bash", { command }),
+  });
+}
+
+export function codex(box, url, model = "mock-model") {
+  const folder = join(box.home, ".codex");
+  const vendor = tool("codex", `node_modules/@openai/codex-${PLATFORM}/vendor`);
+  box.write(
+    join(folder, "config.toml"),
+    `model = "${model}"
+model_provider = "mock"
+check_for_update_on_startup = false
+analytics = { enabled = false }
+feedback = { enabled = false }
+features = { apps = false, plugins = false, remote_plugin = false, daemon_auto_start = false, daemon_updates = false }
+model_providers.mock = { name = "mock", base_url = "${url}/v1", env_key = "MOCK_KEY", wire_api = "responses" }
+`,
+  );
+  return launcher(box, {
+    command: join(vendor, readdirSync(vendor)[0], "bin/codex"),
+    env: { CODEX_HOME: folder, MOCK_KEY: "dummy" },
+    shell: (cmd) => call("exec_command", { cmd }),
+  });
+}
