@@ -1,0 +1,102 @@
+//! pi's session files. An abandoned branch is read too: its turns were really run.
+
+use pawl_host::Channel;
+use serde_json::Value;
+
+use super::Reader;
+use super::draft::{Draft, Drafts};
+use super::json::{is_shell, joined, text, texts, time};
+use crate::output::items;
+
+/// pi writes a steering message as soon as the running tools return. One that comes later follows a crash.
+const STEERING_MS: u64 = 2000;
+
+#[derive(Default)]
+pub struct Session {
+    /// When the newest message was written, if it is a tool's result.
+    result_at: Option<u64>,
+}
+
+impl Reader for Session {
+    fn take(&mut self, line: &Value, offset: u64, drafts: &mut Drafts) {
+        let message = &line["message"];
+        if line["type"] == "session" {
+            text(&line["id"]).clone_into(&mut drafts.session);
+            return drafts.move_to(line["cwd"].as_str());
+        }
+        let role = text(&message["role"]);
+        if role == "user" {
+            self.prompt(line, offset, drafts);
+        }
+        if ["user", "assistant", "toolResult"].contains(&role) {
+            self.result_at = time(&line["timestamp"]).filter(|_| role == "toolResult");
+        }
+        let is_conversation = !role.is_empty() && role != "system";
+        let draft = if is_conversation { drafts.open() } else { drafts.holder(text(&line["parentId"]), false) };
+        let Some(draft) = draft else { return };
+        draft.entries.extend(line["id"].as_str().map(str::to_owned));
+        match role {
+            "assistant" => response(draft, message),
+            "toolResult" => result(draft, message),
+            // pawl speaks after an aborted response only if it was pawl that cut it.
+            _ if text(&line["customType"]).starts_with("pawl") && draft.end.as_deref() == Some("aborted") => {
+                draft.guards += 1;
+                draft.end_as("error");
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Session {
+    fn prompt(&self, line: &Value, offset: u64, drafts: &mut Drafts) {
+        let written = time(&line["timestamp"]);
+        let follows_result =
+            self.result_at.zip(written).is_some_and(|(result, now)| now.abs_diff(result) < STEERING_MS);
+        if let Some(open) = drafts.open().filter(|open| follows_result && open.end.is_none()) {
+            open.steered = true;
+            return;
+        }
+        let at = time(&line["message"]["timestamp"]).or(written);
+        // The entries of version 1 have no ids.
+        let id = format!("{}:{}", line["id"].as_str().unwrap_or(&drafts.session), at.unwrap_or(offset));
+        let task = as_typed(&joined(&line["message"]["content"]));
+        // A null parent is a new root, which answers nothing.
+        drafts.begin(Draft::new(id, &task, at, offset), line.get("parentId").map(text));
+    }
+}
+
+/// `/skill:name` is stored as the skill's whole text, followed by the user's words.
+fn as_typed(prompt: &str) -> String {
+    let name = prompt.strip_prefix("<skill name=\"").and_then(|rest| rest.split_once('"'));
+    match name.zip(prompt.split_once("\n</skill>")) {
+        Some(((name, _), (_, words))) => format!("/skill:{name} {}", words.trim()).trim_end().to_owned(),
+        None => prompt.trim().to_owned(),
+    }
+}
+
+fn response(draft: &mut Draft, message: &Value) {
+    draft.respond();
+    for block in items(&message["content"]) {
+        match text(&block["type"]) {
+            "thinking" => draft.say(Channel::Reasoning, text(&block["thinking"])),
+            "text" => draft.say(Channel::Text, text(&block["text"])),
+            "toolCall" => draft.request_call(text(&block["id"]), text(&block["name"]), &block["arguments"]),
+            _ => {}
+        }
+    }
+    match text(&message["stopReason"]) {
+        "stop" => draft.end_as("completed"),
+        "length" => draft.end_as("max-tokens"),
+        end @ ("error" | "aborted") => draft.end_as(end),
+        _ => {}
+    }
+}
+
+fn result(draft: &mut Draft, message: &Value) {
+    // A shell's output is one block. Any others are notes that extensions added.
+    let blocks = if is_shell(text(&message["toolName"])) { 1 } else { usize::MAX };
+    let output = texts(&message["content"]).take(blocks).collect::<Vec<_>>().join("\n");
+    let failed = message["isError"] == true || !matches!(message["details"]["error"], Value::Null | Value::Bool(false));
+    draft.result(text(&message["toolCallId"]), Some(!failed), &output);
+}
