@@ -12,7 +12,7 @@ use super::codex_output::{self, Output};
 use super::draft::{Draft, Drafts};
 use super::json::{between, joined, parse, text, texts, time};
 
-pub use super::codex_output::succeeded;
+pub use super::codex_output::{read as read_output, succeeded};
 
 /// How the texts begin that Codex writes in the user's name.
 const NOT_HUMAN: &[&str] = &[
@@ -135,7 +135,10 @@ impl Rollout {
         match text(&event["type"]) {
             "task_started" | "turn_started" => self.announce(event, drafts),
             "user_message" => self.prompt(text(&event["message"]), drafts),
-            "item_completed" if item["type"] == "UserMessage" => self.prompt(&joined(&item["content"]), drafts),
+            "item_completed" if item["type"] == "UserMessage" => {
+                self.announce(event, drafts);
+                self.prompt(&joined(&item["content"]), drafts);
+            }
             "item_completed" => self.completed(text(&item["id"]), item, drafts),
             "exec_command_end" | "patch_apply_end" => self.completed(text(&event["call_id"]), event, drafts),
             "task_complete" | "turn_complete" if event["error"].is_null() => self.end("completed", drafts),

@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use pawl_host::limits::{self, TEXT_BYTES, TURN_BYTES};
+use pawl_host::limits::{self, TURN_BYTES};
 use pawl_host::{Channel, Step};
 use serde_json::{Value, json};
 
-use super::json::{arguments_text, step_input};
+use super::json::{arguments_text, cut, step_input};
 use super::{Harness, LoggedTurn, Stream};
 
 /// The open turn and the one before it, which the user answers if they take their last message back.
@@ -15,10 +15,6 @@ const HELD_TURNS: usize = 2;
 
 /// Sub-agents that may write to one log at once.
 const HELD_SIDE_TURNS: usize = 10;
-
-pub fn cut(text: &str) -> String {
-    limits::cut(text, TEXT_BYTES).into_owned()
-}
 
 #[derive(Debug, Default)]
 pub struct Draft {

@@ -4,8 +4,8 @@ use pawl_host::Channel;
 use serde_json::{Value, json};
 
 use super::Reader;
-use super::draft::{Draft, Drafts, cut};
-use super::json::{arguments_text, is_shell, joined, text, time};
+use super::draft::{Draft, Drafts};
+use super::json::{arguments_text, cut, is_shell, joined, text, time};
 use crate::output::items;
 
 #[derive(Default)]

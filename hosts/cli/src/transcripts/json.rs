@@ -4,6 +4,7 @@ use std::io::{BufRead, ErrorKind, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use pawl_host::limits;
 use serde_json::Value;
 
 /// Room for a line of pasted images. A longer one is passed over, so that memory stays bounded.
@@ -82,6 +83,11 @@ fn without_lone_surrogates(json: &str) -> String {
         rest = &escape[length..];
     }
     mended + rest
+}
+
+/// A text within the component's limit.
+pub fn cut(text: &str) -> String {
+    limits::cut(text, limits::TEXT_BYTES).into_owned()
 }
 
 /// A string, or nothing for any other value.
