@@ -1,0 +1,179 @@
+//! The store's health: its file, its format, and each project's index.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use pawl_host::store::{SqliteStore, StoreError};
+use serde_json::{Value, json};
+
+use super::finding::Findings;
+use super::salvage;
+use crate::backups::Backups;
+use crate::client::Client;
+use crate::home::{Home, Patience, StoreAddress};
+use crate::output::{count, items, plain};
+
+const KEPT_BACKUPS: usize = 2;
+const REPAIR: &str = "run `pawl doctor --repair`";
+
+fn backups(home: &Home) -> Backups {
+    Backups::new(home, "store.sqlite", KEPT_BACKUPS)
+}
+
+fn status(client: &mut Client) -> Result<Value> {
+    client.query(json!({ "op": "status" }))
+}
+
+fn refusal(error: &anyhow::Error) -> Option<&str> {
+    match error.downcast_ref() {
+        Some(pawl_host::Error::Refused { kind, .. }) => Some(kind),
+        _ => None,
+    }
+}
+
+/// Checks the store and, if asked, repairs it. Gives the component's `status` if the store can be read.
+pub fn examine(home: &Home, repair: bool, findings: &mut Findings) -> Option<Value> {
+    let examined = examine_all(home, repair, findings).unwrap_or_else(|error| {
+        let mend = match refusal(&error) {
+            Some("newer-format") => "upgrade pawl, and run `pawl install`; the store was left untouched",
+            Some("damaged") if !repair => REPAIR,
+            Some("damaged") => "move the store aside, and run `pawl learn --all` to learn from your logs again",
+            _ => "see that the store can be reached and written to, and that its disk has room",
+        };
+        findings.broken("store", &format!("{error:#}"), mend);
+        None
+    });
+    report_copies(home, findings);
+    examined
+}
+
+fn examine_all(home: &Home, repair: bool, findings: &mut Findings) -> Result<Option<Value>> {
+    let file = match &home.store {
+        StoreAddress::Sqlite(path) if !path.try_exists().with_context(|| path.display().to_string())? => {
+            findings.ok("store", &format!("{} does not exist yet", path.display()));
+            return status(&mut home.reader()?).map(Some);
+        }
+        StoreAddress::Sqlite(path) => Some(path.as_path()),
+        StoreAddress::Postgres(_) => None,
+    };
+    if let Some(path) = file
+        && let Some(damage) = damage(path)?
+    {
+        refuse_newer_format(home, path)?;
+        if !repair {
+            let mend =
+                "close your agents and run `pawl doctor --repair`, which keeps the file and salvages what it can";
+            findings.broken("store", &damage, mend);
+            return Ok(None);
+        }
+        let salvaged = salvage::replace(path).with_context(|| format!("cannot salvage {}", path.display()))?;
+        let detail = format!(
+            "the corrupt file was set aside as {}, and {} salvaged",
+            salvaged.set_aside.display(),
+            count(salvaged.entries, "record")
+        );
+        findings.warning(
+            "store.salvage",
+            &detail,
+            "restart your agents; `pawl learn --all` relearns lost turns from their logs",
+        );
+    }
+
+    let mut client = if repair { home.client(Patience::Command)? } else { home.reader()? };
+    let projects = client.query(json!({ "op": "projects.list" }))?;
+    let projects = items(&projects["items"]);
+    let backup = if repair { rebuild(home, &mut client, file, projects, findings)? } else { None };
+    if check_projects(&mut client, projects, repair, findings)? {
+        backup.map(fs::remove_file).transpose()?;
+        let place = file.map_or_else(|| "PostgreSQL".to_owned(), |path| path.display().to_string());
+        findings.ok("store", &format!("{place} is sound, with {}", count(projects.len(), "project")));
+    }
+    status(&mut client).map(Some)
+}
+
+/// What SQLite finds wrong with the file, which is not written to.
+fn damage(path: &Path) -> Result<Option<String>> {
+    // A host that has only just made the file has not given it a table yet.
+    if path.metadata()?.len() == 0 {
+        return Ok(None);
+    }
+    let check = || SqliteStore::open_read_only(path)?.check();
+    // A file with no log is read without locks, so a writer that begins meanwhile can make it look damaged.
+    match check().or_else(|_| check()) {
+        Err(StoreError::Corrupt(damage)) => Ok(Some(damage)),
+        other => Ok(other.map(|()| None)?),
+    }
+}
+
+/// Not even a corrupt store is repaired by a pawl that does not know its format.
+fn refuse_newer_format(home: &Home, path: &Path) -> Result<()> {
+    let Ok(store) = SqliteStore::open_read_only(path) else { return Ok(()) };
+    match status(&mut Client::new(&home.runtime()?, Box::new(store))) {
+        Err(error) if refusal(&error) == Some("newer-format") => Err(error),
+        _ => Ok(()),
+    }
+}
+
+fn about(project: &Value, op: &str) -> Value {
+    json!({ "op": op, "project": { "name": project["id"] } })
+}
+
+/// Gives the backup that it took first. PostgreSQL is backed up by its own tools.
+fn rebuild(
+    home: &Home,
+    client: &mut Client,
+    file: Option<&Path>,
+    projects: &[Value],
+    findings: &mut Findings,
+) -> Result<Option<PathBuf>> {
+    let back_up =
+        |path: &Path| backups(home).add(|to| Ok(SqliteStore::open(path, Duration::from_secs(60))?.back_up(to)?));
+    let backup = file.map(back_up).transpose().context("nothing was rebuilt, since the backup failed")?;
+    for project in projects {
+        let rebuilt = client.command(about(project, "store.repair"));
+        rebuilt.with_context(|| format!("cannot rebuild project {}", plain(&project["name"])))?;
+    }
+    findings.ok("store.repair", &format!("rebuilt the index of {}", count(projects.len(), "project")));
+    Ok(backup)
+}
+
+/// Whether all are sound.
+fn check_projects(client: &mut Client, projects: &[Value], repaired: bool, findings: &mut Findings) -> Result<bool> {
+    let mut is_sound = true;
+    for project in projects {
+        let problems: Vec<String> = match client.query(about(project, "store.check")) {
+            Ok(answer) => items(&answer["problems"]).iter().map(plain).collect(),
+            Err(error) if refusal(&error) == Some("damaged") => vec![error.to_string()],
+            Err(error) => return Err(error),
+        };
+        if let Some(first) = problems.first() {
+            is_sound = false;
+            let name = plain(&project["name"]);
+            let detail = format!("project {name} has {}; the first: {first}", count(problems.len(), "problem"));
+            let start_again = "save what `pawl export` can read, move the store aside, and `pawl import` it again";
+            findings.broken("store", &detail, if repaired { start_again } else { REPAIR });
+        }
+    }
+    Ok(is_sound)
+}
+
+/// The corrupt files that were set aside, with their logs.
+pub fn set_aside(home: &Home) -> Vec<PathBuf> {
+    let StoreAddress::Sqlite(path) = &home.store else { return Vec::new() };
+    let start = salvage::with_ending(path, ".corrupt-").to_string_lossy().into_owned();
+    let mut files = path.parent().map(crate::home::entries).unwrap_or_default();
+    files.retain(|file| file.to_string_lossy().starts_with(&start));
+    files
+}
+
+fn report_copies(home: &Home, findings: &mut Findings) {
+    let copies = [backups(home).newest_first(), set_aside(home)].concat();
+    if !copies.is_empty() {
+        let names: Vec<_> = copies.iter().map(|copy| copy.to_string_lossy()).collect();
+        let detail =
+            format!("these copies of the store hold text even after you have pawl forget it: {}", names.join(", "));
+        findings.warning("store.copies", &detail, "delete them once you are sure that nothing is missing");
+    }
+}

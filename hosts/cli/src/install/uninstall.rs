@@ -1,0 +1,122 @@
+//! `pawl uninstall`: takes pawl's entries out of the harnesses, and nothing else.
+
+use std::collections::BTreeSet;
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+
+use super::change::{self, Change, Consent, Plan};
+use super::hooks::{self, Hooks};
+use super::{dsh, harness_names, pi, purge, selected, slash_command};
+use crate::home::{Home, StoreAddress};
+use crate::library::Library;
+use crate::output::{confirm, say};
+use crate::transcripts::Harness;
+
+/// The skill that `library.setup` links. Unlike the user's own skills, it is of no use without pawl.
+const REVIEW_SKILL: &str = "pawl-review";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where to uninstall. The default is all
+    #[arg(value_name = "HARNESS", value_parser = harness_names())]
+    harnesses: Vec<String>,
+    /// Also unlink the skills that you enabled, so that no harness loads them. Their files stay
+    #[arg(long)]
+    unlink_skills: bool,
+    /// Also delete all of pawl's data: memory, skills, settings and backups
+    #[arg(long)]
+    purge: bool,
+    #[command(flatten)]
+    consent: Consent,
+}
+
+fn changes(home: &Home, harness: Harness) -> Result<Vec<Change>> {
+    let hooks = || hooks::settings(harness)?.removing(home, &Hooks::new(home, harness));
+    match harness {
+        Harness::ClaudeCode => Ok(hooks()?.into_iter().chain(slash_command::uninstall()?).collect()),
+        Harness::Codex => hooks().map(Vec::from_iter),
+        Harness::Pi => pi::uninstall(home),
+        Harness::Dsh => dsh::uninstall(home),
+    }
+}
+
+/// A harness whose settings cannot be read may still have pawl.
+fn may_be_installed(home: &Home, harness: Harness) -> bool {
+    !changes(home, harness).is_ok_and(|changes| changes.is_empty())
+}
+
+fn linked_skills(home: &Home) -> BTreeSet<String> {
+    Library::new(home).links().iter().filter_map(|link| Some(link.file_name()?.to_str()?.to_owned())).collect()
+}
+
+fn listed(names: BTreeSet<String>) -> String {
+    Vec::from_iter(names).join(", ")
+}
+
+/// The skill folders are shared, so the review skill goes only with the last harness.
+fn unlinking(home: &Home, args: &Args, is_last: bool) -> Result<Vec<Change>> {
+    let mut skills = linked_skills(home);
+    let review = skills.take(REVIEW_SKILL).filter(|_| is_last);
+    let may_ask = is_last && !args.consent.yes && !args.consent.dry_run && std::io::stdin().is_terminal();
+    let question = format!("Unlink the skills that you enabled ({})? They work without pawl.", listed(skills.clone()));
+    if !(args.purge || args.unlink_skills || (may_ask && !skills.is_empty() && confirm(&question, false)?)) {
+        skills.clear();
+    }
+    let unlink = |name: String| {
+        let home = home.clone();
+        Change::new(format!("unlink the skill {name}"), move || Library::new(&home).unlink(&name))
+    };
+    Ok(review.into_iter().chain(skills).map(unlink).collect())
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let home = Home::locate()?;
+    let mut plan = Plan::new(&selected(&args.harnesses), |harness| changes(&home, harness));
+    let leaving = plan.harnesses();
+    let staying =
+        Harness::ALL.into_iter().find(|&harness| !leaving.contains(&harness) && may_be_installed(&home, harness));
+    if let Some(harness) = staying {
+        ensure!(!args.purge, "nothing was changed: --purge would delete what {} may still use", harness.name());
+        ensure!(!leaving.is_empty() || !plan.has_failed, "nothing was changed");
+    }
+
+    let mut own = unlinking(&home, &args, staying.is_none())?;
+    if args.purge {
+        own.extend(purge::plan(&home)?);
+    }
+    plan.show()?;
+    change::show("pawl", &own)?;
+    if !args.consent.is_given(plan.has_changes() || !own.is_empty())? {
+        return Ok(ExitCode::from(u8::from(plan.has_failed || !args.consent.dry_run)));
+    }
+
+    plan.make();
+    ensure!(plan.done == leaving, "pawl is still in a harness, so its skills and data were kept");
+    change::make(own)?;
+    say_what_remains(&home, args.purge)?;
+    Ok(ExitCode::from(u8::from(plan.has_failed)))
+}
+
+fn say_what_remains(home: &Home, is_purged: bool) -> Result<()> {
+    say!("\nUninstalled. Restart any harness that is running.");
+    let skills = linked_skills(home);
+    if !skills.is_empty() {
+        say!("These skills are still linked: {}. --unlink-skills unlinks those that you enabled.", listed(skills));
+    }
+    match (home.folder.exists(), is_purged) {
+        (true, true) => say!("{} remains, with files that are not pawl's.", home.folder.display()),
+        (true, false) => say!(
+            "Memory, skills, settings, backups and a copy of the command remain in {}, and a cache in {}. `pawl uninstall --purge` deletes them.",
+            home.folder.display(),
+            home.cache.display()
+        ),
+        (false, _) => say!("No data remains in {}.", home.folder.display()),
+    }
+    match &home.store {
+        StoreAddress::Sqlite(path) if !path.exists() || (!is_purged && path.starts_with(&home.folder)) => {}
+        _ => say!("The store that PAWL_STORE names was left as it is."),
+    }
+    Ok(())
+}
