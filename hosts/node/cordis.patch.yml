@@ -1,0 +1,1 @@
+- insert: [{ id: pawl, name: pawl, config: {} }]

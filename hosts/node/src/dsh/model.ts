@@ -1,0 +1,28 @@
+import type { AskModel, ModelReply } from "../plugin/jobs.js";
+import type { CallConfig, Header, Llm } from "./api.js";
+import { pawlMessage } from "./messages.js";
+
+/** Runs jobs on a session's provider. They carry no session id, so nothing watches or logs them. */
+export function askThrough(llm: Llm, header: Header, route: CallConfig): AskModel {
+  return async (job, signal) => {
+    const { provider } = route;
+    const model = job.model ?? route.model;
+    const reasoningEffort = (await llm.resolveModelInfo(provider, model)).reasoning?.efforts[0]?.id;
+    const messages = [pawlMessage(header, job.prompt, "instructions")];
+    const reply: ModelReply & { text: string } = { text: "" };
+    for await (const chunk of llm.stream({
+      provider,
+      model,
+      reasoningEffort,
+      system: job.system,
+      messages,
+      maxTokens: job.maxTokens,
+      signal,
+    })) {
+      if (chunk.type === "text-delta") reply.text += chunk.text;
+      if (chunk.type === "usage") Object.assign(reply, { inputTokens: chunk.usage.inputTokens, outputTokens: chunk.usage.outputTokens });
+      if (chunk.type === "finish") reply.error = chunk.reason.failure?.message;
+    }
+    return reply;
+  };
+}

@@ -1,0 +1,38 @@
+// What the environment says, read as the `pawl` command reads it.
+
+import { homedir } from "node:os";
+import { isAbsolute, join, resolve } from "node:path";
+import type { Settings } from "../binding/protocol.js";
+
+/** The variables that are other names for settings. */
+const SETTING_VARIABLES = [
+  "SE_MIN_TOOL_CALLS",
+  "SE_MAX_CANDIDATES",
+  "SE_MAX_TRACE_CHARS",
+  "SE_MAX_OUTPUT_TOKENS",
+  "SE_THROTTLE_MS",
+  "SE_MAX_SKILL_CHARS",
+];
+
+/** A variable that is set and not empty. */
+export const variable = (name: string): string | undefined => process.env[name] || undefined;
+
+/** Whether `PAWL_OFF` switches pawl off for this process. */
+export const isOff = (): boolean => !["0", "false", "no"].includes(variable("PAWL_OFF")?.toLowerCase() ?? "0");
+
+export const locale = (): string | undefined => ["LC_ALL", "LC_MESSAGES", "LANG"].map(variable).find(Boolean);
+
+export const settingsFromVariables = (): Settings =>
+  Object.fromEntries(SETTING_VARIABLES.map((name) => [name, variable(name)]).filter(([, value]) => value));
+
+function localDataFolder(): string {
+  if (process.platform === "win32") return variable("LOCALAPPDATA") ?? join(homedir(), "AppData", "Local");
+  if (process.platform === "darwin") return join(homedir(), "Library", "Application Support");
+  const chosen = variable("XDG_DATA_HOME");
+  return chosen && isAbsolute(chosen) ? chosen : join(homedir(), ".local", "share");
+}
+
+/** A path in pawl's home folder. */
+export const inHome = (...names: string[]): string => resolve(variable("PAWL_HOME") ?? join(localDataFolder(), "pawl"), ...names);
+
+export const storeAddress = (): string => variable("PAWL_STORE") ?? inHome("store.sqlite");

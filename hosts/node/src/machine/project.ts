@@ -1,0 +1,49 @@
+// Finds what the component needs to identify a project, as `docs/hosting.md` says, without running git.
+
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import type { Project } from "../binding/protocol.js";
+import { variable } from "./environment.js";
+import { readText, resolved } from "./files.js";
+
+function workTreeOf(folder: string): string | undefined {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? undefined : workTreeOf(dirname(folder));
+}
+
+function commonDirectory(workTree: string): string {
+  const follow = (folder: string, name: string) => {
+    const pointer = readText(join(folder, name));
+    return pointer && resolve(folder, pointer.replace(/^gitdir:/, "").trim());
+  };
+  const git = follow(workTree, ".git") || join(workTree, ".git");
+  return resolved(follow(git, "commondir") || git);
+}
+
+/** The first value of `key` in a section whose header starts with `section`. */
+function configValue(config: string, section: string, key: string): string | undefined {
+  let isInside = false;
+  for (const line of config.split("\n").map((line) => line.trim())) {
+    if (line.startsWith("[")) isInside = line.toLowerCase().startsWith(section, 1);
+    const [, name, value] = /^([^=]*?)\s*=\s*"*(.*?)"*$/.exec(line) ?? [];
+    if (isInside && name?.toLowerCase() === key) return value;
+  }
+  return undefined;
+}
+
+/** The project that a working folder belongs to. */
+export function projectAt(workingFolder: string = process.cwd()): Project {
+  const folder = resolved(isAbsolute(workingFolder) ? workingFolder : resolve(workingFolder));
+  const workTree = workTreeOf(folder);
+  const repository = workTree && commonDirectory(workTree);
+  const config = (repository && readText(join(repository, "config"))) ?? "";
+  return {
+    name: variable("PAWL_PROJECT") ?? configValue(config, "pawl]", "project"),
+    folder: workTree ?? folder,
+    repository,
+    remote: configValue(config, 'remote "origin"]', "url") ?? configValue(config, 'remote "', "url"),
+  };
+}
+
+/** As the command reads `--project`: an absolute path is a working folder, and anything else is a name. */
+export const projectOf = (workspace: string): Project => (isAbsolute(workspace) ? projectAt(workspace) : { name: workspace });

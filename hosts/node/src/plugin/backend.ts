@@ -1,0 +1,27 @@
+// Who makes pawl's model calls: the harness, unless the user chose otherwise in `backend.json`.
+
+import { spawn } from "node:child_process";
+import { messageOf } from "../binding/error.js";
+import { inHome } from "../machine/environment.js";
+import { readText } from "../machine/files.js";
+
+export type Backend = { kind: "harness" | "none" } | { kind: "command"; program: string };
+
+export function chosenBackend(): Backend {
+  const path = inHome("backend.json");
+  const text = readText(path);
+  if (text === undefined) return { kind: "harness" };
+  try {
+    const { kind, pawl } = JSON.parse(text);
+    if (kind === "none") return { kind };
+    if (typeof pawl !== "string") throw new Error("it does not name the pawl command");
+    return { kind: "command", program: pawl };
+  } catch (error) {
+    throw new Error(`${path}: ${messageOf(error)}`);
+  }
+}
+
+/** Has the command do the waiting jobs. It outlives the harness. */
+export function startWorker(program: string, onError: (error: Error) => void): void {
+  spawn(program, ["jobs", "run"], { detached: true, stdio: "ignore", windowsHide: true }).on("error", onError).unref();
+}

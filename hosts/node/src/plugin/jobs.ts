@@ -1,0 +1,102 @@
+import { setImmediate as nextTick, setTimeout as sleep } from "node:timers/promises";
+import { isBusy, messageOf } from "../binding/error.js";
+import type { Pawl } from "../binding/pawl.js";
+import type { FileOp, JobResult, ModelJob } from "../binding/protocol.js";
+import { applyChange } from "../library/changes.js";
+import { syncLibrary } from "../library/sync.js";
+import { recordFault, tolerate } from "../machine/faults.js";
+import { type Backend, chosenBackend, startWorker } from "./backend.js";
+
+export type ModelReply = Omit<JobResult, "id">;
+
+/** One call of a harness's model, without tools and at its lowest effort. On `signal` it gives the text so far. */
+export type AskModel = (job: ModelJob, signal: AbortSignal) => Promise<ModelReply>;
+
+export interface JobHost {
+  /** The harness's model, once the session has one. */
+  model(): AskModel | undefined;
+  notify(text: string): void;
+}
+
+/** A reply has been paid for, so it waits longer for a locked store than an event does. */
+const COMPLETION_TRIES = 5;
+const COMPLETION_PAUSE_MS = 1000;
+
+function changeFiles(changes: FileOp[]): ModelReply {
+  try {
+    changes.forEach(applyChange);
+    return {};
+  } catch (error) {
+    return { error: messageOf(error) };
+  }
+}
+
+/** Does a session's waiting jobs, one at a time, beside the agent's work. */
+export class JobRunner {
+  readonly #harness: string;
+  readonly #pawl: Pawl;
+  readonly #host: JobHost;
+  readonly #stopped = new AbortController();
+  #queue = Promise.resolve();
+  #isQueued = false;
+
+  constructor(harness: string, pawl: Pawl, host: JobHost) {
+    this.#harness = harness;
+    this.#pawl = pawl;
+    this.#host = host;
+  }
+
+  /** A choice that cannot be read may have been `none`, so it counts as that. */
+  get backend(): Backend {
+    return tolerate(this.#harness, chosenBackend) ?? { kind: "none" };
+  }
+
+  wake(): void {
+    if (this.#isQueued) return;
+    this.#isQueued = true;
+    this.#queue = this.#queue.then(() => this.#work()).catch((error) => recordFault(this.#harness, error));
+  }
+
+  /** Lets the jobs go on for `graceMs` at most. One that is cut short is handed out again when its lease ends. */
+  async stop(graceMs: number): Promise<void> {
+    await Promise.race([this.#queue, sleep(graceMs, undefined, { signal: this.#stopped.signal })]);
+    this.#stopped.abort();
+  }
+
+  async #work(): Promise<void> {
+    await nextTick();
+    this.#isQueued = false;
+    const { signal } = this.#stopped;
+    if (signal.aborted) return;
+    const { backend } = this;
+    if (backend.kind === "command") startWorker(backend.program, (error) => recordFault(this.#harness, error));
+    const ask = backend.kind === "harness" ? this.#host.model() : undefined;
+    syncLibrary(this.#pawl);
+    do {
+      const job = this.#pawl.nextJob({ model: ask !== undefined, harness: this.#harness, files: true });
+      if (!job) return;
+      const result = job.type === "files" ? changeFiles(job.ops) : ask && (await this.#callModel(job, ask));
+      if (signal.aborted) return;
+      await this.#complete({ id: job.id, ...result });
+      await nextTick();
+    } while (!signal.aborted);
+  }
+
+  async #callModel(job: ModelJob, ask: AskModel): Promise<ModelReply> {
+    if (job.notice) this.#host.notify(job.notice);
+    const timeout = AbortSignal.timeout(job.timeoutMs);
+    const reply = await ask(job, AbortSignal.any([timeout, this.#stopped.signal])).catch((error) => ({ error: messageOf(error) }));
+    return timeout.aborted ? { ...reply, error: `the model took more than ${job.timeoutMs} ms` } : reply;
+  }
+
+  async #complete(result: JobResult): Promise<void> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return this.#pawl.completeJob(result);
+      } catch (error) {
+        if (!isBusy(error) || tries === COMPLETION_TRIES) throw error;
+      }
+      await sleep(COMPLETION_PAUSE_MS, undefined, { signal: this.#stopped.signal });
+    }
+  }
+}

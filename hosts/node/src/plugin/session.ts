@@ -1,0 +1,114 @@
+import { readFileSync } from "node:fs";
+import type { Caller, ConsoleRequest, Effect, EventKind, ModelRequest, Plan } from "../binding/protocol.js";
+import { syncLibrary } from "../library/sync.js";
+import { tolerate } from "../machine/faults.js";
+import { projectAt } from "../machine/project.js";
+import { type AskModel, JobRunner } from "./jobs.js";
+import { Link } from "./link.js";
+import { ResponseGuard } from "./response.js";
+
+const VERSION: string = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")).version;
+
+/** What a harness does for a session. */
+export interface Harness {
+  /** Gives the model a text with its next request. */
+  inject(text: string): void;
+  /** Tells the user, and not the model. `id` names the journal entry or preference. */
+  notify(text: string, id?: string): void;
+  /** The harness's model, once the session has one. */
+  model(): AskModel | undefined;
+}
+
+export interface Request {
+  /** How many times it has been retried after a cut. */
+  attempt: number;
+  /** Whether it cannot be retried. */
+  last?: boolean;
+  /** Aborted once the user has stopped it. */
+  signal?: AbortSignal;
+  details: Record<string, unknown>;
+}
+
+/** What the plugins share: one agent's session, whose effects are carried out through a `Harness`. Faults are recorded, not thrown. */
+export class Session {
+  readonly caller: Caller;
+  readonly #harness: Harness;
+  readonly #link: Link;
+  readonly #jobs: JobRunner;
+  #profile = "";
+  #isOn = true;
+
+  constructor(caller: Caller, folder: string | undefined, harness: Harness) {
+    this.caller = { ...caller, project: tolerate(caller.harness, () => projectAt(folder)) ?? { folder } };
+    this.#harness = harness;
+    this.#link = new Link(caller.harness, () => this.#jobs.wake());
+    this.#jobs = new JobRunner(caller.harness, this.#link.pawl, harness);
+  }
+
+  /** The section of the system prompt. The component keeps it the same for the whole session. */
+  get profile(): string {
+    return this.#isOn ? this.#profile : "";
+  }
+
+  start(): void {
+    // First, as the profile holds USER.md.
+    if (!this.caller.agent && tolerate(this.caller.harness, () => syncLibrary(this.#link.pawl))) this.#jobs.wake();
+    this.report({ type: "start", version: VERSION });
+  }
+
+  /** Sends an event and carries out its effects, but for `deny`, `retry` and `stop`, which are the caller's to act on. */
+  report(event: EventKind): Effect[] {
+    if (event.type === "switch") this.#isOn = event.on;
+    const effects = this.#link.handle({ ...this.caller, jobs: this.#jobs.backend.kind !== "none", ...event });
+    for (const effect of effects) tolerate(this.caller.harness, () => this.#carryOut(effect));
+    return effects;
+  }
+
+  /** Returns the error for the model if the call is not to run. */
+  denial(id: string, tool: string, input: string): string | undefined {
+    for (const effect of this.report({ type: "tool-call", id, tool, input })) {
+      if (effect.type === "deny") return effect.text;
+    }
+    return undefined;
+  }
+
+  plan(request: Omit<ModelRequest, keyof Caller>): Plan {
+    return this.#link.plan({ ...this.caller, ...request });
+  }
+
+  guard({ watch: settings }: Plan, { signal, details, ...request }: Request): ResponseGuard {
+    const watch = settings ? tolerate(this.caller.harness, () => this.#link.pawl.watch(settings)) : undefined;
+    return new ResponseGuard(this.caller.harness, watch, (verdict, timing) => {
+      // Deltas still drain after the user's Stop, and a retry would undo it.
+      if (signal?.aborted) return undefined;
+      for (const effect of this.report({ type: "cut", verdict, ...request, details: { ...details, ...timing } })) {
+        if (effect.type === "retry" || effect.type === "stop") return { type: effect.type, text: effect.text, rule: verdict.rule };
+      }
+      return undefined;
+    });
+  }
+
+  /** A console query about this session's project. Unlike the rest, it throws: someone asked, and wants the reason. */
+  query<Answer>(request: ConsoleRequest): Answer {
+    return this.#link.pawl.query({ project: this.caller.project, ...request });
+  }
+
+  /** A console command, which throws as `query` does. */
+  command<Answer>(request: ConsoleRequest): Answer {
+    return this.#link.pawl.command({ project: this.caller.project, ...request });
+  }
+
+  /** Ends the session, giving its jobs `graceMs` to finish. */
+  async close(graceMs: number): Promise<void> {
+    this.report({ type: "end" });
+    await this.#jobs.stop(graceMs);
+    this.#link.close();
+  }
+
+  #carryOut(effect: Effect): void {
+    if (effect.type === "work") this.#jobs.wake();
+    else if (effect.type === "notify") this.#harness.notify(effect.text, effect.id ?? undefined);
+    else if (effect.type === "inject" && effect.slot === "profile") this.#profile = effect.text;
+    else if (effect.type === "inject") this.#harness.inject(effect.text);
+  }
+}

@@ -1,0 +1,54 @@
+import type { Change, Entry, Store } from "./store.js";
+
+/** Keys sort by their UTF-8, which is not the order of JavaScript's strings. */
+const compareKeys = (a: string, b: string) => Buffer.compare(Buffer.from(a), Buffer.from(b));
+
+/** A store that lasts as long as its process. */
+export class MemoryStore implements Store {
+  readonly #values: Map<string, Uint8Array>;
+  #undo: Change[] = [];
+
+  constructor(entries: Iterable<[string, Uint8Array]> = []) {
+    this.#values = new Map(entries);
+  }
+
+  getMany(keys: string[]): (Uint8Array | undefined)[] {
+    return keys.map((key) => this.#values.get(key));
+  }
+
+  scan(prefix: string, after: string | undefined, limit: number): Entry[] {
+    return [...this.#values]
+      .filter(([key]) => key.startsWith(prefix) && (after === undefined || compareKeys(key, after) > 0))
+      .sort(([a], [b]) => compareKeys(a, b))
+      .slice(0, limit)
+      .map(([key, value]) => ({ key, value }));
+  }
+
+  write(changes: Change[]): void {
+    for (const change of changes) {
+      this.#undo.push({ key: change.key, value: this.#values.get(change.key) });
+      this.#apply(change);
+    }
+  }
+
+  begin(): void {
+    this.#undo = [];
+  }
+
+  commit(): void {
+    this.#undo = [];
+  }
+
+  rollback(): void {
+    for (const change of this.#undo.splice(0).reverse()) this.#apply(change);
+  }
+
+  purge(): void {}
+
+  close(): void {}
+
+  #apply({ key, value }: Change): void {
+    if (value) this.#values.set(key, value);
+    else this.#values.delete(key);
+  }
+}
