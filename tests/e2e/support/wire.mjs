@@ -76,7 +76,7 @@ function responses(send, { id, model }) {
     if (block.kind === "reasoning") {
       return { id: common.id, type: "reasoning", summary: done ? [summaryPart(whole)] : [], encrypted_content: done ? "c2VhbGVk" : null };
     }
-    const call = { ...common, call_id: block.id, name: block.name };
+    const call = { ...common, call_id: block.id, name: block.name, namespace: block.namespace };
     return block.custom
       ? { ...call, type: "custom_tool_call", input: whole ?? "" }
       : { ...call, type: "function_call", arguments: whole ?? "" };
