@@ -1,0 +1,128 @@
+// Times whole hook processes over a project of many experiences, beside `node -e 0`. Usage: hooks.mjs [EXPERIENCES [ROUNDS]]
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+
+const ROOT = resolve(import.meta.dirname, "../..");
+const WARM_UP = 5;
+
+const [experiences = 10_000, rounds = 200] = process.argv.slice(2).map(Number);
+if (![experiences, rounds].every((count) => Number.isInteger(count) && count > 0)) {
+  console.error("usage: hooks.mjs [EXPERIENCES [ROUNDS]], with counts from 1");
+  process.exit(2);
+}
+
+const words = (text) => text.split(" ");
+const VERBS = words("Fix Add Refactor Test Document Remove Rename Migrate Validate Optimise");
+const AREAS = words("cart checkout invoice search login profile shipping coupon report export upload billing catalog review webhook audit");
+const THINGS = words("timeout rounding cache pagination encoding retry index permission locale sorting parser schema limit header queue");
+const SYLLABLES = words("ba ce di fo gu ha ki lo mu ne pi ra so tu ve wa xi yo zu qe");
+
+/** The same turns on every run. A few words are in many of them and most words in few, as in a real project. */
+function makeTurn(number) {
+  const pick = (list, stride) => list[Math.floor(number / stride) % list.length];
+  const name = [1, 20, 400, 8000].map((stride) => pick(SYLLABLES, stride)).join("");
+  const [verb, area, thing] = [pick(VERBS, 1), pick(AREAS, 7), pick(THINGS, 11)];
+  const file = `src/${area}/${name}.py`;
+  const check = `pytest tests/test_${name}.py`;
+  const error = `E   AttributeError: '${name}' object has no attribute '${thing}_${area}'\n1 failed in 0.2s`;
+  const steps = [
+    { tool: "Read", input: JSON.stringify({ file_path: file }), ok: true, output: `class ${name}:\n    pass` },
+    { tool: "Bash", input: check, ok: false, output: error },
+    {
+      tool: "Edit",
+      input: JSON.stringify({ file_path: file, old_string: "pass", new_string: `${thing}_${area} = 1` }),
+      ok: true,
+      output: "ok",
+    },
+    { tool: "Bash", input: check, ok: true, output: "4 passed in 0.2s" },
+  ];
+  const task = `${verb} the ${thing} of ${name} in the ${area} service`;
+  return { id: `turn-${number}`, workspace: work, task, steps, final: `Set ${thing}_${area} in ${file}.`, end: "completed" };
+}
+
+const folder = realpathSync(mkdtempSync(join(tmpdir(), "pawl-bench-")));
+process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+const work = join(folder, "work");
+mkdirSync(work);
+const env = { HOME: folder, PAWL_HOME: join(folder, "pawl") };
+
+function run(command, args, input = "") {
+  const start = performance.now();
+  const { status, stdout, stderr, error } = spawnSync(command, args, { input, env, cwd: work, encoding: "utf8", maxBuffer: 1 << 30 });
+  const milliseconds = performance.now() - start;
+  assert.deepEqual([error, status], [undefined, 0], stderr);
+  return { milliseconds, stdout, stderr };
+}
+
+// A copy, so that a rebuild during the run changes nothing.
+const program = join(folder, "pawl-program");
+copyFileSync(join(ROOT, "dist/pawl"), program);
+const pawl = (...args) => run(program, args).stdout;
+
+pawl("config", "set", "memory.max", String(experiences));
+writeFileSync(join(folder, "turns.jsonl"), Array.from({ length: experiences }, (_, number) => JSON.stringify(makeTurn(number))).join("\n"));
+pawl("learn", join(folder, "turns.jsonl"));
+assert.equal(JSON.parse(pawl("stats", "--json")).total, experiences);
+
+/** A long session's transcript, whose tail holds `call_0001`, which failed, and `call_0002`, which worked. */
+function transcript(harness) {
+  const sample = readFileSync(join(ROOT, "fixtures/transcripts", harness, "tool-failure-then-fix.jsonl"), "utf8");
+  const path = join(folder, `${harness}.jsonl`);
+  writeFileSync(path, sample.replaceAll(/(call|toolu|msg)_/g, "old_").repeat(200) + sample.replaceAll("toolu_", "call_"));
+  return path;
+}
+
+const times = new Map();
+function note(name, { milliseconds }, round) {
+  if (round >= WARM_UP) times.set(name, [...(times.get(name) ?? []), milliseconds]);
+}
+
+const transcripts = { "claude-code": transcript("claude-code"), codex: transcript("codex") };
+for (let round = 0; round < WARM_UP + rounds; round++) {
+  for (const [harness, path] of Object.entries(transcripts)) {
+    const { task, steps } = makeTurn((round * 7919) % experiences);
+    const hook = (event, fields) => {
+      const ids = { session_id: `session-${round}`, prompt_id: `live-${round}`, turn_id: `live-${round}` };
+      const result = run(
+        program,
+        ["hook", harness],
+        JSON.stringify({ ...ids, cwd: work, transcript_path: path, hook_event_name: event, ...fields }),
+      );
+      assert.equal(result.stderr, "");
+      return result;
+    };
+    const call = (id) => ({ tool_name: "Bash", tool_input: { command: steps[1].input }, tool_use_id: id });
+    note("`node -e 0`", run(process.execPath, ["-e", "0"]), round);
+    hook("SessionStart", { source: "startup" });
+
+    const prompt = hook("UserPromptSubmit", { prompt: task });
+    assert.match(prompt.stdout, /From earlier tasks/, task);
+    note(`${harness}: prompt, with recall`, prompt, round);
+
+    note(`${harness}: before a call`, hook("PreToolUse", call("call_0001")), round);
+    const { output: error } = makeTurn((round * 104_729 + 1) % experiences).steps[1];
+    const failure =
+      harness === "codex"
+        ? hook("PostToolUse", { ...call("call_0001"), tool_response: error })
+        : hook("PostToolUseFailure", { ...call("call_0001"), error });
+    assert.match(failure.stdout, /met before/, error);
+    note(`${harness}: after a failed call, with its fix`, failure, round);
+    note(`${harness}: after a call`, hook("PostToolUse", { ...call("call_0002"), tool_response: steps[3].output }), round);
+  }
+}
+
+const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
+const node = percentile(times.get("`node -e 0`"), 0.5);
+console.log(
+  `Whole processes, ${experiences.toLocaleString("en")} experiences, ${rounds} interleaved rounds, Node ${process.versions.node}\n`,
+);
+console.log("| Process | Median, ms | 95th percentile, ms | Share of Node's median | Target |\n|---|--:|--:|--:|--:|");
+for (const [name, values] of times) {
+  const [median, slow] = [0.5, 0.95].map((share) => percentile(values, share));
+  const target = name.includes("prompt") ? "0.50" : name.includes("call") ? "0.33" : "";
+  console.log(`| ${name} | ${median.toFixed(1)} | ${slow.toFixed(1)} | ${(median / node).toFixed(2)} | ${target} |`);
+}
