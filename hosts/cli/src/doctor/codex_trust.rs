@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item};
 
 use super::finding::Findings;
-use crate::home::read_text;
 use crate::install::hooks::{Registered, program_of};
+use crate::jobs::agent_cli;
 use crate::output::{count, items};
 use crate::platform;
 use crate::transcripts::Harness;
@@ -22,10 +22,7 @@ const CHECK: &str = "codex.trust";
 const PATIENCE: Duration = Duration::from_secs(20);
 
 pub fn examine(folder: &Path, hooks: &[Registered], findings: &mut Findings) -> Result<()> {
-    let path = folder.join("config.toml");
-    // The parser's own message quotes a line, which may hold a key.
-    let config = read_text(&path)?.unwrap_or_default().parse::<DocumentMut>().ok();
-    let config = config.with_context(|| format!("{} is not valid TOML", path.display()))?;
+    let (config, path) = (agent_cli::codex_config()?, folder.join("config.toml"));
     if config.get("features").and_then(|features| features.get("hooks")).and_then(Item::as_bool) == Some(false) {
         findings.broken(
             CHECK,
@@ -68,7 +65,7 @@ fn is_recorded(config: &DocumentMut, hook: &Registered) -> bool {
 
 /// The answer of Codex's own `hooks/list`.
 fn ask_codex(folder: &Path) -> Result<Value> {
-    let mut command = Command::new(which::which("codex").ok().context("`codex` is not on PATH")?);
+    let mut command = Command::new(agent_cli::locate("codex")?);
     platform::lead_group(&mut command);
     command.arg("app-server").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut child = command.spawn().context("`codex` did not start")?;

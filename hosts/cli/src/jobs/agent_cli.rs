@@ -1,25 +1,29 @@
-//! Claude Code and Codex as backends: the user's own login, with tools, hooks, memory and transcripts off.
+//! Claude Code and Codex as backends: the user's own login, with tools, hooks and transcripts off.
 
 use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
+use toml_edit::{DocumentMut, Item};
 
 use super::child;
 use super::model::{Call, Reply, excerpt};
+use crate::home::read_text;
 use crate::output::plain;
+use crate::transcripts::Harness;
 
 const CLAUDE_ARGUMENTS: &[&str] =
     &["-p", "--safe-mode", "--tools", "", "--no-session-persistence", "--effort", "low", "--output-format", "json"];
 
 const CODEX_ARGUMENTS: &[&str] = &["exec", "--json", "--skip-git-repo-check", "--ephemeral", "-s", "read-only"];
-const CODEX_FEATURES_OFF: &[&str] = &["hooks", "shell_tool", "multi_agent", "goals", "view_image"];
+const CODEX_FEATURES_OFF: &[&str] = &["hooks", "shell_tool", "multi_agent", "goals", "view_image", "apps", "plugins"];
 const CODEX_SETTINGS: &[&str] = &[
     "web_search=disabled",
     "project_doc_max_bytes=0",
     "skills.include_instructions=false",
     "model_reasoning_effort=low",
+    "notify=[]",
 ];
 
 pub fn locate(name: &str) -> Result<PathBuf> {
@@ -41,8 +45,27 @@ pub fn ask_claude(model: Option<&str>, call: &Call) -> Result<Reply> {
 pub fn ask_codex(model: Option<&str>, call: &Call) -> Result<Reply> {
     let mut command = command("codex", CODEX_ARGUMENTS, model)?;
     command.args(CODEX_FEATURES_OFF.iter().copied().flat_map(|feature| ["--disable", feature]));
-    command.args(CODEX_SETTINGS.iter().copied().flat_map(|setting| ["-c", setting])).arg("-");
+    command.args(CODEX_SETTINGS.iter().copied().flat_map(|setting| ["-c", setting]));
+    for server in codex_mcp_servers()? {
+        command.args(["-c", &format!("mcp_servers.{server}.enabled=false")]);
+    }
+    command.arg("-");
     child::run("codex", command, call.as_one_text(), call).map(read_codex)
+}
+
+/// Codex has no one switch for these, and their tools run outside its sandbox.
+fn codex_mcp_servers() -> Result<Vec<String>> {
+    let config = codex_config()?;
+    let servers = config.get("mcp_servers").and_then(Item::as_table_like);
+    Ok(servers.map(|servers| servers.iter().map(|(name, _)| name.to_owned()).collect()).unwrap_or_default())
+}
+
+/// The user's `config.toml`.
+pub fn codex_config() -> Result<DocumentMut> {
+    let path = Harness::Codex.folder()?.join("config.toml");
+    // The parser's own message quotes a line, which may hold a key.
+    let config: Option<DocumentMut> = read_text(&path)?.unwrap_or_default().parse().ok();
+    config.with_context(|| format!("{} is not valid TOML", path.display()))
 }
 
 fn with_usage(reply: Reply, usage: &Value) -> Reply {

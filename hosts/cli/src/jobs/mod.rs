@@ -1,6 +1,6 @@
 //! `pawl jobs`: the model calls that the component queues, and the backends that answer them.
 
-mod agent_cli;
+pub mod agent_cli;
 pub mod backend;
 mod child;
 pub mod choose;
