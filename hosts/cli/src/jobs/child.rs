@@ -67,6 +67,7 @@ impl Capture {
 pub fn run(name: &str, mut command: Command, input: String, call: &Call) -> Result<Reply> {
     let folder = tempfile::tempdir().context("cannot make a temporary folder for the model call")?;
     platform::lead_group(&mut command);
+    crate::proxy::launch::bypass(&mut command);
     command.current_dir(folder.path()).env("PAWL_OFF", "1");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().with_context(|| format!("cannot start {name}"))?;

@@ -78,6 +78,7 @@ impl Endpoint {
         body[limit_name] = call.max_tokens.into();
         let address = self.address()?;
         let mut request = crate::http::client_builder_for(&address).build()?.post(address).json(&body);
+        request = request.header(crate::proxy::OFF_HEADER, "1");
         if let Some(key) = self.key()? {
             request = request.bearer_auth(key);
         }
