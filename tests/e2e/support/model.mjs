@@ -78,13 +78,14 @@ async function stream(reply, wire, request, id) {
  * `script` answers the agent's requests: a list of replies, used in order, or a function of the request and its index.
  * A reply is a list of blocks. `side` likewise answers the requests that offer no tools, such as titles and pawl's jobs.
  *
- * Returns `{ url, requests, sideRequests, queue(...replies), requested(count) }`. A request is `{ path, headers, body, raw,
+ * Returns `{ url, requests, sideRequests, queue(...replies), answerWith(function), requested(count) }`.
+ * A request is `{ path, headers, body, raw,
  * sentChars, hungUp, hungUpAt, closed }`: `raw` is the body as text, and `closed` a promise. Past the end of the script the
  * answer is HTTP 400. With `{ side: false }`, every request goes to `script`.
  */
 export async function startModel(t, script = [], { side = () => [text("SKIP: nothing to keep")] } = {}) {
   const replies = Array.isArray(script) ? [...script] : [];
-  const nextReply = Array.isArray(script) ? () => replies.shift() : script;
+  let nextReply = Array.isArray(script) ? () => replies.shift() : script;
   const requests = [];
   const sideRequests = [];
 
@@ -125,6 +126,9 @@ export async function startModel(t, script = [], { side = () => [text("SKIP: not
     requests,
     sideRequests,
     queue: (...more) => replies.push(...more),
+    answerWith(answer) {
+      nextReply = answer;
+    },
     /** Resolves with the agent's request of that number, counted from 1, once it has arrived. */
     async requested(count) {
       while (requests.length < count) await once(server, "logged");

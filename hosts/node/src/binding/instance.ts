@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import type { Watch } from "../../component/interfaces/pawl-core-guard.js";
-import { instantiate } from "../../component/pawl.js";
+import { type ImportObject, instantiate } from "../../component/pawl.js";
 import type { Tables } from "../store/store.js";
 import { messageOf, PawlError } from "./error.js";
 import type { Channel, Verdict } from "./protocol.js";
@@ -43,6 +43,7 @@ function compiled(name: string): WebAssembly.Module {
 /** The component, instantiated on first use and again after a trap. */
 export class Instance {
   #root: Root | undefined;
+  #memory: WebAssembly.Memory | undefined;
   #tables: Tables | undefined;
   #storeFault: unknown;
 
@@ -79,16 +80,27 @@ export class Instance {
   /** Frees the instance's memory, and its watches with it. */
   discard(): void {
     this.#root = undefined;
+    this.#memory = undefined;
+  }
+
+  get memoryBytes(): number {
+    return this.#memory?.buffer.byteLength ?? 0;
   }
 
   #instantiated(): Root {
-    this.#root ??= instantiate(compiled, {
-      "pawl:core/store@1.0.0": {
-        get: (key) => this.#ask((tables) => tables.getMany([key])[0]),
-        getMany: (keys) => this.#ask((tables) => tables.getMany(keys)),
-        scan: (prefix, after, limit) => this.#ask((tables) => tables.scan(prefix, after, limit)),
-        write: (changes) => this.#ask((tables) => tables.write(changes)),
-      },
+    if (this.#root) return this.#root;
+    const store: ImportObject["pawl:core/store@1.0.0"] = {
+      get: (key) => this.#ask((tables) => tables.getMany([key])[0]),
+      getMany: (keys) => this.#ask((tables) => tables.getMany(keys)),
+      scan: (prefix, after, limit) => this.#ask((tables) => tables.scan(prefix, after, limit)),
+      write: (changes) => this.#ask((tables) => tables.write(changes)),
+    };
+    // jco declares the import with its version, and looks it up without.
+    const imports = { "pawl:core/store@1.0.0": store, "pawl:core/store": store };
+    this.#root = instantiate(compiled, imports, (module, coreImports) => {
+      const core = new WebAssembly.Instance(module, coreImports);
+      this.#memory ??= Object.values(core.exports).find((value) => value instanceof WebAssembly.Memory);
+      return core;
     });
     return this.#root;
   }

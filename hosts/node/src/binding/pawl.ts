@@ -114,6 +114,11 @@ export class Pawl implements Disposable {
     return answer;
   }
 
+  /** The size of the instance's memory, which never shrinks. */
+  get memoryBytes(): number {
+    return this.#instance.memoryBytes;
+  }
+
   /** Closes the store and frees the instance. A later call opens both again. */
   close(): void {
     this.#instance.discard();
