@@ -8,6 +8,8 @@
 #   dsh-v3       .tools/dsh-v3/, likewise                       (session log v3)
 #   pi, claude-code, codex   .tools/NAME/node_modules/
 #   oh-my-pi     .tools/oh-my-pi/package/, a peer for the benchmarks
+#   llama-cpp    .tools/llama-cpp/bin/llama-server
+#   smollm2      .tools/smollm2/model.gguf
 set -eu
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -29,9 +31,14 @@ once() {
     echo "$2" >"$tools/$1/.pin"
 }
 
+from_conda() {
+    command -v micromamba >/dev/null || fail "micromamba is needed to fetch $2."
+    micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "$2"
+}
+
 from_conda_or_system() {
     if command -v micromamba >/dev/null; then
-        micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "$2"
+        from_conda "$1" "$2"
     elif node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(a * 100 + b < 2213 ? 1 : 0)' 2>/dev/null; then
         mkdir -p "$1/bin"
         ln -s "$(command -v node)" "$(command -v npm)" "$1/bin/"
@@ -54,6 +61,13 @@ from_npm_alone() {
 from_pypi() {
     python3 -m pip --version >/dev/null 2>&1 || fail "Python 3 with pip is needed to fetch $2."
     python3 -m pip install --quiet --disable-pip-version-check --root-user-action=ignore --no-deps --target "$1" "$2"
+}
+
+from_hugging_face() {
+    python3 -m venv "$1/python"
+    "$1/python/bin/pip" install --quiet --disable-pip-version-check gguf==0.19.0 huggingface_hub==2.8.0 safetensors==0.8.0
+    HF_HUB_CACHE=$1/download "$1/python/bin/python" "$root/scripts/to_gguf.py" "$2" "$1/model.gguf"
+    rm -rf "$1/python" "$1/download"
 }
 
 from_lock_file() {
@@ -80,6 +94,8 @@ install() {
     claude-code) with_node claude-code @anthropic-ai/claude-code@2.1.358 from_npm ;;
     codex) with_node codex @openai/codex@0.177.3 from_npm ;;
     oh-my-pi) with_node oh-my-pi @oh-my-pi/pi-ai@18.2.11 from_npm_alone ;;
+    llama-cpp) once llama-cpp 'llama.cpp=9222=cpu*' from_conda ;;
+    smollm2) once smollm2 HuggingFaceTB/SmolLM2-135M-Instruct from_hugging_face ;;
     *) fail "there is no tool named '$1'. The names are at the top of this script." ;;
     esac
 }

@@ -67,8 +67,8 @@ export function sandbox(t) {
     },
 
     /** Returns `{ child, stdout, stderr, done }`. The texts grow; `done` gives `{ code, signal, stdout, stderr }`. */
-    start(command, args, { env, cwd = work } = {}) {
-      const child = spawn(command, args, { cwd, env: { ...box.env, ...env }, timeout: RUN_LIMIT_MS, killSignal: "SIGKILL" });
+    start(command, args, { env, cwd = work, timeout = RUN_LIMIT_MS } = {}) {
+      const child = spawn(command, args, { cwd, env: { ...box.env, ...env }, timeout, killSignal: "SIGKILL" });
       const run = { child, stdout: "", stderr: "" };
       for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (data) => (run[name] += data));
       // A program may exit without reading its input.

@@ -245,7 +245,8 @@ mod tests {
     #[test]
     fn the_correction_never_makes_two_user_messages_in_a_row() {
         let corrected = |message: Value| {
-            rewritten(Api::Chat, &json!({ "messages": [message] }), &Plan::default(), Some("Stop.")).unwrap()["messages"].take()
+            let body = json!({ "messages": [message] });
+            rewritten(Api::Chat, &body, &Plan::default(), Some("Stop.")).unwrap()["messages"].take()
         };
         assert_eq!(corrected(json!({ "role": "user", "content": "a" }))[0]["content"], "a\n\nStop.");
         assert_eq!(corrected(json!({ "role": "user", "content": [{}] }))[0]["content"][1]["text"], "Stop.");

@@ -1,0 +1,190 @@
+// `pawl run` with real Claude Code and Codex, and with a plain program.
+
+import assert from "node:assert/strict";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { claudeCode, codex, pi } from "./support/harnesses.mjs";
+import { call, endless, LOOP_UNIT, reasoning, startModel, text } from "./support/model.mjs";
+import { journal, startProxy } from "./support/proxy.mjs";
+import { built, eventually, jsonLines, sandbox } from "./support/sandbox.mjs";
+
+const CODEX_FLAGS = ["exec", "--skip-git-repo-check", "-s", "workspace-write", "--dangerously-bypass-hook-trust"];
+
+const HARNESSES = {
+  "claude-code": {
+    setUp: claudeCode,
+    turn: (prompt, isNext) => [...(isNext ? ["-c"] : []), "-p", prompt, "--permission-mode", "dontAsk", "--allowedTools", "Bash"],
+    sessionHeader: "x-claude-code-session-id",
+    login: (headers) => headers["x-api-key"],
+  },
+  codex: {
+    setUp: codex,
+    turn: (prompt, isNext) => [...CODEX_FLAGS, ...(isNext ? ["resume", "--last"] : []), prompt],
+    sessionHeader: "session-id",
+    login: (headers) => headers.authorization.replace("Bearer ", ""),
+  },
+};
+
+const behindProxy = (box, harness, args, flags = []) =>
+  box.succeed(built("pawl"), ["run", ...flags, "--", harness.command, ...args], { env: harness.env });
+
+/** A shell call that is valid so far, and whose comment never ends. */
+function loopingCall(harness, command) {
+  const { name, content } = harness.shell(`${command} # `);
+  return { ...endless("call", LOOP_UNIT, content.slice(0, -2)), name };
+}
+
+for (const [name, { setUp, turn, sessionHeader, login }] of Object.entries(HARNESSES)) {
+  test(`${name} behind pawl run`, async (t) => {
+    const box = sandbox(t);
+    const model = await startModel(t);
+    const harness = setUp(box, model.url);
+    const run = (prompt, isNext) => behindProxy(box, harness, turn(prompt, isNext));
+    const exists = (file) => existsSync(join(box.work, file));
+
+    await t.test("a loop is cut, the retry's call runs, and the journal names the session", async () => {
+      model.queue([endless("reasoning")], [reasoning("Trim it."), harness.shell("touch trimmed")], [text("Trimmed.")]);
+      assert.match(await run("Fix the lantern."), /Trimmed\./);
+      assert.ok(exists("trimmed") && model.requests[0].hungUp);
+      assert.match(model.requests[1].raw, /repeat itself/);
+      assert.equal(login(model.requests[1].headers), "dummy");
+      const [entry] = await journal(box);
+      assert.deepEqual([entry.action, entry.harness, entry.projectName], ["retried", name, "work"]);
+      assert.equal(entry.session, model.requests[0].headers[sessionHeader]);
+    });
+
+    await t.test("a cut tool call never runs, whether it is retried or stopped", async () => {
+      const loop = [loopingCall(harness, "touch cut")];
+      model.queue(loop, [harness.shell("touch whole")], loop, loop, loop);
+      assert.match(await run("Now the wick.", true), /pawl cut a loop in the model's tool arguments/);
+      assert.deepEqual([exists("cut"), exists("whole"), model.requests.length], [false, true, 8]);
+    });
+
+    await t.test("a turn that keeps looping ends with a notice", async () => {
+      model.queue([endless("text")], [endless("reasoning")], [endless("reasoning")]);
+      const output = await run("Now the glass.", true);
+      const [entry] = await journal(box);
+      assert.deepEqual([entry.action, model.requests.length], ["stopped", 11]);
+      assert.ok(output.includes(entry.id));
+    });
+
+    await t.test("the session goes on without the proxy, and holds none of the loops", async () => {
+      model.queue([text("Still here.")]);
+      assert.match(await harness.succeed(turn("Are you there?", true)), /Still here\./);
+      assert.match(model.requests.at(-1).raw, /Fix the lantern.*Now the wick.*Now the glass/);
+      assert.ok(model.requests.every((request) => !request.raw.includes(LOOP_UNIT.trim())));
+    });
+
+    await t.test("with hooks installed, a cut lowers the score of its turn", async () => {
+      await box.succeed(built("pawl"), ["install", name, "--yes", "--backend", "none"], { env: harness.env });
+      const work = [[harness.shell("ls")], [harness.shell("pwd")], [harness.shell("echo lit")], [text("Done.")]];
+      model.queue(...work, [endless("reasoning")], ...work);
+      await run("Polish the brass handle of the porch lamp.");
+      await run("Replace the cracked chimney on the storm lantern.");
+      const [withCut, without] = jsonLines(await box.pawl("memory", "list", "--json"));
+      assert.ok(withCut.score < without.score, `${withCut.score} < ${without.score}`);
+      assert.ok(withCut.sources.includes((await journal(box))[0].turn));
+    });
+
+    assert.deepEqual(box.faults(), []);
+  });
+}
+
+test("a base URL in Claude Code's settings is kept as the upstream, and the files are left alone", async (t) => {
+  const box = sandbox(t);
+  const [unused, model] = [await startModel(t), await startModel(t)];
+  const claude = claudeCode(box, unused.url);
+  const settings = JSON.stringify({ env: { ANTHROPIC_BASE_URL: model.url } });
+  const file = box.write(join(box.home, ".claude/settings.json"), settings);
+  const recovers = async (args, flags) => {
+    model.queue([endless("reasoning")], [text("Trimmed.")]);
+    assert.match(await behindProxy(box, claude, ["-p", "Fix it.", ...args], flags), /pawl cut a loop.*Trimmed/s);
+  };
+  await recovers(["--settings", JSON.stringify({ model: "own-model" })]);
+  assert.equal(model.requests[0].body.model, "own-model");
+  assert.equal(readFileSync(file, "utf8"), settings);
+  assert.ok(!readdirSync(box.env.TMPDIR).some((name) => name.startsWith("pawl-settings")));
+
+  box.write(".claude/settings.json", JSON.stringify({ env: { ANTHROPIC_BASE_URL: unused.url } }));
+  const { code, stderr } = await box.run(built("pawl"), ["run", "--", claude.command, "-p", "Fix it."], { env: claude.env });
+  assert.equal(code, 2);
+  assert.match(stderr, /settings\.json sets ANTHROPIC_BASE_URL.*--upstream/);
+  await recovers([], ["--upstream", model.url]);
+  assert.deepEqual(unused.requests, []);
+});
+
+test("Claude Code's compaction is retried, and its summary holds no notice", async (t) => {
+  const box = sandbox(t);
+  const summary = text("<summary>The lantern was mended.</summary>");
+  const model = await startModel(t, [[text("Mended.")], [endless("text")], [summary], [text("Yes.")]]);
+  const claude = claudeCode(box, model.url);
+  for (const args of [["Fix the lantern."], ["/compact", "-c"], ["Is it done?", "-c"]]) await behindProxy(box, claude, ["-p", ...args]);
+  assert.equal((await journal(box))[0].details.purpose, "compaction");
+  assert.match(model.requests[3].raw, /The lantern was mended/);
+  assert.doesNotMatch(model.requests[3].raw, /pawl cut|lantern configuration/);
+});
+
+test("Codex's own provider falls back from a WebSocket, and is guarded", async (t) => {
+  const box = sandbox(t);
+  const model = await startModel(t, [[endless("reasoning")], [text("Trimmed.")]]);
+  const harness = codex(box, model.url);
+  harness.env.CODEX_API_KEY = "dummy";
+  const overrides = ["-c", "model_provider=openai", "-c", `openai_base_url=${model.url}/v1`];
+  assert.match(await behindProxy(box, harness, [...CODEX_FLAGS, ...overrides, "Fix it."]), /Trimmed/);
+  assert.deepEqual([model.requests[1].path, (await journal(box))[0].harness], ["/v1/responses", "codex"]);
+});
+
+test("pi, which keeps open blocks, does not run a cut tool call either", async (t) => {
+  const box = sandbox(t);
+  const model = await startModel(t);
+  const proxy = await startProxy(box, model.url);
+  for (const api of ["anthropic-messages", "openai-completions", "openai-responses"]) {
+    const harness = pi(box, proxy.url, api);
+    model.queue([loopingCall(harness, "touch cut")], [call("bash", { command: `touch ${api}` })], [text("Done.")]);
+    await harness.succeed(["-p", "Fix the lantern."]);
+    assert.deepEqual([existsSync(join(box.work, "cut")), existsSync(join(box.work, api))], [false, true]);
+  }
+});
+
+test("any other program", async (t) => {
+  const box = sandbox(t);
+  const model = await startModel(t, [], { side: false });
+  const env = { ANTHROPIC_BASE_URL: model.url, OPENAI_BASE_URL: `${model.url}/v1`, OWN_URL: `${model.url}/own` };
+  const node = (source, flags = []) => [built("pawl"), ["run", ...flags, "--", "node", "-e", source], { env }];
+
+  await t.test("reaches its own upstream through the variable that it reads", async () => {
+    const body = JSON.stringify({ stream: true, messages: [{ role: "user", content: "Fix it." }] });
+    for (const [name, route, path, flags] of [
+      ["ANTHROPIC_BASE_URL", "/v1/messages", "/v1/messages"],
+      ["OPENAI_BASE_URL", "/chat/completions", "/v1/chat/completions"],
+      ["OWN_URL", "/chat/completions", "/own/chat/completions", ["--env", "OWN_URL"]],
+    ]) {
+      model.queue([endless("text")], [text("Trimmed.")]);
+      const source = `fetch(process.env.${name} + "${route}", { method: "POST", body: '${body}' }).then((r) => r.text()).then(console.log)`;
+      assert.match(await box.succeed(...node(source, flags)), /pawl cut a loop.*Trimmed/s);
+      assert.equal(model.requests.at(-1).path, path);
+    }
+  });
+
+  await t.test("keeps its input, output and exit code", async () => {
+    const [pawl, args] = node("process.stdin.pipe(process.stdout); process.exitCode = 7");
+    const { code, stdout, stderr } = await box.run(pawl, args, { env, input: "hello" });
+    assert.deepEqual([code, stdout], [7, "hello"]);
+    assert.match(stderr, /no model request came through/);
+  });
+
+  await t.test("gets the signals that pawl gets", async () => {
+    for (const [signal, code] of Object.entries({ SIGINT: 130, SIGTERM: 143 })) {
+      const run = box.start(...node("console.log('ready'); setInterval(() => {}, 1000)"));
+      await eventually("the program", () => run.stdout);
+      run.child.kill(signal);
+      assert.equal((await run.done).code, code);
+    }
+  });
+
+  await t.test("must exist", async () => {
+    const { code, stderr } = await box.run(built("pawl"), ["run", "--", "no-such-agent"], { env });
+    assert.deepEqual([code, stderr], [2, "pawl: cannot find the program no-such-agent\n"]);
+  });
+});
