@@ -221,6 +221,25 @@ fn dshs_oldest_logs_are_read_with_their_ratings() {
 }
 
 #[test]
+fn a_dsh_fork_gives_only_its_own_turns_and_those_share_their_goal() {
+    let line = |time: u64, kind: &str, data: Value| json!({ "type": kind, "time": time, "data": data });
+    let turn = |time: u64| {
+        let answer = json!({ "message": { "content": [{ "type": "text", "text": "Working." }] } });
+        let end = json!({ "reason": { "kind": "completed" } });
+        let start = line(time, "turn/start", json!({ "turn": time / 10 }));
+        vec![start, line(time, "assistant/message", answer), line(time, "turn/end", end)]
+    };
+    let goal = |time: u64, phase: &str| {
+        vec![line(time, "goal/change", json!({ "goal": { "id": "g", "phase": phase, "objective": "Ship it." } }))]
+    };
+    let header = vec![json!({ "type": "session", "id": "s", "createdAt": 15, "cwd": "/w", "isSeeded": true })];
+    let turns = read_lines(&[header, turn(10), goal(16, "active"), turn(20), turn(30), goal(31, "complete")].concat());
+    assert_eq!(each(&turns, "/id"), json!(["dsh:s:2", "dsh:s:3"]));
+    assert_eq!(each(&turns, "/task"), json!(["Ship it.", ""]));
+    assert_eq!(each(&turns, "/details/goal/phase"), json!(["active", "complete"]));
+}
+
+#[test]
 fn odd_damaged_and_half_written_lines_lose_no_turn() {
     let sandbox = Sandbox::new();
     let whole = fs::read_to_string(fixture("transcripts/claude-code/correction.jsonl")).unwrap();

@@ -11,13 +11,16 @@ use crate::output::items;
 #[derive(Default)]
 pub struct Session {
     is_delegated: bool,
-    /// A fork begins with a copy of its parent's events, whose turns the parent's log already gives.
-    is_in_seed: bool,
+    /// When it was forked, if it was. Earlier events are copies, whose turns the parent's log already gives.
+    forked_at: Option<u64>,
     /// A turn that has started. It is begun once its task is known, or the model answers without one.
     starting: Option<Draft>,
     /// Whether the open response came as lines of chunks (version 0), which its message then repeats.
     is_streamed: bool,
+    /// The goal that is active.
     goal: Option<Value>,
+    /// Its objective, until a turn has worked on it. That turn has it as its task if nobody spoke.
+    objective: Option<String>,
 }
 
 impl Reader for Session {
@@ -28,10 +31,13 @@ impl Reader for Session {
                 text(&line["id"]).clone_into(&mut drafts.session);
                 drafts.move_to(line["cwd"].as_str());
                 self.is_delegated = line["origin"] == "subagent" || line["delegationDepth"].as_u64() > Some(0);
-                self.is_in_seed = line["isSeeded"] == true || line["seedLength"].as_u64() > Some(0);
+                let is_fork = line["isSeeded"] == true || line["seedLength"].as_u64() > Some(0);
+                self.forked_at = time(&line["createdAt"]).filter(|_| is_fork);
             }
-            "session/end-seed" => self.is_in_seed = false,
-            _ if self.is_in_seed => {}
+            _ if time(&line["time"])
+                .or(time(&line["time0"]))
+                .zip(self.forked_at)
+                .is_some_and(|(at, fork)| at < fork) => {}
             "turn/start" => {
                 let mut draft =
                     Draft::new(format!("{}:{}", drafts.session, data["turn"]), "", time(&line["time"]), offset);
@@ -39,7 +45,7 @@ impl Reader for Session {
                 (self.starting, self.is_streamed) = (Some(draft), false);
             }
             "user/message" => self.message(data, drafts),
-            "goal/change" => self.goal = data["goal"]["id"].as_str().map(|id| goal(id, &data["goal"])),
+            "goal/change" => self.change_goal(&data["goal"], drafts),
             "feedback/message-put" => rate(&data["item"], drafts),
             "feedback/record" => {
                 if let Some(open) = drafts.open() {
@@ -55,7 +61,8 @@ impl Reader for Session {
             "turn/end" => {
                 self.begin("", drafts);
                 if let Some(open) = drafts.open() {
-                    self.end(text(&data["reason"]["kind"]), open);
+                    let kind = text(&data["reason"]["kind"]);
+                    open.end_as(if ["interrupted", "forked"].contains(&kind) { "aborted" } else { kind });
                 }
             }
             _ => {}
@@ -66,7 +73,9 @@ impl Reader for Session {
 impl Session {
     fn begin(&mut self, task: &str, drafts: &mut Drafts) {
         if let Some(mut draft) = self.starting.take() {
-            draft.task = cut(task.trim());
+            let objective = self.objective.take().filter(|_| task.is_empty());
+            draft.task = cut(objective.as_deref().unwrap_or(task).trim());
+            draft.goal.clone_from(&self.goal);
             drafts.begin(draft, None);
         }
     }
@@ -83,10 +92,20 @@ impl Session {
         }
     }
 
-    fn end(&mut self, kind: &str, open: &mut Draft) {
-        open.end_as(if ["interrupted", "forked"].contains(&kind) { "aborted" } else { kind });
-        open.goal.clone_from(&self.goal);
-        self.goal.take_if(|goal| goal["phase"] != "active");
+    fn change_goal(&mut self, changed: &Value, drafts: &mut Drafts) {
+        let goal = changed["id"].as_str().zip(changed["phase"].as_str());
+        let goal = goal.map(|(id, phase)| json!({ "id": id, "phase": phase }));
+        let is_new = self.goal.as_ref().is_none_or(|active| active["id"] != changed["id"]);
+        if is_new || changed["phase"] != "active" {
+            self.objective = changed["objective"].as_str().filter(|_| changed["phase"] == "active").map(cut);
+        }
+        // A goal may also end after the last turn that worked on it.
+        let is_concerned = |open: &&mut Draft| open.end.is_none() || (open.goal.is_some() && !is_new);
+        if let Some(open) = drafts.open().filter(is_concerned).filter(|_| goal.is_some()) {
+            open.goal.clone_from(&goal);
+            self.objective = None;
+        }
+        self.goal = goal.filter(|goal| goal["phase"] == "active");
     }
 
     fn work(&mut self, kind: &str, data: &Value, open: &mut Draft) {
@@ -116,10 +135,6 @@ impl Session {
             _ => {}
         }
     }
-}
-
-fn goal(id: &str, goal: &Value) -> Value {
-    json!({ "id": id, "phase": goal["phase"].as_str().unwrap_or("active") })
 }
 
 fn rate(item: &Value, drafts: &mut Drafts) {

@@ -38,8 +38,8 @@ impl Reader for Session {
         match role {
             "assistant" => response(draft, message),
             "toolResult" => result(draft, message),
-            // pawl speaks after an aborted response only if it was pawl that cut it.
-            _ if text(&line["customType"]).starts_with("pawl") && draft.end.as_deref() == Some("aborted") => {
+            // The aborted response before it was pawl's doing, and not the user's.
+            _ if line["customType"] == "pawl-cut" => {
                 draft.guards += 1;
                 draft.end_as("error");
             }
