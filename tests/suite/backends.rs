@@ -136,10 +136,11 @@ fn a_failure_is_seen_without_the_key_that_it_quotes() {
 }
 
 #[test]
-fn a_command_that_hangs_is_killed_with_all_that_it_started() {
+fn a_command_that_hangs_is_killed_with_all_that_it_started_and_its_text_is_kept() {
     let sandbox = Sandbox::new();
-    let out = queue_for_script(&sandbox, r#"sleep 600 & echo $! >"$OUT"; wait"#);
+    let out = queue_for_script(&sandbox, &format!(r#"echo '{}'; sleep 600 & echo $! >"$OUT"; wait"#, reply()));
     assert!(failure(&sandbox, &["--time-limit", "3"]).contains("timed out"));
+    assert_eq!(lesson_by(&sandbox), "model");
     let id = fs::read_to_string(out).unwrap();
     let state = std::process::Command::new("ps").args(["-o", "stat=", "-p", id.trim()]).output().unwrap().stdout;
     assert!(state.is_empty() || state.starts_with(b"Z"), "{}", String::from_utf8_lossy(&state));

@@ -144,6 +144,14 @@ fn a_lost_index_is_found_and_rebuilt_and_the_backup_goes() {
     assert!(files_named(sandbox.pawl_home.join("backups"), "store").is_empty());
 }
 
+#[test]
+fn unreadable_settings_do_not_stand_in_the_way_of_a_repair() {
+    let (sandbox, store) = learned();
+    Connection::open(&store).unwrap().execute("REPLACE INTO kv VALUES ('u/settings', x'c1')", []).unwrap();
+    doctor(&sandbox, &[]).assert_has("store", "broken", "--repair");
+    doctor(&sandbox, &["--repair"]).assert_has("store", "ok", "sound");
+}
+
 /// Damages the file, and has it repaired. Gives how many experiences there were, and how many are left.
 fn salvage(damage: impl Fn(&mut Vec<u8>)) -> (usize, usize) {
     let (sandbox, store) = learned();

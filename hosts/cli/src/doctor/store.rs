@@ -82,10 +82,9 @@ fn examine_all(home: &Home, repair: bool, findings: &mut Findings) -> Result<Opt
     }
 
     let mut client = if repair { home.client(Patience::Command)? } else { home.reader()? };
-    let projects = client.query(json!({ "op": "projects.list" }))?;
-    let projects = items(&projects["items"]);
-    let backup = if repair { rebuild(home, &mut client, file, projects, findings)? } else { None };
-    if check_projects(&mut client, projects, repair, findings)? {
+    let backup = if repair { rebuild(home, &mut client, file, findings)? } else { None };
+    let projects = projects(&mut client)?;
+    if check_projects(&mut client, &projects, repair, findings)? {
         backup.map(fs::remove_file).transpose()?;
         let place = file.map_or_else(|| "PostgreSQL".to_owned(), |path| path.display().to_string());
         findings.ok("store", &format!("{place} is sound, with {}", count(projects.len(), "project")));
@@ -116,22 +115,27 @@ fn refuse_newer_format(home: &Home, path: &Path) -> Result<()> {
     }
 }
 
+fn projects(client: &mut Client) -> Result<Vec<Value>> {
+    Ok(items(&client.query(json!({ "op": "projects.list" }))?["items"]).to_vec())
+}
+
+/// A request about a project or, for null, about what the user keeps for all of them.
 fn about(project: &Value, op: &str) -> Value {
-    json!({ "op": op, "project": { "name": project["id"] } })
+    json!({ "op": op, "project": project.get("id").map(|id| json!({ "name": id })) })
 }
 
 /// Gives the backup that it took first. PostgreSQL is backed up by its own tools.
-fn rebuild(
-    home: &Home,
-    client: &mut Client,
-    file: Option<&Path>,
-    projects: &[Value],
-    findings: &mut Findings,
-) -> Result<Option<PathBuf>> {
-    let back_up =
-        |path: &Path| backups(home).add(|to| Ok(SqliteStore::open(path, Duration::from_secs(60))?.back_up(to)?));
-    let backup = file.map(back_up).transpose().context("nothing was rebuilt, since the backup failed")?;
-    for project in projects {
+fn rebuild(home: &Home, client: &mut Client, file: Option<&Path>, findings: &mut Findings) -> Result<Option<PathBuf>> {
+    let back_up = |path: &Path| {
+        refuse_newer_format(home, path)?;
+        let backup = backups(home).add(|to| Ok(SqliteStore::open(path, Duration::from_secs(60))?.back_up(to)?));
+        backup.context("nothing was rebuilt, since the backup failed")
+    };
+    let backup = file.map(back_up).transpose()?;
+    // First, since listing the projects reads the user's settings.
+    client.command(about(&Value::Null, "store.repair"))?;
+    let projects = projects(client)?;
+    for project in &projects {
         let rebuilt = client.command(about(project, "store.repair"));
         rebuilt.with_context(|| format!("cannot rebuild project {}", plain(&project["name"])))?;
     }
@@ -142,7 +146,7 @@ fn rebuild(
 /// Whether all are sound.
 fn check_projects(client: &mut Client, projects: &[Value], repaired: bool, findings: &mut Findings) -> Result<bool> {
     let mut is_sound = true;
-    for project in projects {
+    for project in std::iter::once(&Value::Null).chain(projects) {
         let problems: Vec<String> = match client.query(about(project, "store.check")) {
             Ok(answer) => items(&answer["problems"]).iter().map(plain).collect(),
             Err(error) if refusal(&error) == Some("damaged") => vec![error.to_string()],
@@ -150,8 +154,10 @@ fn check_projects(client: &mut Client, projects: &[Value], repaired: bool, findi
         };
         if let Some(first) = problems.first() {
             is_sound = false;
-            let name = plain(&project["name"]);
-            let detail = format!("project {name} has {}; the first: {first}", count(problems.len(), "problem"));
+            let name = project
+                .get("name")
+                .map_or_else(|| "your own data".to_owned(), |name| format!("project {}", plain(name)));
+            let detail = format!("{name} has {}; the first: {first}", count(problems.len(), "problem"));
             let start_again = "save what `pawl export` can read, move the store aside, and `pawl import` it again";
             findings.broken("store", &detail, if repaired { start_again } else { REPAIR });
         }

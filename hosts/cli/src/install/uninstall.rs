@@ -15,7 +15,7 @@ use crate::output::{confirm, say};
 use crate::transcripts::Harness;
 
 /// The skill that `library.setup` links. Unlike the user's own skills, it is of no use without pawl.
-const REVIEW_SKILL: &str = "pawl-review";
+const REVIEW_SKILL: &str = "pawl-evolve";
 
 #[derive(clap::Args)]
 pub struct Args {
