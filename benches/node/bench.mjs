@@ -3,7 +3,7 @@
 //   node benches/node/bench.mjs [CORPUS] [EVERY_NTH]
 
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setImmediate as nextTick } from "node:timers/promises";
@@ -82,6 +82,8 @@ function loadTime() {
   const runs = Array.from({ length: LOADS }, () =>
     JSON.parse(execFileSync(process.execPath, ["--input-type=module", "-e", script], options)),
   );
+  const faults = join(options.env.PAWL_HOME, "errors.jsonl");
+  if (existsSync(faults)) throw new Error(`the session did not start: ${readFileSync(faults)}`);
   const stages = ["Import the plugin", "Start the first session: compile, instantiate, open the store"];
   printTable(
     [`In a new process, the median of ${LOADS}`, "ms"],

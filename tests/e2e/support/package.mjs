@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, globSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as harnesses from "./harnesses.mjs";
 import { startModel } from "./model.mjs";
@@ -59,17 +59,26 @@ async function installInDsh(box, url, version = "dsh") {
     cpSync(profile, dshProfiles.get(version), { recursive: true, verbatimSymlinks: true });
   }
   const logs = () => globSync(join(harness.env.DSH_HOME, "sessions/*/*/session*.zstd"));
-  const withCompanion = box.write(
-    join(box.root, "companion.yml"),
-    JSON.stringify([{ insert: [{ id: "companion", name: companion("dsh") }] }]),
-  );
+  const sessionId = () => basename(dirname(logs()[0]));
+  function withCompanion({ rate }) {
+    // Only the web profile has this service by default.
+    const ratings = rate ? [{ id: "message-feedback", name: "@deepseek-ai/dsh-message-feedback", config: { maxNoteBytes: 1000 } }] : [];
+    return box.write(
+      join(box.root, "companion.yml"),
+      JSON.stringify([{ insert: [...ratings, { id: "companion", name: companion("dsh") }] }]),
+    );
+  }
   return {
     shell: harness.shell,
     folder: join(profile, "node_modules/pawl"),
     logs,
+    sessionId,
     start(task, { resume, env, ...orders }) {
-      const session = resume ? ["--session-id", logs()[0].split("/").at(-2)] : [];
-      const patches = [harness.quiet, ...(Object.keys(orders).length > 0 ? [withCompanion] : [])].flatMap((patch) => ["--patch", patch]);
+      const session = resume ? ["--session-id", sessionId()] : [];
+      const patches = [harness.quiet, ...(Object.keys(orders).length > 0 ? [withCompanion(orders)] : [])].flatMap((patch) => [
+        "--patch",
+        patch,
+      ]);
       return harness.start(["--profile", "headless", ...patches, ...session, task], { env: { COMPANION: JSON.stringify(orders), ...env } });
     },
   };

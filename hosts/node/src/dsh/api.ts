@@ -113,7 +113,8 @@ interface Services {
     }): unknown;
   };
   systemPrompt: {
-    section(section: { name: string; order: number; interpolate: boolean; text(context: { agent?: Agent }): string }): unknown;
+    variable(name: string, value: (context: { agent?: Agent }) => string): unknown;
+    section(section: { name: string; order: number; text: string }): unknown;
   };
   tools: {
     register(tool: {

@@ -17,12 +17,9 @@ const PROFILE_ORDER = 9500;
 
 function addSurfaces(context: Context, conversations: Conversations): void {
   context.inject(["systemPrompt"], ({ systemPrompt }) => {
-    systemPrompt.section({
-      name: "pawl",
-      order: PROFILE_ORDER,
-      interpolate: false,
-      text: ({ agent }) => conversations.visit(agent, ({ session }) => session.profile) ?? "",
-    });
+    // In a section's own text, a `{{x}}` of the user's would fail the turn. A variable's value is never read that way.
+    systemPrompt.variable("pawl_profile", ({ agent }) => conversations.visit(agent, ({ session }) => session.profile) ?? "");
+    systemPrompt.section({ name: "pawl", order: PROFILE_ORDER, text: "{{pawl_profile}}" });
   });
 
   context.inject(["commands"], ({ commands }) => {

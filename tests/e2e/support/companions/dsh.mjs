@@ -24,25 +24,27 @@ export function apply(context) {
     await type(agent, before);
   });
   context.on("agent/turn-stopping", ({ agent }) => type(agent, after));
-  if (goal)
-    context.on(
-      "agent/inbox/claimed",
-      ({ agent }) => context.get("goals").get(agent) ?? context.get("goals").create(agent, { objective: goal }),
-    );
+  const goals = () => context.get("goals");
+  if (goal === "create") context.on("agent/inbox/claimed", ({ agent }) => goals().create(agent, { objective: "Finish the ledger report" }));
+  if (goal?.completeOn) context.on(goal.completeOn, ({ agent }) => void goals().complete(agent, goals().get(agent)));
 
-  let answerId;
+  // As the web page's buttons do.
+  async function rateLastAnswer(sessionId) {
+    const log = await context.get("sessionPersistence").open(sessionId, "read");
+    const { events } = await log.read();
+    await log.close();
+    const messageId = events.findLast((event) => event.type === "assistant/message").data.message.id;
+    await context.get("messageFeedback").put({ sessionId, messageId, rating: rate.rating, ifVersion: null });
+  }
+  if (rate) context.on("agent/created", () => rateLastAnswer(rate.session));
+
   context.on("session/event", (session, { type, data }) => {
-    if (type === "assistant/message") answerId = data.message.id;
     // The cut has been logged, and its retry is not yet decided.
     if (type === "assistant/attempt" && stop === "cut") queueMicrotask(stopAll);
-    if (type !== "turn/end") return;
-    if (data.reason.error?.code === FOREIGN_CODE) {
+    if (type === "turn/end" && data.reason.error?.code === FOREIGN_CODE) {
       const message = { id: randomUUID(), role: "user", content: [{ type: "text", text: "continue" }], source: { kind: "user" } };
       queueMicrotask(() => context.agents.get(session.id).followup(message));
     }
-    // As the web page's buttons do, after the turn.
-    const item = { messageId: answerId, rating: rate, version: randomUUID(), createdAt: 1, updatedAt: 1 };
-    if (rate) queueMicrotask(() => session.append("feedback/message-put", { sessionId: session.id, item }));
   });
   context.on("agent/request-error", ({ failure }, next) => (failure.code === FOREIGN_CODE ? { kind: "retry" } : next()));
 }
