@@ -187,3 +187,14 @@ test("a backend that the user chose gets the jobs, and `none` gets none", async 
   assert.equal(readFileSync(started, "utf8"), "jobs run\n");
   assert.deepEqual(model.sideRequests, []);
 });
+
+test("a draft becomes a file of the library", async (t) => {
+  const draft = `---\nname: ledger-report\ndescription: "Use when generating the ledger report"\n---\n\n# Ledger report\n\n## Steps\n\n1. ${LESSON}\n`;
+  const side = ({ raw }) => [text(raw.includes("reusableLesson") ? JSON.stringify({ reusableLesson: LESSON }) : draft)];
+  const { box, model, agent } = await setUp(t, "pi", { side });
+  addReport(box);
+  model.queue(...failThenFix(agent));
+  await agent.ask(TASK);
+  assert.ok(readFileSync(join(box.pawlHome, "library/candidates/ledger-report/SKILL.md"), "utf8").includes(LESSON));
+  assert.deepEqual(box.faults(), []);
+});

@@ -124,7 +124,7 @@ export class SqliteStore implements Store {
   #ask<T>(question: (connection: Connection) => T): T {
     if (/^postgres(ql)?:\/\//.test(this.#path)) {
       // The address is left out, as it may hold a password.
-      throw new PawlError("store", "pawl's Node package cannot use a PostgreSQL store; set PAWL_STORE to a SQLite file, or unset it");
+      throw new PawlError("store", "pawl cannot use a PostgreSQL store; set PAWL_STORE to a SQLite file, or unset it");
     }
     for (const deadline = performance.now() + this.lockWaitMs; ; Atomics.wait(SLEEPER, 0, 0, POLL_MS)) {
       try {
