@@ -12,7 +12,7 @@ use super::finding::Findings;
 use super::salvage;
 use crate::backups::Backups;
 use crate::client::Client;
-use crate::home::{Home, Patience, StoreAddress};
+use crate::home::{Home, Patience};
 use crate::output::{count, items, plain};
 
 const KEPT_BACKUPS: usize = 2;
@@ -50,17 +50,12 @@ pub fn examine(home: &Home, repair: bool, findings: &mut Findings) -> Option<Val
 }
 
 fn examine_all(home: &Home, repair: bool, findings: &mut Findings) -> Result<Option<Value>> {
-    let file = match &home.store {
-        StoreAddress::Sqlite(path) if !path.try_exists().with_context(|| path.display().to_string())? => {
-            findings.ok("store", &format!("{} does not exist yet", path.display()));
-            return status(&mut home.reader()?).map(Some);
-        }
-        StoreAddress::Sqlite(path) => Some(path.as_path()),
-        StoreAddress::Postgres(_) => None,
-    };
-    if let Some(path) = file
-        && let Some(damage) = damage(path)?
-    {
+    let path = &home.store;
+    if !path.try_exists().with_context(|| path.display().to_string())? {
+        findings.ok("store", &format!("{} does not exist yet", path.display()));
+        return status(&mut home.reader()?).map(Some);
+    }
+    if let Some(damage) = damage(path)? {
         refuse_newer_format(home, path)?;
         if !repair {
             let mend =
@@ -82,12 +77,11 @@ fn examine_all(home: &Home, repair: bool, findings: &mut Findings) -> Result<Opt
     }
 
     let mut client = if repair { home.client(Patience::Command)? } else { home.reader()? };
-    let backup = if repair { rebuild(home, &mut client, file, findings)? } else { None };
+    let backup = if repair { Some(rebuild(home, &mut client, findings)?) } else { None };
     let projects = projects(&mut client)?;
     if check_projects(&mut client, &projects, repair, findings)? {
         backup.map(fs::remove_file).transpose()?;
-        let place = file.map_or_else(|| "PostgreSQL".to_owned(), |path| path.display().to_string());
-        findings.ok("store", &format!("{place} is sound, with {}", count(projects.len(), "project")));
+        findings.ok("store", &format!("{} is sound, with {}", path.display(), count(projects.len(), "project")));
     }
     status(&mut client).map(Some)
 }
@@ -124,14 +118,11 @@ fn about(project: &Value, op: &str) -> Value {
     json!({ "op": op, "project": project.get("id").map(|id| json!({ "name": id })) })
 }
 
-/// Gives the backup that it took first. PostgreSQL is backed up by its own tools.
-fn rebuild(home: &Home, client: &mut Client, file: Option<&Path>, findings: &mut Findings) -> Result<Option<PathBuf>> {
-    let back_up = |path: &Path| {
-        refuse_newer_format(home, path)?;
-        let backup = backups(home).add(|to| Ok(SqliteStore::open(path, Duration::from_secs(60))?.back_up(to)?));
-        backup.context("nothing was rebuilt, since the backup failed")
-    };
-    let backup = file.map(back_up).transpose()?;
+/// Gives the backup that it took first.
+fn rebuild(home: &Home, client: &mut Client, findings: &mut Findings) -> Result<PathBuf> {
+    refuse_newer_format(home, &home.store)?;
+    let backup = backups(home).add(|to| Ok(SqliteStore::open(&home.store, Duration::from_secs(60))?.back_up(to)?));
+    let backup = backup.context("nothing was rebuilt, since the backup failed")?;
     // First, since listing the projects reads the user's settings.
     client.command(about(&Value::Null, "store.repair"))?;
     let projects = projects(client)?;
@@ -167,7 +158,7 @@ fn check_projects(client: &mut Client, projects: &[Value], repaired: bool, findi
 
 /// The corrupt files that were set aside, with their logs.
 pub fn set_aside(home: &Home) -> Vec<PathBuf> {
-    let StoreAddress::Sqlite(path) = &home.store else { return Vec::new() };
+    let path = &home.store;
     let start = salvage::with_ending(path, ".corrupt-").to_string_lossy().into_owned();
     let mut files = path.parent().map(crate::home::entries).unwrap_or_default();
     files.retain(|file| file.to_string_lossy().starts_with(&start));

@@ -161,9 +161,7 @@ fn say_what_is_next(home: &Home, installed: &[Harness]) -> Result<()> {
         say!("  - Set PAWL_HOME to {} wherever pi or DSH starts.", home.folder.display());
     }
     if home::variable("PAWL_STORE").is_some() {
-        say!(
-            "  - Set PAWL_STORE wherever a harness starts. It is written to no settings, since it may hold a password."
-        );
+        say!("  - Set PAWL_STORE wherever a harness starts.");
     }
     if matches!(Backend::load(home), Ok(None)) {
         say!("  - `pawl backend` chooses a model to write lessons and draft skills, if you want one.");

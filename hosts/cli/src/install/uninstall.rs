@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use super::change::{self, Change, Consent, Plan};
 use super::hooks::{self, Hooks};
 use super::{dsh, harness_names, pi, purge, selected, slash_command};
-use crate::home::{Home, StoreAddress};
+use crate::home::Home;
 use crate::library::Library;
 use crate::output::{confirm, say};
 use crate::transcripts::Harness;
@@ -114,9 +114,8 @@ fn say_what_remains(home: &Home, is_purged: bool) -> Result<()> {
         ),
         (false, _) => say!("No data remains in {}.", home.folder.display()),
     }
-    match &home.store {
-        StoreAddress::Sqlite(path) if !path.exists() || (!is_purged && path.starts_with(&home.folder)) => {}
-        _ => say!("The store that PAWL_STORE names was left as it is."),
+    if home.store.exists() && (is_purged || !home.store.starts_with(&home.folder)) {
+        say!("The store that PAWL_STORE names was left as it is.");
     }
     Ok(())
 }
