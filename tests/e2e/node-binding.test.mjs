@@ -34,10 +34,6 @@ test("npm installs the tarball alone, the manual's example runs, and its types c
   assert.equal(first.stderr, "");
   assert.match(await box.succeed("node", ["embed.mjs"]), /From earlier tasks.*TZ=UTC/s);
   assert.match(await box.pawl("recall", "the checkout test fails"), /TZ=UTC/);
-  assert.deepEqual(
-    [box.pawlHome, join(box.pawlHome, "store.sqlite")].map((path) => statSync(path).mode & 0o777),
-    [0o700, 0o600],
-  );
 
   const options = [
     "--noEmit",
@@ -140,6 +136,16 @@ test("a locked store refuses a write and still answers a read", (t) => {
   assert.throws(() => pawl.evaluateTurn({ ...turn, id: "two" }), failsWith("busy", /locked by another process/));
   assert.equal(pawl.selectExperiences({ project, text: turn.task }).items.length, 1);
   holder.close();
+  pawl.close();
+});
+
+test("without PAWL_HOME the store is private, in the platform's folder for data", (t) => {
+  const box = enterSandbox(t);
+  delete process.env.PAWL_HOME;
+  const pawl = new Pawl();
+  pawl.evaluateTurn(turn);
+  const modeOf = (name) => statSync(join(box.home, ".local/share/pawl", name)).mode & 0o777;
+  assert.deepEqual(["", "store.sqlite", "store.sqlite-wal"].map(modeOf), [0o700, 0o600, 0o600]);
   pawl.close();
 });
 

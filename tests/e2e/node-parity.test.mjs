@@ -108,12 +108,8 @@ test("the same turns, oversized ones too, leave the same SQLite rows", async (t)
   pawl.close();
 
   const inNode = readLines(record);
-  for (const [index, { input }] of inRust.entries())
-    assert.ok(
-      JSON.stringify(inNode[index].input.steps.map((step) => step.output)) === JSON.stringify(input.steps.map((step) => step.output)) &&
-        inNode[index].input.answer === input.answer,
-      `${input.id} is cut alike`,
-    );
+  const texts = ({ answer, steps }) => JSON.stringify([answer, steps.map((step) => step.output)]);
+  for (const [index, { input }] of inRust.entries()) assert.ok(texts(inNode[index].input) === texts(input), `${input.id} is cut alike`);
   assert.deepEqual(dump(store), dump(join(box.pawlHome, "store.sqlite")));
   await assertBothReplay(box, record);
 });

@@ -3,13 +3,16 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export const ROOT = resolve(import.meta.dirname, "../../..");
 const RUN_LIMIT_MS = 120_000;
+
+/** Compiling the component takes the command seconds, so all sandboxes share one cache. */
+const COMPILED = join(ROOT, "target/tmp/e2e-cache");
 
 function required(path, remedy) {
   assert.ok(existsSync(path), `${path} is missing: run \`${remedy}\``);
@@ -38,6 +41,8 @@ export function sandbox(t) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "pawl-e2e-")));
   const [home, work, temporary, pawlHome] = ["home", "work", "tmp", "pawl"].map((name) => join(root, name));
   for (const folder of [home, work, temporary]) mkdirSync(folder);
+  for (const folder of [pawlHome, COMPILED]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  symlinkSync(COMPILED, join(pawlHome, "cache"));
   const running = new Set();
   t.after(async () => {
     for (const { child } of running) child.kill("SIGKILL");
