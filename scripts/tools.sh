@@ -7,6 +7,7 @@
 #   dsh          .tools/dsh/deepseek_harness_runtime/runtime/   (session log v4)
 #   dsh-v3       .tools/dsh-v3/, likewise                       (session log v3)
 #   pi, claude-code, codex   .tools/NAME/node_modules/
+#   python-lint  .tools/python-lint/bin/: ruff and mypy
 #   oh-my-pi     .tools/oh-my-pi/package/, a peer for the benchmarks
 #   llama-cpp    .tools/llama-cpp/bin/llama-server
 #   smollm2      .tools/smollm2/model.gguf
@@ -63,6 +64,12 @@ from_pypi() {
     python3 -m pip install --quiet --disable-pip-version-check --root-user-action=ignore --no-deps --target "$1" "$2"
 }
 
+# The pin is a list of packages.
+into_venv() {
+    python3 -m venv "$1"
+    "$1/bin/pip" install --quiet --disable-pip-version-check $2
+}
+
 from_hugging_face() {
     python3 -m venv "$1/python"
     "$1/python/bin/pip" install --quiet --disable-pip-version-check gguf==0.19.0 huggingface_hub==2.8.0 safetensors==0.8.0
@@ -93,6 +100,7 @@ install() {
     pi) with_node pi @earendil-works/pi-coding-agent@1.10.0 from_npm ;;
     claude-code) with_node claude-code @anthropic-ai/claude-code@2.1.358 from_npm ;;
     codex) with_node codex @openai/codex@0.177.3 from_npm ;;
+    python-lint) once python-lint 'ruff==0.17.8 mypy==2.5.0' into_venv ;;
     oh-my-pi) with_node oh-my-pi @oh-my-pi/pi-ai@18.2.11 from_npm_alone ;;
     llama-cpp) once llama-cpp 'llama.cpp=9222=cpu*' from_conda ;;
     smollm2) once smollm2 HuggingFaceTB/SmolLM2-135M-Instruct from_hugging_face ;;

@@ -1,0 +1,62 @@
+# Every recipe builds the whole workspace in one profile, so that wasmtime is compiled once.
+export CARGO_TARGET_DIR := justfile_directory() / "target"
+cargo_flags := "--release --workspace --locked"
+node := ".tools/node/bin/node --no-warnings"
+
+[private]
+default:
+    @just --list --unsorted
+
+# Cut a loop, learn a turn and recall its lesson, in a temporary home. Needs only Rust
+demo: build
+    @scripts/demo.sh target/release/pawl
+
+# Unit tests, and tests through the built component and command. Needs only Rust
+test *filter:
+    cargo test {{ cargo_flags }} -- {{ filter }}
+
+# Formatters, linters and type checkers
+lint:
+    cargo fmt --all --check
+    cargo clippy --workspace --all-targets --locked -- -D warnings
+    cargo clippy --package pawl-guest --target wasm32-wasip2 --locked -- -D warnings
+    scripts/tools.sh node js python-lint
+    {{ node }} node_modules/.bin/biome ci
+    hosts/node/build.sh --check
+    .tools/python-lint/bin/ruff check --no-cache scripts
+    .tools/python-lint/bin/ruff format --no-cache --check scripts
+    .tools/python-lint/bin/mypy --strict --ignore-missing-imports --cache-dir /dev/null scripts
+
+# Measure on the corpora, and fail if a figure is worse than the recorded one. --record writes them anew
+eval corpus="../shared/corpus" *flags: build
+    target/release/pawl-eval "{{ corpus }}" {{ flags }}
+
+# Fit the weights of the estimate, and print them
+fit corpus="../shared/corpus": build
+    target/release/pawl-eval "{{ corpus }}" --fit
+
+# Time pawl beside its peers: guard, memory, node, hooks and proxy, or those named
+bench corpus="../shared/corpus" *parts="guard memory node hooks proxy": dist
+    scripts/tools.sh oh-my-pi
+    for part in {{ parts }}; do case $part in \
+        guard | memory) target/release/pawl-bench $part "{{ corpus }}" ;; \
+        node) {{ node }} --expose-gc benches/node/bench.mjs "{{ corpus }}" ;; \
+        *) {{ node }} benches/node/$part.mjs ;; \
+    esac || exit; done
+
+# Drive real harnesses against a scripted model, with what dist holds
+e2e *files="tests/e2e/*.test.mjs": dist
+    scripts/tools.sh node js pnpm dsh dsh-v3 pi claude-code codex
+    {{ node }} --test --test-concurrency=1 {{ files }}
+
+# Build dist/pawl, dist/pawl.wasm and the npm package dist/pawl.tgz
+dist: build
+    mkdir -p dist
+    cp "target/guest/wasm32-wasip2/component/pawl_guest.wasm" dist/pawl.wasm
+    hosts/node/build.sh
+    PAWL_NPM_PACKAGE="$PWD/dist/pawl.tgz" cargo build {{ cargo_flags }}
+    rm -f dist/pawl && cp target/release/pawl dist/pawl
+
+[private]
+build:
+    cargo build {{ cargo_flags }}

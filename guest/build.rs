@@ -1,0 +1,38 @@
+//! Compiles `patterns.rs` to dense automata, so that a cold hook process builds no regex.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::{env, fs};
+
+use regex_automata::dfa::{dense, regex};
+use regex_automata::nfa::thompson;
+use regex_automata::util::syntax;
+
+mod patterns;
+
+/// An automaton can grow exponentially with its pattern. Better an error than a build that never ends.
+const LARGEST_BYTES: usize = 1 << 20;
+
+fn main() {
+    println!("cargo::rerun-if-changed=patterns.rs");
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    let mut statics = String::new();
+    for (name, pattern) in patterns::ALL {
+        let regex = regex::Builder::new()
+            .syntax(syntax::Config::new().unicode(false).utf8(false).multi_line(true))
+            .thompson(thompson::Config::new().utf8(false))
+            .dense(
+                dense::Config::new()
+                    .dfa_size_limit(Some(LARGEST_BYTES))
+                    .determinize_size_limit(Some(8 * LARGEST_BYTES)),
+            )
+            .build(pattern);
+        let Ok(regex) = regex.inspect_err(|error| println!("cargo::error=pattern {name}: {error:?}")) else { continue };
+        for (direction, dfa) in [("forward", regex.forward()), ("reverse", regex.reverse())] {
+            let (bytes, padding) = dfa.to_bytes_little_endian();
+            fs::write(out.join(format!("{name}.{direction}")), &bytes[padding..]).expect("OUT_DIR is writable");
+        }
+        writeln!(statics, "pattern!({name});").expect("a string takes any text");
+    }
+    fs::write(out.join("patterns.rs"), statics).expect("OUT_DIR is writable");
+}

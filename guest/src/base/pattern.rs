@@ -1,0 +1,76 @@
+//! The automata that the build script made from `patterns.rs`.
+
+use std::ops::Range;
+
+use regex_automata::Input;
+use regex_automata::dfa::dense::DFA;
+use regex_automata::dfa::regex::Regex;
+use regex_automata::util::lazy::Lazy;
+use regex_automata::util::wire::AlignAs;
+
+pub struct Pattern(Lazy<Regex<DFA<&'static [u32]>>>);
+
+impl Pattern {
+    pub fn is_match(&self, text: &str) -> bool {
+        self.0.is_match(text)
+    }
+
+    /// The first match at or after byte `start`, widened to whole characters.
+    pub fn find_from(&self, text: &str, start: usize) -> Option<Range<usize>> {
+        let found = self.0.find(Input::new(text).range(start..))?;
+        Some(text.floor_char_boundary(found.start())..text.ceil_char_boundary(found.end()))
+    }
+
+    pub fn find<'a>(&self, text: &'a str) -> Option<&'a str> {
+        self.find_from(text, 0).map(|range| &text[range])
+    }
+
+    /// The matches, left to right. No pattern matches the empty string.
+    pub fn ranges<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+        std::iter::successors(self.find_from(text, 0), move |last| self.find_from(text, last.end))
+    }
+
+    pub fn find_all<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> + 'a {
+        self.ranges(text).map(move |range| &text[range])
+    }
+
+    pub fn replace(&self, text: &str, with: &str) -> String {
+        splice(text, self.ranges(text), with)
+    }
+}
+
+/// Replaces ranges that are sorted by their start. Overlapping ones become one.
+pub fn splice(text: &str, ranges: impl IntoIterator<Item = Range<usize>>, with: &str) -> String {
+    let mut result = String::with_capacity(text.len());
+    let mut copied = 0;
+    for range in ranges {
+        if range.start >= copied {
+            result.push_str(&text[copied..range.start]);
+            result.push_str(with);
+        }
+        copied = copied.max(range.end);
+    }
+    result + &text[copied..]
+}
+
+macro_rules! automaton {
+    ($name:ident, $direction:literal) => {{
+        static BYTES: &AlignAs<[u8], u32> = &AlignAs {
+            _align: [],
+            bytes: *include_bytes!(concat!(env!("OUT_DIR"), "/", stringify!($name), ".", $direction)),
+        };
+        // SAFETY: the build script serialised these bytes with the same library. Checking them would
+        // read every page of every table in each hook process.
+        unsafe { DFA::from_bytes_unchecked(&BYTES.bytes) }.expect("the build script wrote an automaton").0
+    }};
+}
+
+macro_rules! pattern {
+    ($name:ident) => {
+        pub static $name: Pattern = Pattern(Lazy::new(|| {
+            Regex::builder().build_from_dfas(automaton!($name, "forward"), automaton!($name, "reverse"))
+        }));
+    };
+}
+
+include!(concat!(env!("OUT_DIR"), "/patterns.rs"));

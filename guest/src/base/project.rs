@@ -1,0 +1,206 @@
+//! A project's identity, and the record that heads its part of the store.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::error::{Error, Result};
+use super::store::{Tx, Unknown, last_part};
+use super::{hash, redact, text};
+
+/// The projects that this user has worked in. A team's store holds others too.
+const KNOWN: &str = "u/project/";
+
+/// Holds what the user chose to recall in every project.
+pub const GLOBAL: &str = "global";
+
+/// What a host knows about a project: the WIT's `project`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Place {
+    /// A literal name, or the id of a known project. It overrides the rest.
+    pub name: Option<String>,
+    /// The root of the work tree.
+    pub folder: Option<String>,
+    /// Git's common directory.
+    pub repository: Option<String>,
+    /// The URL of the remote.
+    pub remote: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Project {
+    pub id: String,
+    pub name: String,
+    /// Whether the user chose the name, which then also names the project.
+    pub renamed: bool,
+    /// What the id was derived from, such as `remote:host/team/shop`.
+    pub origin: String,
+    /// Set on a name or a merged project, which then stands for the other.
+    pub alias_of: Option<String>,
+    /// Signs what pawl injects, so that it can be told from text that only looks like it.
+    pub stamp: String,
+    /// Running totals by name, so that no call has to scan the project.
+    pub counts: BTreeMap<String, i64>,
+    pub last_capture: Option<u64>,
+    /// While the index is being rebuilt: the last id that it covers.
+    pub rebuilt_to: Option<String>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+impl Place {
+    pub(crate) fn named(name: &str) -> Self {
+        Self { name: Some(name.to_owned()), ..Self::default() }
+    }
+
+    /// The same project, in a form that may be stored.
+    pub(crate) fn without_credentials(&self) -> Self {
+        let remote = self.remote.as_deref().map(str::trim).and_then(remote_origin);
+        Self { remote: remote.map(|origin| origin.replacen("remote:", "git://", 1)), ..self.clone() }
+    }
+
+    fn origin(&self) -> String {
+        let given =
+            |field: &Option<String>| field.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned);
+        let path = |path: String| {
+            let path = path.replace('\\', "/");
+            format!("path:{}", path.trim_end_matches('/').trim_end_matches("/.git"))
+        };
+        (given(&self.name).map(|name| format!("name:{name}")))
+            .or_else(|| given(&self.remote).and_then(|url| remote_origin(&url)))
+            .or_else(|| given(&self.repository).or_else(|| given(&self.folder)).map(path))
+            .unwrap_or_else(|| "name:default".to_owned())
+    }
+}
+
+/// One spelling for the HTTPS, SSH and scp forms of a remote. A relative path names nothing by itself.
+fn remote_origin(url: &str) -> Option<String> {
+    let (scheme, rest) = url.split_once("://").unwrap_or(("", url));
+    let rest = rest.rsplit_once('@').map_or(rest, |(_, rest)| rest);
+    let (host, path) =
+        if scheme.is_empty() && !rest.starts_with('/') { rest.split_once(':')? } else { rest.split_once('/')? };
+    let host = host.split(':').next()?.to_lowercase();
+    let path = path.split(['?', '#']).next()?.trim_matches('/').trim_end_matches(".git");
+    Some(format!("remote:{host}/{path}"))
+}
+
+impl Project {
+    /// The project of a place, which need not be in the store yet.
+    pub fn resolve(tx: &mut Tx, place: &Place) -> Result<Self> {
+        let is_id =
+            |name: &&str| *name == GLOBAL || (name.len() == 12 && name.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        if let Some(id) = place.name.as_deref().filter(is_id)
+            && let Some(project) = Self::load(tx, id)?
+        {
+            return Ok(project);
+        }
+        let origin = place.origin();
+        let id = hash::id(&[&origin]);
+        Ok(Self::load(tx, &id)?.unwrap_or_else(|| Self::new(id, &origin, tx.now)))
+    }
+
+    pub fn global(tx: &mut Tx) -> Result<Self> {
+        Ok(Self::load(tx, GLOBAL)?.unwrap_or_else(|| Self::new(GLOBAL.to_owned(), ":(global)", tx.now)))
+    }
+
+    pub fn new(id: String, origin: &str, now: u64) -> Self {
+        let origin = text::clip(&redact::redact(origin), 1000);
+        let name = origin
+            .strip_prefix("path:")
+            .map(text::base_name)
+            .or(origin.split_once(':').map(|(_, name)| name))
+            .unwrap_or_default()
+            .to_owned();
+        Self { stamp: hash::key(&[&id, &now.to_string()]), id, name, origin, ..Self::default() }
+    }
+
+    /// Follows aliases, which a merge of a merged project can chain.
+    pub fn load(tx: &mut Tx, id: &str) -> Result<Option<Self>> {
+        let mut id = id.to_owned();
+        for _ in 0..16 {
+            match tx.get::<Self>(&key(&id, "project"))? {
+                Some(Self { alias_of: Some(target), .. }) => id = target,
+                found => return Ok(found),
+            }
+        }
+        Err(Error::new("damaged", format!("the aliases of project {id} do not end")))
+    }
+
+    pub fn known(tx: &mut Tx) -> Result<Vec<Self>> {
+        Ok(Self::listed(tx)?.into_iter().filter(|project| project.alias_of.is_none()).collect())
+    }
+
+    pub fn aliases(tx: &mut Tx) -> Result<Vec<Self>> {
+        Ok(Self::listed(tx)?.into_iter().filter(|project| project.alias_of.is_some()).collect())
+    }
+
+    fn listed(tx: &mut Tx) -> Result<Vec<Self>> {
+        let ids = tx.scan_keys(KNOWN, None, usize::MAX)?;
+        tx.get_many(&ids.iter().map(|id| key(last_part(id), "project")).collect::<Vec<_>>())
+    }
+
+    /// The project of a place or, without one, every known project.
+    pub fn chosen(tx: &mut Tx, place: Option<&Place>) -> Result<Vec<Self>> {
+        match place {
+            Some(place) => Ok(vec![Self::resolve(tx, place)?]),
+            None => Self::known(tx),
+        }
+    }
+
+    pub fn save(&self, tx: &mut Tx) {
+        tx.put(self.key("project"), self);
+        tx.put_bytes(format!("{KNOWN}{}", self.id), Vec::new());
+    }
+
+    pub fn key(&self, rest: &str) -> String {
+        key(&self.id, rest)
+    }
+
+    pub fn count(&self, name: &str) -> usize {
+        self.counts.get(name).map_or(0, |&count| count.max(0) as usize)
+    }
+
+    /// A count that may outgrow 32 bits.
+    pub fn sum(&self, name: &str) -> f64 {
+        self.counts.get(name).map_or(0.0, |&sum| sum as f64)
+    }
+
+    pub fn add(&mut self, name: &str, amount: i64) {
+        *self.counts.entry(name.to_owned()).or_default() += amount;
+        self.counts.retain(|_, count| *count != 0);
+    }
+}
+
+fn key(project: &str, rest: &str) -> String {
+    if project == GLOBAL { format!("u/global/{rest}") } else { format!("p/{project}/{rest}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_remote_is_one_project() {
+        for url in [
+            "git@Host.test:team/shop.git",
+            "https://me:p@ss@host.test/team/shop/",
+            "ssh://git@host.test:22/team/shop.git",
+        ] {
+            let place = Place { remote: Some(url.into()), folder: Some("/a".into()), ..Place::default() };
+            assert_eq!(place.origin(), "remote:host.test/team/shop");
+            assert_eq!(place.without_credentials().origin(), place.origin());
+        }
+    }
+
+    #[test]
+    fn git_init_and_work_trees_keep_the_folders_identity() {
+        let plain = Place { folder: Some("/srv/shop/".into()), ..Place::default() };
+        let tree =
+            Place { folder: Some("/srv/fix".into()), repository: Some("/srv/shop/.git".into()), ..Place::default() };
+        let relative_remote = Place { remote: Some("../upstream".into()), ..tree.clone() };
+        assert_eq!(plain.origin(), tree.origin());
+        assert_eq!(plain.origin(), relative_remote.origin());
+    }
+}

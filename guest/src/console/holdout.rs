@@ -1,0 +1,74 @@
+//! Compares the turns that were given experience with those from which it was withheld.
+
+use serde_json::{Value, json};
+
+use crate::memory::outcome::{Outcome, Verdict, round};
+use crate::memory::turn_log::{Help, Logged};
+
+/// Turns in each arm before anything is said. Below this the normal approximation is poor.
+const NEEDED: usize = 30;
+
+/// Four intervals of 98.75% each, so that all four hold together 95% of the time.
+const Z: f64 = 2.4977;
+
+struct Measure {
+    name: &'static str,
+    of: fn(&Outcome) -> f64,
+    is_share: bool,
+    more_is_better: bool,
+}
+
+const MEASURES: [Measure; 4] = [
+    Measure { name: "failedCalls", of: |outcome| outcome.failed.into(), is_share: false, more_is_better: false },
+    Measure { name: "steps", of: |outcome| outcome.steps.into(), is_share: false, more_is_better: false },
+    Measure {
+        name: "corrections",
+        of: |outcome| (outcome.corrected || outcome.restated || outcome.steered).into(),
+        is_share: true,
+        more_is_better: false,
+    },
+    Measure {
+        name: "passes",
+        of: |outcome| (outcome.verdict() == Verdict::Pass).into(),
+        is_share: true,
+        more_is_better: true,
+    },
+];
+
+/// The mean of an arm, and the variance of that mean.
+fn summarise(arm: &[&Outcome], measure: &Measure) -> (f64, f64) {
+    let count = arm.len() as f64;
+    let mean = arm.iter().map(|outcome| (measure.of)(outcome)).sum::<f64>() / count;
+    if measure.is_share {
+        // With one yes and one no added (Agresti and Caffo), a share of 0 does not look certain.
+        let share = (mean * count + 1.0) / (count + 2.0);
+        return (mean, share * (1.0 - share) / (count + 2.0));
+    }
+    (mean, arm.iter().map(|outcome| ((measure.of)(outcome) - mean).powi(2)).sum::<f64>() / (count - 1.0) / count)
+}
+
+pub fn compare(turns: &[Logged], share: f64) -> Value {
+    let arm = |name| {
+        turns.iter().filter(|turn| turn.help.arm.as_deref() == Some(name)).map(|turn| &turn.outcome).collect::<Vec<_>>()
+    };
+    let (given, withheld) = (arm(Help::GIVEN), arm(Help::WITHHELD));
+    let smaller = given.len().min(withheld.len());
+    let compare = |measure: &Measure| {
+        let ((with, with_variance), (without, without_variance)) =
+            (summarise(&given, measure), summarise(&withheld, measure));
+        // Student's t for the smaller arm, to first order.
+        let t = Z * (1.0 + (Z * Z + 1.0) / (4.0 * (smaller - 1) as f64));
+        let (difference, margin) = (with - without, t * (with_variance + without_variance).sqrt());
+        let effect = match difference.abs() > margin {
+            true if (difference > 0.0) == measure.more_is_better => "better",
+            true => "worse",
+            false => "none",
+        };
+        json!({
+            "name": measure.name, "given": round(with), "withheld": round(without), "difference": round(difference),
+            "low": round(difference - margin), "high": round(difference + margin), "effect": effect,
+        })
+    };
+    let measures: Vec<Value> = MEASURES.iter().filter(|_| smaller >= NEEDED).map(compare).collect();
+    json!({ "share": share, "given": given.len(), "withheld": withheld.len(), "needed": NEEDED, "enough": smaller >= NEEDED, "measures": measures })
+}

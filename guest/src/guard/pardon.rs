@@ -1,0 +1,74 @@
+//! The user's ways out of a false alarm: letting the next one through, and sparing a pattern for good.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::journal::{self, Entry};
+use crate::base::error::Result;
+use crate::base::hash::{jaccard, sketch};
+use crate::base::store::Tx;
+use crate::base::text;
+use crate::base::time::DAY;
+
+const ALLOWED_UNTIL: &str = "u/allow";
+pub const SPARED: &str = "u/spared/";
+const SPARED_KEPT: usize = 200;
+
+/// Low enough for the same text cut at another point of its cycle.
+const SAME_PATTERN: f64 = 0.4;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Spared {
+    pub project: String,
+    pub pattern: Vec<u32>,
+}
+
+/// Stands for a repeated text, whatever its counters have reached.
+pub fn pattern_of(evidence: &str) -> Vec<u32> {
+    sketch(&crate::base::pattern::NUMBER.replace(text::head(evidence, 2000), "0"))
+}
+
+pub fn allow_next(tx: &mut Tx) -> Value {
+    let until = tx.now + DAY;
+    tx.put(ALLOWED_UNTIL, &until);
+    json!({ "until": until })
+}
+
+/// Whether the user's `allow` covers this cut or denial. It covers only one.
+pub fn take_allowance(tx: &mut Tx) -> Result<bool> {
+    let Some(until) = tx.get::<u64>(ALLOWED_UNTIL)? else { return Ok(false) };
+    tx.delete(ALLOWED_UNTIL);
+    Ok(until > tx.now)
+}
+
+pub fn is_spared(tx: &mut Tx, project: &str, pattern: &[u32]) -> Result<bool> {
+    let spared: Vec<Spared> = tx.get_or_default(&format!("{SPARED}{project}"))?;
+    Ok(spared.iter().any(|spared| jaccard(&spared.pattern, pattern) >= SAME_PATTERN))
+}
+
+/// Says whether the pattern was new.
+pub fn spare(tx: &mut Tx, new: Spared) -> Result<bool> {
+    let key = format!("{SPARED}{}", new.project);
+    let mut spared: Vec<Spared> = tx.get_or_default(&key)?;
+    let is_new = !spared.contains(&new);
+    text::push_new(&mut spared, new, usize::MAX);
+    text::keep_last(&mut spared, SPARED_KEPT);
+    tx.put(key, &spared);
+    Ok(is_new)
+}
+
+/// The case for a bug report leaves out whatever names the user's project or session.
+pub fn mark_wrong(tx: &mut Tx, id: &str) -> Result<Value> {
+    let entry = Entry { wrong: true, ..journal::find(tx, id)? };
+    tx.put(entry.key(), &entry);
+    if let Some(project) = entry.project.clone() {
+        spare(tx, Spared { project, pattern: entry.pattern.clone() })?;
+    }
+    let Entry { id, rule, channel, reason, offset, onset, period, evidence, lead, model, preset, project_name, .. } =
+        entry;
+    let case = json!({
+        "id": id, "label": "healthy", "version": env!("CARGO_PKG_VERSION"), "rule": rule, "channel": channel, "reason": reason,
+        "offset": offset, "onset": onset, "period": period, "model": model, "preset": preset, "text": lead + &evidence,
+    });
+    Ok(json!({ "id": id, "projectName": project_name, "case": case }))
+}

@@ -1,0 +1,78 @@
+//! Changes to the library, committed as intents. The host applies them in order and confirms each, so
+//! after a kill at any point the next worker finishes what was begun.
+
+use serde::{Deserialize, Serialize};
+
+use super::protocol::{FileOp, Job, JobResult, Worker};
+use super::spending::Spending;
+use crate::base::error::Result;
+use crate::base::store::Tx;
+
+pub const TABLE: &str = "u/file-job/";
+pub const ID_PREFIX: &str = "files-";
+const LEASE_MS: u64 = 10_000;
+const ATTEMPTS: u32 = 3;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Intent {
+    id: String,
+    /// The ledger entry that it belongs to.
+    change: u64,
+    ops: Vec<FileOp>,
+    attempts: u32,
+    leased_until: u64,
+    leased_under_lock: bool,
+}
+
+fn key(id: &str) -> String {
+    format!("{TABLE}{id}")
+}
+
+/// A move begins a new intent: applying again a write that came before it would bring the old folder back.
+pub fn add(tx: &mut Tx, change: u64, ops: &[FileOp]) {
+    for (part, ops) in ops.chunk_by(|_, next| !matches!(next, FileOp::Move { .. })).enumerate() {
+        let id = format!("{ID_PREFIX}{change:010}-{part:05}");
+        tx.put(key(&id), &Intent { id, change, ops: ops.to_vec(), ..Intent::default() });
+    }
+}
+
+/// Operations that belong to no entry of the ledger. They follow those of the last change.
+pub fn add_upkeep(tx: &mut Tx, change: u64, ops: Vec<FileOp>) {
+    let id = format!("{ID_PREFIX}{change:010}-upkeep");
+    tx.put(key(&id), &Intent { id, change, ops, ..Intent::default() });
+}
+
+pub fn waiting(tx: &mut Tx) -> Result<usize> {
+    Ok(tx.scan_keys(TABLE, None, usize::MAX)?.len())
+}
+
+pub fn next(tx: &mut Tx, worker: &Worker) -> Result<Option<Job>> {
+    let Some(first) = tx.scan_keys(TABLE, None, 1)?.pop() else { return Ok(None) };
+    let intent: Intent = tx.get_or_default(&first)?;
+    if intent.leased_until > tx.now && !(intent.leased_under_lock && worker.locked) {
+        return Ok(None);
+    }
+    let intent = Intent { leased_until: tx.now + LEASE_MS, leased_under_lock: worker.locked, ..intent };
+    tx.put(first, &intent);
+    Ok(Some(Job::Files { id: intent.id, ops: intent.ops }))
+}
+
+pub fn complete(tx: &mut Tx, result: &JobResult) -> Result<()> {
+    let Some(intent) = tx.get::<Intent>(&key(&result.id))?.filter(|intent| intent.leased_until > 0) else {
+        return Ok(());
+    };
+    let Some(error) = &result.error else {
+        tx.delete(key(&intent.id));
+        return Ok(());
+    };
+    let mut spending = Spending::load(tx)?;
+    spending.note_error(tx.now, error);
+    spending.save(tx);
+    if intent.attempts + 1 < ATTEMPTS {
+        tx.put(key(&intent.id), &Intent { attempts: intent.attempts + 1, leased_until: 0, ..intent });
+        return Ok(());
+    }
+    // The change is given up, so that it does not block later ones. The next sync reads what is really there.
+    tx.truncate(&key(&format!("{ID_PREFIX}{:010}-", intent.change)), 0).map(drop)
+}

@@ -1,0 +1,156 @@
+//! What adapters call: events in, effects out.
+
+mod guarding;
+pub mod health;
+mod plan;
+mod profile;
+pub mod protocol;
+pub mod state;
+mod turns;
+
+pub use plan::plan;
+
+use crate::base::error::Result;
+use crate::base::language::Language;
+use crate::base::project::Project;
+use crate::base::store::Tx;
+use crate::memory::injection;
+use crate::memory::recall::Query;
+use crate::settings::Settings;
+use crate::settings::schema::{ENABLED, LANGUAGE, RECALL};
+use protocol::{Effect, Event, EventKind};
+use state::State;
+
+/// One event being handled.
+struct Session<'a, 'b> {
+    tx: &'a mut Tx<'b>,
+    state: State,
+    project: Project,
+    settings: Settings,
+    locale: Language,
+    provider: Option<String>,
+    has_worker: bool,
+    effects: Vec<Effect>,
+}
+
+pub fn language(settings: &Settings, spoken: Option<Language>, locale: Language) -> Language {
+    match settings.text(LANGUAGE).as_str() {
+        "auto" => spoken.unwrap_or(locale),
+        chosen => Language::of_locale(chosen),
+    }
+}
+
+pub fn handle(tx: &mut Tx, event: Event) -> Result<Vec<Effect>> {
+    let mut state = State::of(tx, &event.caller)?;
+    let cursor = event.cursor.filter(|cursor| cursor.to_string().len() <= 16 << 10);
+    let has_cursor = cursor.is_some();
+    state.cursor = cursor.or(state.cursor);
+    if let EventKind::Switch { on } = event.kind {
+        state.off = !on;
+        state.open = None;
+        state.take_steps(tx)?;
+        state.save(tx);
+        return Ok(Vec::new());
+    }
+    let is_new = state.day == 0;
+    let mut session = Session::new(tx, state)?;
+    if session.state.off || !session.settings.flag(ENABLED) {
+        // The host must not come back later for what happened meanwhile.
+        has_cursor.then(|| session.state.save(session.tx));
+        return Ok(Vec::new());
+    }
+    // A mistyped variable must not cost the user the guard.
+    session.settings = session.settings.with_valid(&event.settings);
+    session.locale = Language::of_locale(&event.locale.unwrap_or_default());
+    (session.provider, session.has_worker) = (event.caller.provider, event.jobs);
+    if !session.tx.has(&session.project.key("project"))? {
+        // Its stamp signs what is injected below.
+        session.project.save(session.tx);
+    }
+    match event.kind {
+        EventKind::Start { version, has_profile } => session.start(version, has_profile)?,
+        EventKind::Prompt { turn, text } => session.prompt(&turn, &text)?,
+        EventKind::Step { reasoning } => session.step(&reasoning)?,
+        EventKind::ToolCall { id, step } => session.tool_call(id, &step)?,
+        EventKind::ToolResult { id, step } => session.tool_result(id, &step)?,
+        EventKind::Cut { verdict, attempt, last, details } => session.cut(verdict, attempt, last, details)?,
+        EventKind::Compaction {} => session.compaction()?,
+        EventKind::TurnEnd { turn, end, answer, goal, task, steps, requests, guards } => {
+            session.end_turn(turns::Ending { turn, end, answer, goal, task, steps, requests, guards })?;
+        }
+        EventKind::Feedback { turn, rating, text, goal } => {
+            crate::memory::learn::close_goal(session.tx, &mut session.project, goal.as_ref())?;
+            session.feedback(turn, rating, text.as_deref())?;
+        }
+        EventKind::End {} => session.abandon_turn()?,
+        EventKind::Switch { .. } => {}
+    }
+    let Session { tx, mut state, effects, .. } = session;
+    state.save(tx);
+    if is_new {
+        retire_old_sessions(tx)?;
+    }
+    Ok(effects)
+}
+
+/// Each new session clears away a few old ones, learning any turn that they left open.
+fn retire_old_sessions(tx: &mut Tx) -> Result<()> {
+    for state in State::expired(tx)? {
+        let mut session = Session::new(tx, state)?;
+        session.abandon_turn()?;
+        session.state.delete(session.tx)?;
+    }
+    Ok(())
+}
+
+impl<'a, 'b> Session<'a, 'b> {
+    fn new(tx: &'a mut Tx<'b>, state: State) -> Result<Self> {
+        let project = Project::resolve(tx, &state.place)?;
+        let settings = Settings::load(tx, Some(&project.id), state.model.as_deref())?;
+        Ok(Self {
+            tx,
+            state,
+            project,
+            settings,
+            locale: Language::En,
+            provider: None,
+            has_worker: false,
+            effects: Vec::new(),
+        })
+    }
+
+    fn language(&self) -> Language {
+        language(&self.settings, self.state.language, self.locale)
+    }
+
+    fn wrap(&self, heading: &str, lines: &[String]) -> String {
+        injection::wrap(&self.project, heading, lines)
+    }
+
+    fn start(&mut self, version: Option<String>, has_profile: bool) -> Result<()> {
+        health::note(self.tx, &self.state.harness, &self.project, |health, now| {
+            health.last_seen = Some(now);
+            health.version =
+                version.map(|version| crate::base::redact::excerpt(&version, 40)).or(health.version.take());
+        })?;
+        if !has_profile {
+            self.give_profile()?;
+        }
+        self.announce_work()
+    }
+
+    fn compaction(&mut self) -> Result<()> {
+        self.state.seen.clear();
+        self.give_profile()?;
+        // In mid-turn, the summary has taken the place of what was recalled.
+        let task = self.state.open.as_ref().filter(|_| self.settings.flag(RECALL)).map(|open| open.task.clone());
+        task.map_or(Ok(()), |text| self.give(Query { text, floor: true, ..Query::default() }))
+    }
+
+    fn announce_work(&mut self) -> Result<()> {
+        if crate::jobs::queue::is_any_due(self.tx, self.has_worker)? {
+            self.effects.push(Effect::Work {});
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,123 @@
+//! `USER.md`, which is part of every session's profile, and `LESSONS.md`, which recall searches.
+
+use serde_json::Value;
+
+use super::change::Change;
+use super::library::{self, Index};
+use crate::base::error::{Error, Result};
+use crate::base::project::Project;
+use crate::base::redact::{excerpt, redact};
+use crate::base::store::Tx;
+use crate::base::{hash, text, time};
+use crate::memory::experience::Experience;
+use crate::memory::preferences::comparable;
+use crate::memory::{forget, records};
+
+pub const USER: &str = "memory/USER.md";
+pub const LESSONS: &str = "memory/LESSONS.md";
+pub const LESSON_ORIGIN: &str = "lessons-file";
+
+pub const USER_TEMPLATE: &str = "# User profile\n\n<!-- Every line here is given to the agent in every session. Keep it short. -->\n\n## Basics\n\n## Things to avoid\n\n## Preferences and habits\n";
+pub const LESSONS_TEMPLATE: &str = "# Lessons\n\n<!-- Start each entry with a `### [date] title` line. An entry is recalled when a task matches it. -->\n";
+const MOST_LESSONS: usize = 1000;
+
+/// The lines of a file that are neither comments nor quoted remarks, each with whether it is fenced.
+fn content(file: &str) -> Vec<(String, bool)> {
+    let uncommented: String = file
+        .split("<!--")
+        .enumerate()
+        .map(|(at, part)| if at == 0 { part } else { part.split_once("-->").map_or("", |(_, after)| after) })
+        .collect();
+    let mut is_fenced = false;
+    let lines = uncommented.lines().filter_map(|line| {
+        let is_fence = line.trim_start().starts_with("```");
+        is_fenced ^= is_fence;
+        (!is_fence && !line.trim().is_empty() && line.trim() != "---" && !line.starts_with('>'))
+            .then(|| (line.trim_end().to_owned(), is_fenced))
+    });
+    lines.collect()
+}
+
+pub fn user_lines(file: &str) -> Vec<String> {
+    let lines = content(file).into_iter().filter(|(line, is_fenced)| !is_fenced && !line.starts_with('#'));
+    let lines = lines.map(|(line, _)| line.trim_start().trim_start_matches(['-', '*', '+']).trim().to_owned());
+    // A label with nothing after it, or a remark in brackets, is a template's blank.
+    lines
+        .filter(|line| {
+            !line.is_empty()
+                && !line.ends_with([':', '：'])
+                && !(line.starts_with(['(', '（']) && line.ends_with([')', '）']))
+        })
+        .collect()
+}
+
+pub fn profile_lines(tx: &mut Tx) -> Result<Vec<String>> {
+    // Redacted whole, since private text may span lines.
+    Ok(user_lines(&redact(&library::read(tx, USER)?.unwrap_or_default())))
+}
+
+/// An entry runs from a `###` heading to the next heading. Outside one, each bullet is an entry.
+pub fn lesson_entries(file: &str) -> Vec<String> {
+    let (mut entries, mut is_inside) = (Vec::<String>::new(), false);
+    for (line, is_fenced) in content(file) {
+        let is_heading = !is_fenced && line.starts_with('#');
+        if is_heading {
+            is_inside = line.starts_with("### ");
+        }
+        match entries.last_mut() {
+            Some(entry) if is_inside && !is_heading => *entry += &format!("\n{line}"),
+            _ if is_inside || (!is_fenced && line.starts_with("- ")) => entries.push(line),
+            _ => {}
+        }
+    }
+    entries
+}
+
+/// Keeps one global experience for each entry of `LESSONS.md`.
+pub fn index_lessons(tx: &mut Tx) -> Result<()> {
+    let mut entries = lesson_entries(&redact(&library::read(tx, LESSONS)?.unwrap_or_default()));
+    text::keep_last(&mut entries, MOST_LESSONS);
+    let ids: Vec<String> = entries.iter().map(|entry| hash::id(&[LESSONS, entry])).collect();
+    let (mut index, mut global) = (Index::load(tx)?, Project::global(tx)?);
+    for gone in records::load_many(tx, &global, index.lessons.iter().filter(|id| !ids.contains(id)))? {
+        records::remove(tx, &mut global, &gone)?;
+    }
+    for (id, entry) in ids.iter().zip(&entries).filter(|(id, _)| !index.lessons.contains(id)) {
+        if !forget::is_forgotten(tx, &global, id)? {
+            let entry = entry.trim_start_matches(['#', '-', ' ']);
+            records::put(tx, &mut global, &Experience::written(id.clone(), LESSON_ORIGIN, entry, tx.now))?;
+        }
+    }
+    index.lessons = ids;
+    index.save(tx);
+    Ok(())
+}
+
+pub fn add(tx: &mut Tx, title: Option<&str>, note: &str, utc_offset: i32) -> Result<Value> {
+    if note.trim().is_empty() {
+        return Err(Error::invalid("the note is empty"));
+    }
+    let (path, template) = if title.is_some() { (LESSONS, LESSONS_TEMPLATE) } else { (USER, USER_TEMPLATE) };
+    let old = library::read(tx, path)?.unwrap_or_else(|| template.to_owned());
+    let addition = match title {
+        Some(title) => format!(
+            "\n### [{}] {}\n\n{}",
+            time::day(tx.now, utc_offset),
+            excerpt(title, 200),
+            text::clip(redact(note).trim(), 5000)
+        ),
+        None if user_lines(&old).iter().any(|line| comparable(line) == comparable(note)) => {
+            return Err(Error::invalid("USER.md already says that"));
+        }
+        None => format!("- {}", excerpt(note, 1000)),
+    };
+    let mut change = Change::new(tx);
+    change.write(path, &format!("{}\n{addition}\n", old.trim_end()))?;
+    change.commit("note", path, &format!("added to {path}"))
+}
+
+#[test]
+fn a_fenced_sample_is_no_lesson() {
+    let file = "# 经验\n\n> 格式如下\n\n```\n### [日期] 标题\n- 场景：\n```\n\n### [2026-01-02] 端口占用\n- 解法：\n```\nkill it\n```\n## Other\n- a bullet\n";
+    assert_eq!(lesson_entries(file), ["### [2026-01-02] 端口占用\n- 解法：\nkill it", "- a bullet"]);
+}

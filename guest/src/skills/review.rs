@@ -1,0 +1,200 @@
+//! The changes that a user makes in a review.
+
+use serde_json::Value;
+
+use super::change::{self, Change, Entry, LEDGER};
+use super::format::{self, Skill};
+use super::library::{self, Index, Record, State};
+use super::notes;
+use crate::base::error::{Error, Result};
+use crate::base::redact::{excerpt, redact};
+use crate::base::store::Tx;
+use crate::base::text;
+use crate::jobs::protocol::FileOp;
+use crate::settings::Settings;
+use crate::settings::schema::{MAX_ENABLED, MAX_SKILL};
+
+/// The bundled skill that leads an agent through a review.
+pub const SKILL_NAME: &str = "pawl-evolve";
+
+pub fn set_up(tx: &mut Tx, command: &str) -> Result<Value> {
+    let mut change = Change::new(tx);
+    for (path, template) in [(notes::USER, notes::USER_TEMPLATE), (notes::LESSONS, notes::LESSONS_TEMPLATE)] {
+        if library::read(change.tx, path)?.is_none() {
+            change.write(path, template)?;
+        }
+    }
+    let folder = format!("bundled/{SKILL_NAME}");
+    change
+        .write(&format!("{folder}/SKILL.md"), &include_str!("review.md").replace("{pawl}", &text::one_line(command)))?;
+    change.apply(FileOp::Link { name: SKILL_NAME.to_owned(), path: folder })?;
+    for name in library::names(change.tx, State::Enabled)? {
+        change.refresh_link(&name);
+    }
+    if change.diff.is_empty() { change.repeat() } else { change.commit("setup", SKILL_NAME, "set the library up") }
+}
+
+fn require_valid(file: &str, name: &str, settings: &Settings) -> Result<()> {
+    match &format::problems(file, name, settings.number(MAX_SKILL))[..] {
+        [] => Ok(()),
+        problems => Err(Error::invalid(format!("`{name}` is not a valid skill: {}", problems.join("; ")))),
+    }
+}
+
+fn require_free(tx: &mut Tx, name: &str, state: State) -> Result<()> {
+    if library::find(tx, name, &[state])?.is_some() {
+        return Err(Error::invalid(format!("{} already exists; merge the two, or rename one", state.folder(name))));
+    }
+    if state == State::Enabled && Index::load(tx)?.foreign.iter().any(|foreign| foreign == name) {
+        return Err(Error::invalid(format!(
+            "a harness already has a skill named `{name}` that pawl did not put there; rename one of them"
+        )));
+    }
+    Ok(())
+}
+
+/// Enables a candidate, or restores an archived skill.
+pub fn enable(tx: &mut Tx, settings: &Settings, name: &str, from: State) -> Result<Value> {
+    let (_, file) = library::require(tx, name, &[from])?;
+    if from == State::Candidate {
+        require_valid(&file, name, settings)?;
+    }
+    require_free(tx, name, State::Enabled)?;
+    let record = Record { enabled_at: Some(tx.now), rejected: None, ..Record::of(tx, name)? };
+    record.save(tx);
+    let (enabled, limit) = (library::names(tx, State::Enabled)?.len(), settings.number(MAX_ENABLED));
+    let mut change = Change::new(tx);
+    change.warnings = [record.warnings, format::cautions(&file)].concat();
+    change.warnings.extend((enabled >= limit).then(|| format!("{enabled} skills are already enabled, and each description costs context; about {limit} is the most that is advised")));
+    change.rename(&from.folder(name), &State::Enabled.folder(name))?;
+    change.apply(FileOp::Link { name: name.to_owned(), path: State::Enabled.folder(name) })?;
+    change.diff += &change::diff(&State::Enabled.file(name), "", &file);
+    let (action, done) = if from == State::Candidate { ("enable", "enabled") } else { ("restore", "restored") };
+    change.commit(action, name, &format!("{done} {name}"))
+}
+
+pub fn archive(tx: &mut Tx, name: &str) -> Result<Value> {
+    library::require(tx, name, &[State::Enabled])?;
+    require_free(tx, name, State::Archived)?;
+    let mut change = Change::new(tx);
+    change.apply(FileOp::Unlink { name: name.to_owned() })?;
+    change.rename(&State::Enabled.folder(name), &State::Archived.folder(name))?;
+    change.commit("archive", name, &format!("archived {name}"))
+}
+
+/// The folder is kept for as long as the ledger can undo this.
+fn set_aside(change: &mut Change, name: &str) -> Result<()> {
+    let folder = format!("rejected/{name}-{}", Index::load(change.tx)?.changes + 1);
+    Record { rejected: Some(folder.clone()), ..Record::of(change.tx, name)? }.save(change.tx);
+    change.rename(&State::Candidate.folder(name), &folder)
+}
+
+pub fn reject(tx: &mut Tx, name: &str, reason: Option<&str>) -> Result<Value> {
+    library::require(tx, name, &[State::Candidate])?;
+    let mut change = Change::new(tx);
+    set_aside(&mut change, name)?;
+    change.commit(
+        "reject",
+        name,
+        &format!("rejected {name}: {}", excerpt(reason.unwrap_or("no reason was given"), 300)),
+    )
+}
+
+/// The skill, then the candidate's paragraphs that it lacks.
+fn joined(skill: &str, candidate: &str, name: &str) -> String {
+    let body = Skill::parse(candidate).map_or_else(|_| candidate.to_owned(), |candidate| candidate.body);
+    let new: Vec<&str> = body
+        .split("\n\n")
+        .filter(|paragraph| paragraph.matches("```").count() % 2 == 1 || !skill.contains(paragraph.trim()))
+        .collect();
+    if new.is_empty() {
+        skill.to_owned()
+    } else {
+        format!("{}\n\n## From {name}\n\n{}\n", skill.trim_end(), new.join("\n\n"))
+    }
+}
+
+pub fn merge(tx: &mut Tx, settings: &Settings, name: &str, into: &str, merged: Option<&str>) -> Result<Value> {
+    let ((_, candidate), (_, skill)) =
+        (library::require(tx, name, &[State::Candidate])?, library::require(tx, into, &[State::Enabled])?);
+    let merged = merged.map_or_else(|| joined(&skill, &candidate, name), |merged| redact(&text::clean_file(merged)));
+    require_valid(&merged, into, settings)?;
+    let mut change = Change::new(tx);
+    change.warnings = [Record::of(change.tx, name)?.warnings, format::cautions(&merged)].concat();
+    change.write(&State::Enabled.file(into), &merged)?;
+    change.refresh_link(into);
+    set_aside(&mut change, name)?;
+    change.commit("merge", name, &format!("merged {name} into {into}"))
+}
+
+pub fn edit(tx: &mut Tx, settings: &Settings, name: &str, file: &str) -> Result<Value> {
+    let (state, _) = library::require(tx, name, &State::ALL)?;
+    let file = redact(&text::clean_file(file));
+    require_valid(&file, name, settings)?;
+    // The failures were those of the text that is now mended.
+    Record { failures: 0, fail_reasons: Vec::new(), ..Record::of(tx, name)? }.save(tx);
+    let mut change = Change::new(tx);
+    change.warnings = format::cautions(&file);
+    change.write(&state.file(name), &file)?;
+    if state == State::Enabled {
+        change.refresh_link(name);
+    }
+    change.commit("edit", name, &format!("edited {name}"))
+}
+
+pub fn undo(tx: &mut Tx, id: Option<&str>) -> Result<Value> {
+    let ledger: Vec<Entry> = tx.all(LEDGER)?;
+    let stands = |entry: &Entry| !entry.undone && !entry.undo.is_empty();
+    let is_wanted = |entry: &Entry| {
+        id.map_or_else(
+            || stands(entry) && !text::among(&entry.action, "draft setup undo"),
+            |id| entry.id.to_string() == id,
+        )
+    };
+    let entry =
+        ledger.into_iter().find(is_wanted).ok_or_else(|| Error::not_found("change to undo", id.unwrap_or("last")))?;
+    if !stands(&entry) {
+        return Err(Error::invalid(format!(
+            "change {} {}",
+            entry.id,
+            if entry.undone { "is already undone" } else { "changed no file that can be put back" }
+        )));
+    }
+    for (path, digest) in &entry.left {
+        // A skill that is only moved back keeps its edits.
+        let is_moved =
+            entry.undo.iter().any(|op| matches!(op, FileOp::Move { from, .. } if *path == format!("{from}/SKILL.md")));
+        let now = change::digest(tx, path)?;
+        if now != *digest && !(is_moved && !now.is_empty()) {
+            return Err(Error::invalid(format!(
+                "{path} has changed since; undo the later change first, or edit the file by hand"
+            )));
+        }
+    }
+    tx.put(Entry::key(entry.id), &Entry { undone: true, ..entry.clone() });
+    let enabled = library::names(tx, State::Enabled)?;
+    let mut change = Change::new(tx);
+    for op in entry.undo {
+        match op {
+            // It was linked before, so taking this back must not unlink it.
+            FileOp::Link { name, .. } if enabled.contains(&name) => change.refresh_link(&name),
+            op => change.apply(op)?,
+        }
+    }
+    change.commit("undo", &entry.name, &format!("undid change {}: {}", entry.id, entry.summary))
+}
+
+pub fn finish(tx: &mut Tx) -> Result<Value> {
+    let mut index = Index::load(tx)?;
+    let ledger: Vec<Entry> = tx.all(LEDGER)?;
+    let by_user =
+        |entry: &&Entry| entry.id > index.reviewed && !text::among(&entry.action, "draft decline refuse setup");
+    let done: Vec<&str> = ledger.iter().rev().filter(by_user).map(|entry| entry.summary.as_str()).collect();
+    (index.reviewed, index.last_review) = (index.changes + 1, Some(tx.now));
+    index.save(tx);
+    Change::new(tx).commit(
+        "review",
+        "",
+        &format!("Review: {}", if done.is_empty() { "no changes".to_owned() } else { done.join("; ") }),
+    )
+}

@@ -1,0 +1,228 @@
+//! Finds the error in a call's output, and names it so that it is known again.
+
+use crate::base::pattern::*;
+use crate::base::text::{self, among, base_name, contains_any, starts_with_any};
+
+/// How surely a line is the error.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Tier {
+    Likely,
+    Sure,
+    Exception,
+}
+
+/// One way to look an error up.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Signature {
+    pub key: String,
+    /// The line that it was made from.
+    pub line: String,
+    /// A linter's code with the offending name left out. Only rejected edits are filed under it.
+    pub is_family: bool,
+}
+
+/// A line without what harnesses and loggers put in front: an exit status, a time stamp, a bullet.
+fn bare(raw: &str) -> &str {
+    let mut line = text::head(raw.trim(), 400).trim_end_matches("</tool_use_error>");
+    if let Some(rest) = line.strip_prefix("Error: Exit code").or_else(|| line.strip_prefix("Exit code")) {
+        line = rest.trim_start_matches(|c: char| c == ' ' || c == ':' || c.is_ascii_digit());
+    }
+    let is_stamp = |word: &str| {
+        word.chars().all(|c| "0123456789-:.,/TZ+[]".contains(c))
+            && [':', '-'].iter().any(|&c| word.matches(c).count() > 1)
+    };
+    while let Some((_, rest)) = line.split_once(' ').filter(|(word, _)| is_stamp(word)) {
+        line = rest.trim_start();
+    }
+    ["<tool_use_error>", "E  ", "- ", "× ", "> "]
+        .iter()
+        .fold(line, |line, prefix| line.strip_prefix(prefix).unwrap_or(line).trim())
+}
+
+/// Listings, such as `12: code`, `a.py:12:code`, diffs and indented source, only quote errors.
+fn is_listing(raw: &str, line: &str) -> bool {
+    let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let mut parts = line.split(' ').next().unwrap_or_default().split(':');
+    parts.next().and_then(|first| first.split('\t').next()).is_some_and(is_number)
+        || (parts.next().is_some_and(is_number) && !line.contains("undefined ref"))
+        || starts_with_any(raw, &["    ", "\t", "+", "#"])
+}
+
+fn error_lines(output: &str) -> impl Iterator<Item = (Tier, &str)> {
+    [""].into_iter().chain(output.lines()).zip(output.lines()).filter_map(|(before, raw)| {
+        let line = bare(raw);
+        let is_advice = || {
+            starts_with_any(&line.to_lowercase(), &["note:", "hint:", "help:", "raise ", "failed tests/", "skipped"])
+        };
+        let tier = match line {
+            // Rust prints a panic's message on the next line.
+            _ if EXCEPTION.is_match(line) || (before.ends_with(':') && before.contains("panicked at ")) => {
+                Tier::Exception
+            }
+            _ if DIAGNOSTIC.is_match(line) => Tier::Sure,
+            _ if is_listing(raw, line) => return None,
+            _ if SURE_ERROR.is_match(line) => Tier::Sure,
+            _ if LIKELY_ERROR.is_match(line) && !is_advice() => Tier::Likely,
+            _ => return None,
+        };
+        Some((tier, line))
+    })
+}
+
+pub fn looks_failed(output: &str) -> bool {
+    // A likely phrase is enough only when it is all that the tool said, and is not an empty search.
+    let is_all = |line: &str| output.len() < 200 && line == output.trim() && !line.starts_with("No match");
+    FAILING_RUN.is_match(output)
+        || EXIT_STATUS.is_match(text::head(output, 200))
+        || error_lines(output).any(|(tier, line)| tier > Tier::Likely || is_all(line))
+}
+
+/// The line without paths, numbers and whoever reported it.
+fn normalise(line: &str, keep_file_name: bool) -> String {
+    let line = line.to_lowercase();
+    let tokens: Vec<&str> = line.split_whitespace().collect();
+    let mut parts: Vec<String> = Vec::new();
+    for (at, token) in tokens.iter().enumerate() {
+        let word = token.trim_matches(|c| "'\"`‘’“”()[]<>,:;.".contains(c));
+        let follows =
+            |list| tokens[at.saturating_sub(2)..at].iter().any(|before| among(before.trim_matches(':'), list));
+        // The name of a missing module or header is the error itself, though it has slashes. So is an HTTP status.
+        let is_name = (follows("module package import resolve named crate artifact") && !word.starts_with('/'))
+            || word.ends_with(".h")
+            || word.ends_with(".hpp");
+        let is_status = word.len() == 3 && word.starts_with(['4', '5']) && follows("http status error code");
+        let is_path = (word.contains(['/', '\\']) && word.len() > 3)
+            || (at == 0 && word.contains('.') && word.contains([':', '(']));
+        parts.push(match word {
+            "" => continue,
+            _ if is_name || is_status => word.to_owned(),
+            _ if is_path && keep_file_name && at > 0 && !base_name(word).contains(':') => base_name(word).to_owned(),
+            _ if is_path => "P".to_owned(),
+            _ => NUMBER.replace(word, "N"),
+        });
+    }
+    let reporters = parts.iter().take_while(|part| among(part, "P N - line bash sh zsh python python3")).count();
+    parts.drain(..reporters.min(parts.len().saturating_sub(2)));
+    parts.dedup();
+    text::head(&parts.join(" "), 160).to_owned()
+}
+
+/// The ways to look up an output's error, best first. There are none if it says nothing specific.
+pub fn signatures(output: &str) -> Vec<Signature> {
+    let is_specific = |line: &str| !GENERIC_ERROR.is_match(line) && (line.contains(' ') || !line.is_ascii());
+    let found: Vec<_> = error_lines(output).filter(|(_, line)| is_specific(line)).collect();
+    let Some(top) = found.iter().map(|(tier, _)| *tier).max() else { return Vec::new() };
+    if top == Tier::Likely && FAILING_RUN.is_match(output) && !output.contains("usage: ") {
+        // The chatter of a failing test.
+        return Vec::new();
+    }
+    let mut lines: Vec<&str> = found.into_iter().filter(|(tier, _)| *tier == top).map(|(_, line)| line).collect();
+    if top == Tier::Exception {
+        lines.reverse();
+    }
+    let first = lines[0];
+    // A missing file gets its own fix first, and only then that of any missing file: usually a wrong folder.
+    let by_name = MISSING_FILE.is_match(first).then(|| (normalise(first, true), first));
+    let mut signatures: Vec<Signature> = Vec::new();
+    for (key, line) in by_name.into_iter().chain(lines.iter().take(32).map(|line| (normalise(line, false), *line))) {
+        if signatures.len() < 4 && signatures.iter().all(|known| known.key != key) {
+            signatures.push(Signature { key, line: line.to_owned(), is_family: false });
+        }
+    }
+    if first.get(1..4).is_some_and(|code| code.bytes().all(|byte| byte.is_ascii_digit())) && first.ends_with('\'') {
+        let key = format!("~{}", first.split('\'').next().unwrap_or_default().to_lowercase());
+        signatures.push(Signature { key, line: first.to_owned(), is_family: true });
+    }
+    signatures
+}
+
+/// A line that tells a person what went wrong, specific or not.
+pub fn headline(output: &str) -> String {
+    let fallback = || {
+        error_lines(output)
+            .map(|(_, line)| line)
+            .next()
+            .or_else(|| output.lines().map(bare).rfind(|line| !line.is_empty()))
+    };
+    signatures(output)
+        .into_iter()
+        .next()
+        .map(|signature| signature.line)
+        .or_else(|| fallback().map(str::to_owned))
+        .unwrap_or_default()
+}
+
+/// The words of an error that say what it is about, rather than that it is an error.
+pub fn subject(line: &str) -> Vec<String> {
+    let line = line.split_once(": ").map_or(line, |(_, message)| message);
+    let line = LIKELY_ERROR.replace(&SURE_ERROR.replace(line, " "), " ").to_lowercase();
+    let is_telling = |word: &&str| {
+        word.len() > 3 && !contains_any(word, &["error"]) && !among(word, "name line import module file find found")
+    };
+    text::words(&line).filter(is_telling).map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn keys(output: &str) -> Vec<String> {
+        signatures(output).into_iter().map(|signature| signature.key).collect()
+    }
+
+    const DISTINCT: &[&str] = &[
+        "error[E0432]: unresolved import `serde`\n --> src/main.rs:1:5\nerror: could not compile `x`",
+        "error[E0432]: unresolved import `rand`",
+        "main.go:5:2: no required module provides package example.test/a/b; to add it:",
+        "main.go:5:2: no required module provides package example.test/c/b; to add it:",
+        "Error: Cannot find module '@a/b'\n    at x (/a/b.js:1:2)",
+        "Error: Cannot find module '@c/b'",
+        "src/a.ts(3,5): error TS2304: Cannot find name 'foo'.",
+        "src/a.ts:3:5 - error TS2304: Cannot find name 'bar'.",
+        "npm ERR! code ERESOLVE\nnpm ERR! ERESOLVE unable to resolve dependency tree",
+        "Exception in thread \"main\" java.lang.RuntimeException: x\nCaused by: java.lang.ClassNotFoundException: org.h2.Driver",
+        "a.c:1:10: fatal error: openssl/ssl.h: No such file or directory",
+        "a.c:1:10: fatal error: zlib.h: No such file or directory",
+        "bash: jq: command not found",
+        "bash: cargo: 未找到命令",
+        "错误：找不到模块 foo",
+        "错误：找不到模块 bar",
+        "ModuleNotFoundError: No module named 'psycopg2'",
+        "ModuleNotFoundError: No module named 'yaml'",
+        "thread 'main' panicked at src/a.rs:3:5:\nDATABASE_URL must be set: NotPresent",
+        "curl: (22) The requested URL returned error: 404",
+        "curl: (22) The requested URL returned error: 500",
+    ];
+
+    #[test]
+    fn different_errors_never_share_a_key() {
+        for (at, error) in DISTINCT.iter().enumerate() {
+            assert!(looks_failed(error) && !keys(error).is_empty(), "{error}");
+            for other in &DISTINCT[..at] {
+                assert!(keys(other).iter().all(|key| !keys(error).contains(key)), "{error} / {other}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_error_is_known_again_in_other_surroundings() {
+        for error in DISTINCT {
+            assert_eq!(keys(&format!("Exit code 1\n{error}")), keys(error));
+            assert_eq!(keys(&format!("2026-01-02T10:11:12Z {error}")), keys(error));
+        }
+        assert_eq!(keys("bash: jq: command not found"), keys("/bin/bash: line 3: jq: command not found"));
+    }
+
+    #[test]
+    fn generic_failures_have_no_key() {
+        for output in [
+            "AssertionError: 1 != 2",
+            "=== 2 failed, 3 passed ===",
+            "Exit code 1",
+            "make: *** [Makefile:3: all] Error 1",
+        ] {
+            assert!(looks_failed(output), "{output}");
+            assert_eq!(keys(output), [""; 0]);
+        }
+    }
+}

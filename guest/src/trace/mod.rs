@@ -1,0 +1,10 @@
+//! Reads what an agent did from its tool calls, whatever its harness calls the tools.
+
+pub mod call;
+mod change;
+pub mod commands;
+pub mod failure;
+pub mod files;
+pub mod fix;
+pub mod safety;
+pub mod shell;

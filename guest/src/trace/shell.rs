@@ -1,0 +1,246 @@
+//! A forgiving reader of shell commands. Input may be clipped, or meant for another shell, and quotes
+//! must survive for display, so a strict word splitter would not do.
+
+use crate::base::text::{among, base_name, contains_any, starts_with_any};
+
+/// What a simple command is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// The project's tests, lint or build.
+    Suite,
+    /// Any other code.
+    Run,
+    /// A change to the environment.
+    Setup,
+    Write,
+    Other,
+}
+
+/// One simple command, as tokens with their quotes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Segment {
+    pub tokens: Vec<String>,
+    pub purpose: Purpose,
+}
+
+const FILTERS: &str = "tail head grep tee cat sort uniq wc less cut sed awk tr Select-Object Select-String Out-String";
+const WRAPPERS: &str = "sudo env time timeout npx bunx xvfb-run & do then";
+const RUNNERS: &str = "pytest unittest tox nox jest vitest mocha rspec phpunit ctest bats invoke-pester tsc eslint biome ruff mypy flake shellcheck golangci-lint msbuild ninja";
+const BUILDERS: &str = "cargo go npm pnpm yarn bun deno mvn mvnw gradle gradlew make just dotnet swift mix rake sbt bazel cmake meson zig flutter composer";
+pub const INTERPRETERS: &str =
+    "python py node ruby php perl java bash sh pwsh tsx ts-node gcc g++ cc clang javac rustc";
+const GOALS: &[&str] = &["test", "check", "lint", "build", "clippy", "vet", "verify", "compile"];
+const SETUP_PROGRAMS: &str =
+    "export unset source . mkdir touch chmod chown ln cp mv venv virtualenv nvm rustup configure new-item";
+const SETUP_VERBS: &str = "install uninstall add ci sync tidy get venv activate generate codegen migrate restore up";
+
+/// Splits a command line, leaving out here-documents, comments, `2>…` and filters such as `| tail`.
+pub fn segments(command: &str) -> Vec<Segment> {
+    let mut reader = Reader::default();
+    for line in command.replace("\\\n", " ").lines() {
+        match &reader.heredoc_end {
+            Some(end) if line.trim() == end => reader.heredoc_end = None,
+            Some(_) => {}
+            None => reader.line(line),
+        }
+    }
+    reader.end_segment();
+    reader.segments
+}
+
+#[derive(Default)]
+struct Reader {
+    segments: Vec<Segment>,
+    tokens: Vec<String>,
+    token: String,
+    quote: Option<char>,
+    piped: bool,
+    heredoc_end: Option<String>,
+}
+
+impl Reader {
+    fn line(&mut self, line: &str) {
+        let mut chars = line.chars().chain(['\n']).peekable();
+        let mut before = '\n';
+        while let Some(c) = chars.next() {
+            let doubled = before == c || chars.peek() == Some(&c);
+            match c {
+                _ if self.quote.is_some() => {
+                    self.token.push(c);
+                    self.quote = self.quote.filter(|&quote| c != quote || (c == '"' && before == '\\'));
+                }
+                '#' if self.token.is_empty() => return self.end_segment(),
+                ';' | '|' | '\n' | '&' if (c == '\n' || before != '\\') && (c != '&' || doubled) => {
+                    self.end_segment();
+                    self.piped = c == '|' && !doubled;
+                }
+                _ if c.is_whitespace() => self.end_token(),
+                _ => {
+                    self.token.push(c);
+                    self.quote = matches!(c, '\'' | '"').then_some(c);
+                }
+            }
+            before = c;
+        }
+    }
+
+    fn end_token(&mut self) {
+        let token = std::mem::take(&mut self.token);
+        if token.starts_with("<<") || (!token.is_empty() && self.tokens.last().is_some_and(|last| last == "<<")) {
+            let end = token.trim_matches(['<', '-', '\'', '"']);
+            self.heredoc_end = (!end.is_empty() && !token.starts_with("<<<")).then(|| end.to_owned());
+        }
+        if !token.is_empty() && !token.starts_with("2>") {
+            self.tokens.push(token);
+        }
+    }
+
+    fn end_segment(&mut self) {
+        self.end_token();
+        let tokens = std::mem::take(&mut self.tokens);
+        if tokens.first().is_some_and(|first| !(self.piped && among(first, FILTERS))) {
+            let mut segment = Segment { tokens, purpose: Purpose::Other };
+            segment.purpose = segment.classify();
+            self.segments.push(segment);
+        }
+        self.piped = false;
+    }
+}
+
+fn program(tokens: &[String]) -> (String, &[String]) {
+    let is_prefix = |token: &String| {
+        token.contains('=') || token.starts_with(|c: char| c.is_ascii_digit() || c == '-') || among(token, WRAPPERS)
+    };
+    let Some(at) = tokens.iter().position(|token| !is_prefix(token)) else { return (String::new(), &[]) };
+    let file = base_name(&tokens[at]).to_lowercase();
+    let name = file.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let rest = &tokens[at + 1..];
+    match (name, rest.first().map(String::as_str)) {
+        ("python", Some("-m")) | ("uv" | "poetry", Some("run")) | ("bundle" | "pnpm", Some("exec"))
+            if rest.len() > 1 =>
+        {
+            program(&rest[1..])
+        }
+        ("", _) => (file, rest),
+        _ => (name.to_owned(), rest),
+    }
+}
+
+impl Segment {
+    pub fn first(&self) -> &str {
+        &self.tokens[0]
+    }
+
+    pub fn text(&self) -> String {
+        self.tokens.join(" ")
+    }
+
+    /// The program and its arguments, past variables and wrappers, so that all its spellings compare equal.
+    pub fn program(&self) -> (String, &[String]) {
+        program(&self.tokens)
+    }
+
+    /// The file that output is redirected to.
+    pub fn target(&self) -> Option<&str> {
+        let at = self.tokens.iter().position(|token| token.starts_with('>'))?;
+        let attached = self.tokens[at].trim_start_matches('>');
+        let target = if attached.is_empty() { self.tokens.get(at + 1)? } else { attached };
+        (!starts_with_any(target, &["/dev/", "&"])).then_some(target)
+    }
+
+    fn classify(&self) -> Purpose {
+        let (program, rest) = self.program();
+        let program = program.as_str();
+        let plain: Vec<&str> =
+            rest.iter().map(String::as_str).filter(|token| !token.starts_with('-')).take(3).collect();
+        let verb = plain.first().copied().unwrap_or_default();
+        let in_place = among(program, "sed perl") && rest.iter().any(|token| starts_with_any(token, &["-i", "-pi"]));
+        let redirected = among(program, "cat echo printf") && self.target().is_some();
+        let has_setup_verb = plain.iter().take(2).any(|word| among(word, SETUP_VERBS))
+            && !among(program, "git grep rg echo ls find cat which");
+        // Not `git checkout`: given a file it discards work, which no hint should suggest.
+        let is_git_setup = program == "git" && among(verb, "clone switch fetch pull init config submodule rebase");
+        if rest.iter().take(2).any(|token| among(token, "--version --help")) {
+            Purpose::Other
+        } else if in_place
+            || redirected
+            || among(program, "patch apply_patch tee set-content add-content out-file")
+            || (program, verb) == ("git", "apply")
+        {
+            Purpose::Write
+        } else if among(program, SETUP_PROGRAMS) || self.first().starts_with("$env:") || is_git_setup || has_setup_verb
+        {
+            Purpose::Setup
+        } else if among(program, RUNNERS)
+            || program == "make"
+            || (among(program, BUILDERS) && contains_any(&plain.join(" "), GOALS))
+        {
+            Purpose::Suite
+        } else if among(program, INTERPRETERS)
+            && rest.iter().any(|token| among(token, "-c -e -") || token.starts_with("<<"))
+        {
+            Purpose::Run
+        } else {
+            self.classify_script(program, &plain, rest)
+        }
+    }
+
+    /// A script is the project's runner when it is named for running tests, or takes `test` as its verb.
+    fn classify_script(&self, program: &str, plain: &[&str], rest: &[String]) -> Purpose {
+        let is_local = |token: &String| {
+            starts_with_any(token, &["./", ".\\", "bin/", "scripts/"]) && base_name(token).eq_ignore_ascii_case(program)
+        };
+        let script = match plain.first() {
+            Some(script) if among(program, INTERPRETERS) => script,
+            _ if self.tokens.iter().any(is_local)
+                || [".py", ".sh", ".ps"].iter().any(|ending| program.ends_with(ending)) =>
+            {
+                program
+            }
+            _ if program == "node" && rest.iter().any(|token| token == "--test") => return Purpose::Suite,
+            _ if among(program, BUILDERS) => return Purpose::Run,
+            _ => return Purpose::Other,
+        };
+        let stem = base_name(script).split('.').next().unwrap_or_default();
+        let is_runner = among(stem, "test tests runtests run_tests run-tests check lint build")
+            || plain.iter().take(2).any(|word| GOALS.contains(word));
+        if is_runner { Purpose::Suite } else { Purpose::Run }
+    }
+}
+
+/// The tokens of a chain of commands, with `&&` between them.
+pub fn chain<'a>(segments: impl IntoIterator<Item = &'a Segment>) -> Vec<&'a str> {
+    segments
+        .into_iter()
+        .flat_map(|segment| ["&&"].into_iter().chain(segment.tokens.iter().map(String::as_str)))
+        .skip(1)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn noise_is_dropped_and_quotes_are_kept() {
+        let command = "cd app && cat > x.py << 'EOF'\nimport a; b\nEOF\n# why\ngrep 'a|b; c' x 2>&1 | tail -5 # again";
+        let texts: Vec<String> = segments(command).iter().map(Segment::text).collect();
+        assert_eq!(texts, ["cd app", "cat > x.py << 'EOF'", "grep 'a|b; c' x"]);
+    }
+
+    #[test]
+    fn commands_are_told_apart_by_purpose() {
+        for (command, purpose) in [
+            ("CI=1 timeout 60 /usr/bin/python3.11 -m pytest -q", Purpose::Suite),
+            ("python manage.py test shop", Purpose::Suite),
+            ("cargo test --workspace", Purpose::Suite),
+            ("python demo.py", Purpose::Run),
+            ("pip install requests", Purpose::Setup),
+            ("sed -i s/a/b/ x.py", Purpose::Write),
+            ("grep install README.md", Purpose::Other),
+            ("pytest --version", Purpose::Other),
+        ] {
+            assert_eq!(segments(command)[0].purpose, purpose, "{command}");
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! Runs the pawl component under wasmtime, over a key-value store.
+//!
+//! A [`Runtime`] compiles the component once. From it, a [`Guard`] watches model streams and needs no
+//! store, and a [`Pawl`] learns, recalls and handles sessions, each call in one transaction. Both survive
+//! a trap or a missed deadline: the call fails, and the next one gets a fresh instance.
+//!
+//! ```
+#![doc = include_str!("../examples/embed.rs")]
+//! ```
+
+mod bindings;
+mod cache;
+mod error;
+mod guard;
+mod instance;
+pub mod limits;
+mod pawl;
+pub mod platform;
+pub mod recording;
+mod runtime;
+pub mod store;
+mod types;
+
+pub use error::{Error, Result};
+pub use guard::{Guard, Watch};
+pub use pawl::Pawl;
+pub use runtime::{COMPONENT, Options, Runtime};
+pub use types::{Channel, Cue, Evaluation, Item, Project, Query, Selection, Step, Turn, Verdict};
