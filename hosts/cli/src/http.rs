@@ -8,6 +8,10 @@ use reqwest::{ClientBuilder, Url, redirect};
 /// A client that follows no redirect, since that could hand a key to another host.
 pub fn client_builder() -> ClientBuilder {
     // This fails only if a provider is installed already.
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but its successor makes a cold build minutes longer"
+    )]
     rustls::crypto::ring::default_provider().install_default().ok();
     reqwest::Client::builder().redirect(redirect::Policy::none()).connect_timeout(Duration::from_secs(30))
 }

@@ -1,0 +1,231 @@
+//! `pawl import`. This finds the items in a file or folder; the component recognises and judges each.
+
+use std::io::BufRead;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use pawl_host::Project;
+use rusqlite::types::ValueRef;
+use serde_json::{Value, json};
+
+use super::{Format, Scope};
+use crate::client::Client;
+use crate::home::{self, Home, Patience};
+use crate::input::lines::Lines;
+use crate::input::{self, records};
+use crate::library::{self, Library};
+use crate::output::{items, plain};
+
+const BATCH_ITEMS: usize = 25;
+const BATCH_BYTES: usize = 4 << 20;
+const DOCUMENT_BYTES: usize = 256 << 20;
+const ORIGINAL_FILES: [&str; 5] = ["fires.jsonl.1", "fires.jsonl", "config.json", "experiences.db", "preferences.md"];
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "PATH is pawl's export; fires.jsonl or config.json of dsh-reasoning-loop-guard; the JSON export, experiences.db or\npreferences.md of dsh-self-improving; a folder of those; or a data folder of agent-self-evolution. It is left untouched.\nItems that name no project go to --project, or to the working folder's."
+)]
+pub struct Args {
+    /// What to import. The default is the folder that SE_ROOT names, or agent-self-evolution's own
+    path: Option<PathBuf>,
+    /// Only say what would be imported
+    #[arg(long)]
+    dry_run: bool,
+    /// Let items that name no project hold in every project
+    #[arg(long, conflicts_with = "project")]
+    global: bool,
+    #[command(flatten)]
+    scope: Scope,
+    #[command(flatten)]
+    format: Format,
+}
+
+struct Importer {
+    client: Client,
+    project: Option<Project>,
+    /// Items with where each came from.
+    batch: Vec<(String, Value)>,
+    batch_bytes: usize,
+    imported: u64,
+    skipped: u64,
+    refused: Vec<Value>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let default = || {
+        home::variable("SE_ROOT")
+            .map_or_else(|| Ok(home::user_home()?.join(".config/agent-self-evolution")), |root| anyhow::Ok(root.into()))
+    };
+    let (path, home) = (args.path.map_or_else(default, Ok)?, Home::locate()?);
+    let library = Library::new(&home);
+    let mut client = if args.dry_run { library.scratch_copy()? } else { home.client(Patience::Command)? };
+    if !args.dry_run {
+        library.sync(&mut client)?;
+    }
+    let project = (!args.global).then(|| args.scope.project_or_here()).transpose()?;
+    let mut importer =
+        Importer { client, project, batch: Vec::new(), batch_bytes: 0, imported: 0, skipped: 0, refused: Vec::new() };
+    let outcome = if path.is_dir() { importer.folder(&path) } else { importer.file(&path) };
+    importer.flush()?;
+    if !args.dry_run {
+        library.sync(&mut importer.client)?;
+    }
+    outcome?;
+    let Importer { imported, skipped, refused, .. } = importer;
+    refused.iter().for_each(|item| eprintln!("pawl: {}: refused: {}", plain(&item["from"]), plain(&item["reason"])));
+    let verb = if args.dry_run { "Would import" } else { "Imported" };
+    args.format
+        .print(&json!({ "imported": imported, "skipped": skipped, "refused": refused, "dryRun": args.dry_run }), || {
+            format!("{verb} {imported}; {skipped} already there or forgotten; {} refused.", refused.len())
+        })
+}
+
+impl Importer {
+    fn add(&mut self, from: String, item: Value) -> Result<()> {
+        self.batch_bytes += item.to_string().len();
+        self.batch.push((from, item));
+        if self.batch.len() >= BATCH_ITEMS || self.batch_bytes >= BATCH_BYTES { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let (places, batch): (Vec<String>, Vec<Value>) = std::mem::take(&mut self.batch).into_iter().unzip();
+        self.batch_bytes = 0;
+        let answer = self.client.command(json!({ "op": "import", "project": self.project, "items": batch }))?;
+        self.client.let_others_in();
+        self.imported += answer["imported"].as_u64().unwrap_or_default();
+        self.skipped += answer["skipped"].as_u64().unwrap_or_default();
+        self.refused.extend(items(&answer["refused"]).iter().map(|item| json!({ "from": places.get(item["index"].as_u64().unwrap_or_default() as usize), "reason": item["reason"] })));
+        if answer["journalDropped"] != 0 {
+            eprintln!(
+                "pawl: the journal is full, so {} of its oldest entries were dropped; `journal.max` sets its size",
+                answer["journalDropped"]
+            );
+        }
+        Ok(())
+    }
+
+    fn folder(&mut self, folder: &Path) -> Result<()> {
+        let mut found = library::contents::items(folder)?;
+        for name in ["usage.json", "state.json"] {
+            found.extend(
+                home::read_text(&folder.join(name))?.map(|text| json!({ "type": "file", "path": name, "text": text })),
+            );
+        }
+        let files: Vec<PathBuf> = ORIGINAL_FILES
+            .iter()
+            .map(|name| folder.join(name))
+            .filter(|path| path.metadata().is_ok_and(|metadata| metadata.len() > 0))
+            .collect();
+        if found.is_empty() && files.is_empty() {
+            return input::files(&[folder.to_owned()], &["jsonl", "json"])?.iter().try_for_each(|path| self.file(path));
+        }
+        for item in found {
+            self.add(folder.join(plain(item.get("path").unwrap_or(&item["name"]))).display().to_string(), item)?;
+        }
+        files.iter().try_for_each(|path| self.file(path))
+    }
+
+    fn file(&mut self, path: &Path) -> Result<()> {
+        let (name, mut input) = (input::name(path), input::open(path)?);
+        if input.fill_buf().with_context(|| name.clone())?.starts_with(b"SQLite format 3\0") {
+            return self.database(path).with_context(|| name);
+        }
+        let mut lines = Lines::new(path, input);
+        let Some(mut text) = lines.line()? else { bail!("{name}: it is empty") };
+        let is_named_lines = path.to_string_lossy().to_lowercase().contains(".jsonl");
+        if records::object(&text).is_ok() || is_named_lines {
+            return self.json_lines(text, lines);
+        }
+        while let Some(piece) = lines.piece()? {
+            text += &piece;
+            anyhow::ensure!(
+                text.len() <= DOCUMENT_BYTES,
+                "{name}: it is larger than the limit of {DOCUMENT_BYTES} bytes"
+            );
+        }
+        if text.trim_start().starts_with(['#', '-', '*']) || input::ending(path) == "md" {
+            return self.add(name, json!({ "type": "preferences-file", "text": text }));
+        }
+        match serde_json::from_str(&text).with_context(|| format!("{name}: invalid JSON"))? {
+            Value::Array(list) => list
+                .into_iter()
+                .zip(1..)
+                .try_for_each(|(item, number)| self.add(format!("{name}: item {number}"), item)),
+            item => self.add(name, item),
+        }
+    }
+
+    /// A line that is not JSON costs only itself, unless no line is.
+    fn json_lines(&mut self, first: String, mut lines: Lines<impl BufRead>) -> Result<()> {
+        let (mut line, mut first_error, mut has_item) = (Some(first), None, false);
+        while let Some(text) = line {
+            match records::object(&text) {
+                Ok(item) => {
+                    has_item = true;
+                    self.add(lines.place(), item)?;
+                }
+                Err(error) => {
+                    self.refused.push(json!({ "from": lines.place(), "reason": error.to_string() }));
+                    first_error = first_error.or(Some(error.context(lines.place())));
+                }
+            }
+            line = lines.line()?;
+        }
+        first_error.filter(|_| !has_item).map_or(Ok(()), Err)
+    }
+
+    /// Reads a copy, since even a reader of a database in WAL mode writes beside it.
+    fn database(&mut self, path: &Path) -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        for ending in ["", "-wal"] {
+            let source = PathBuf::from(format!("{}{ending}", path.display()));
+            if source.exists() {
+                std::io::copy(
+                    &mut std::fs::File::open(source)?,
+                    &mut std::fs::File::create(folder.path().join(format!("copy{ending}")))?,
+                )?;
+            }
+        }
+        let database = rusqlite::Connection::open(folder.path().join("copy"))?;
+        anyhow::ensure!(database.table_exists(None, "experiences")?, "it has no table `experiences`");
+        let own_project = self.project.clone();
+        for table in ["experiences", "atomic_facts"] {
+            if !database.table_exists(None, table)? {
+                continue;
+            }
+            let mut select = database.prepare(&format!("SELECT * FROM {table}"))?;
+            let columns: Vec<String> = select.column_names().into_iter().map(str::to_owned).collect();
+            let mut rows = select.query([])?;
+            while let Some(row) = rows.next()? {
+                let item = Value::from_iter(
+                    columns.iter().enumerate().map(|(at, column)| (column, cell(row.get_ref_unwrap(at)))),
+                );
+                let project = workspace(&item).or_else(|| own_project.clone());
+                if project != self.project {
+                    self.flush()?;
+                    self.project = project;
+                }
+                self.add(format!("{}: {table} {}", path.display(), plain(&item["id"])), item)?;
+            }
+        }
+        self.flush()?;
+        self.project = own_project;
+        Ok(())
+    }
+}
+
+fn cell(value: ValueRef) -> Value {
+    match value {
+        ValueRef::Integer(number) => number.into(),
+        ValueRef::Real(number) => number.into(),
+        ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
+        ValueRef::Null | ValueRef::Blob(_) => Value::Null,
+    }
+}
+
+/// The original kept the last 32 characters of a working folder. A shorter path is whole.
+fn workspace(row: &Value) -> Option<Project> {
+    let digest = row["workspace_digest"].as_str().or_else(|| row["subject"].as_str()?.strip_prefix("workspace:"))?;
+    let path = Path::new(digest);
+    (path.has_root() && (digest.chars().count() < 32 || path.is_dir())).then(|| crate::project::of_folder(path))
+}

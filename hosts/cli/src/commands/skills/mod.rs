@@ -1,0 +1,134 @@
+//! `pawl skills`: each mechanical step of a review.
+
+mod change;
+mod inspect;
+mod review;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::Format;
+use crate::home::Home;
+use crate::input;
+use change::Changer;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// Show what would change, and change nothing
+    #[arg(long, global = true)]
+    dry_run: bool,
+    /// Do not ask
+    #[arg(long, short, global = true)]
+    yes: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List candidates, enabled skills and archived ones
+    List,
+    /// Show a skill with its evidence and warnings
+    Show { name: String },
+    /// Check one skill, or all, against the standard. Exits 1 on a problem
+    Check { name: Option<String> },
+    /// Compare a skill with another, by default the most similar enabled one
+    Diff { name: String, against: Option<String> },
+    /// Sort the enabled skills into problem, idle and good
+    Health,
+    /// List the changes, newest first
+    Log,
+    /// List work that no model has drafted, with the instructions for drafting it
+    Pending,
+    /// Go through the candidates and the unhealthy skills at a terminal
+    Review,
+    /// Enable a candidate in every harness
+    Enable { name: String },
+    /// Fold a candidate into an enabled skill
+    Merge {
+        name: String,
+        /// The enabled skill
+        #[arg(long, value_name = "SKILL", required_unless_present = "target")]
+        into: Option<String>,
+        #[arg(hide = true, conflicts_with = "into")]
+        target: Option<String>,
+        /// The merged SKILL.md. The default adds the candidate's new paragraphs to the skill
+        #[arg(long)]
+        file: Option<PathBuf>,
+    },
+    /// Reject a candidate
+    Reject {
+        name: String,
+        /// Why, for the log
+        #[arg(long)]
+        reason: Option<String>,
+    },
+    /// Take an enabled skill out of the harnesses, keeping its files and counts
+    Archive { name: String },
+    /// Enable an archived skill again
+    Restore { name: String },
+    /// Replace a skill's text with a file's, or with standard input for -
+    Edit { name: String, file: PathBuf },
+    /// Add a candidate from a file, or from standard input for -
+    Draft {
+        file: PathBuf,
+        /// The item of `pending` that it answers
+        #[arg(long, value_name = "ID")]
+        window: Option<String>,
+    },
+    /// Add a line to USER.md or, with a title, a lesson to LESSONS.md
+    Note {
+        text: String,
+        /// The lesson's title
+        #[arg(long)]
+        title: Option<String>,
+    },
+    /// Summarise today's work, and save that
+    Summary {
+        /// Save this text instead
+        #[arg(long)]
+        file: Option<PathBuf>,
+    },
+    /// Take back your last change, or the one with this id
+    Undo { id: Option<String> },
+    /// End a review: report it, and commit the library if it is a git repository of its own
+    Finish,
+}
+
+fn read(file: &std::path::Path) -> Result<String> {
+    input::read_all(file, 1 << 20)
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let (home, format) = (Home::locate()?, args.format);
+    let changer = Changer { home: &home, dry_run: args.dry_run, yes: args.yes, format };
+    // A candidate and a summary reach no agent, so adding them needs no consent.
+    let unasked = Changer { yes: true, ..changer };
+    match args.action.unwrap_or(Action::List) {
+        Action::Check { name } => return inspect::check(&home, name, format),
+        Action::List => inspect::list(&home, format),
+        Action::Show { name } => inspect::show(&home, &name, format),
+        Action::Diff { name, against } => inspect::diff(&home, &name, against, format),
+        Action::Health => inspect::health(&home, format),
+        Action::Log => inspect::log(&home, format),
+        Action::Pending => inspect::pending(&home, format),
+        Action::Review => review::run(changer),
+        Action::Enable { name } => changer.change(json!({ "op": "skills.enable", "name": name })),
+        Action::Merge { name, into, target, file } => changer.change(json!({ "op": "skills.merge", "name": name, "into": into.or(target), "text": file.as_deref().map(read).transpose()? })),
+        Action::Reject { name, reason } => changer.change(json!({ "op": "skills.reject", "name": name, "reason": reason })),
+        Action::Archive { name } => changer.change(json!({ "op": "skills.archive", "name": name })),
+        Action::Restore { name } => changer.change(json!({ "op": "skills.restore", "name": name })),
+        Action::Edit { name, file } => changer.change(json!({ "op": "skills.edit", "name": name, "text": read(&file)? })),
+        Action::Draft { file, window } => unasked.change(json!({ "op": "skills.draft", "window": window, "text": read(&file)? })),
+        Action::Note { text, title } => changer.change(json!({ "op": "skills.note", "title": title, "text": text })),
+        Action::Summary { file } => unasked.summarise(file.as_deref().map(read).transpose()?),
+        Action::Undo { id } => changer.change(json!({ "op": "skills.undo", "id": id })),
+        Action::Finish => changer.finish(),
+    }
+    .map(|()| ExitCode::SUCCESS)
+}

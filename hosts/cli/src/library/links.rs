@@ -1,0 +1,75 @@
+//! pawl's entries in the folders from which harnesses load skills. Any other entry is never touched.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
+use crate::home::{entries, user_home};
+use crate::platform;
+use crate::transcripts::Harness;
+
+/// Marks a copy that stands in for a link.
+const COPY_MARK: &str = ".pawl-copy";
+
+pub struct Links<'a> {
+    library: &'a Path,
+    folders: Vec<PathBuf>,
+}
+
+impl<'a> Links<'a> {
+    pub fn new(library: &'a Path) -> Result<Self> {
+        let claude = Some(Harness::ClaudeCode.folder()?).filter(|folder| folder.is_dir());
+        Ok(Self {
+            library,
+            folders: [user_home()?.join(".agents")]
+                .into_iter()
+                .chain(claude)
+                .map(|folder| folder.join("skills"))
+                .collect(),
+        })
+    }
+
+    fn is_own(&self, entry: &Path) -> bool {
+        fs::read_link(entry).map_or_else(|_| entry.join(COPY_MARK).exists(), |target| target.starts_with(self.library))
+    }
+
+    /// pawl's entries, and the names of the others.
+    pub fn entries(&self) -> (Vec<PathBuf>, Vec<String>) {
+        let (own, foreign): (Vec<PathBuf>, Vec<PathBuf>) =
+            self.folders.iter().flat_map(|folder| entries(folder)).partition(|entry| self.is_own(entry));
+        (own, foreign.iter().filter_map(|entry| Some(entry.file_name()?.to_str()?.to_owned())).collect())
+    }
+
+    pub fn add(&self, name: &str, target: &Path) -> Result<()> {
+        self.remove(name)?;
+        for folder in self.folders.iter().filter(|folder| folder.join(name).symlink_metadata().is_err()) {
+            let link = folder.join(name);
+            let linked = fs::create_dir_all(folder)
+                .and_then(|()| platform::link_folder(target, &link).or_else(|_| copy(target, &link)));
+            linked.with_context(|| format!("cannot link {}", link.display()))?;
+        }
+        Ok(())
+    }
+
+    pub fn remove(&self, name: &str) -> Result<()> {
+        // Given a link, this removes the link and not what it leads to.
+        let mut own = self.folders.iter().map(|folder| folder.join(name)).filter(|entry| self.is_own(entry));
+        own.try_for_each(|entry| {
+            fs::remove_dir_all(&entry).with_context(|| format!("cannot remove {}", entry.display()))
+        })
+    }
+}
+
+/// The mark comes first, so that a copy that was interrupted is still known as pawl's.
+fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
+    fs::create_dir(to)?;
+    fs::write(to.join(COPY_MARK), "")?;
+    for entry in WalkDir::new(from).min_depth(1) {
+        let entry = entry?;
+        let target = to.join(entry.path().strip_prefix(from).map_err(std::io::Error::other)?);
+        if entry.file_type().is_dir() { fs::create_dir(target)? } else { fs::copy(entry.path(), target).map(drop)? }
+    }
+    Ok(())
+}

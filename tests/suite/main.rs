@@ -1,0 +1,19 @@
+//! Tests through the built component and the built command. They need only Rust.
+
+mod support;
+
+mod backends;
+mod command;
+mod doctor;
+mod guard;
+mod hooks;
+mod install;
+mod jobs;
+mod memory;
+mod moving;
+mod privacy;
+mod session;
+mod shim;
+mod skill_files;
+mod skills;
+mod transcripts;
