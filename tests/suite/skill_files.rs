@@ -319,6 +319,20 @@ fn the_next_command_finishes_a_change_that_was_killed_at_any_point() {
 }
 
 #[test]
+fn a_change_that_cannot_be_made_is_given_up_and_blocks_no_other() {
+    let sandbox = stocked();
+    skills(&sandbox, "archive ship --yes");
+    sandbox.write("pawl/library/skills/tag/notes.txt", "mine");
+    assert!(refusal(&sandbox, "enable tag --yes").contains("cannot move"));
+    skills(&sandbox, "list");
+    skills(&sandbox, "list");
+    assert!(skills(&sandbox, "log")[0]["summary"].as_str().unwrap().starts_with("given up"));
+    skills(&sandbox, "undo --yes");
+    assert_eq!(states(&sandbox), "tag:candidate ship:enabled old:archived");
+    assert_eq!(read(&sandbox, "pawl/library/skills/tag/notes.txt"), "mine");
+}
+
+#[test]
 fn sessions_and_workers_at_once_lose_nothing() {
     let sandbox = stocked();
     let model = sandbox.write("model.sh", "printf -- '---\\nname: same\\ndescription: d\\n---\\nBy process %s.\\n' $$");
