@@ -97,7 +97,7 @@ for (const kind of [CLAUDE_CODE, CODEX, CODE_MODE]) {
   test(`${kind.title} is reminded of a tool loop, then denied, and goes on`, async (t) => {
     const box = project(t);
     const agent = await installed(t, box, kind);
-    const again = [agent.shell("cat conf/lantern.ini")];
+    const again = [agent.shell("cat conf/lantern.ini lantern.ini 2>&1")];
     const { requests } = await agent.ask(TASK, ...Array(6).fill(again), [text("I was going in circles.")]);
     assert.equal(requests.length, 7);
     assert.doesNotMatch(requests[2], /loop guard/);
@@ -129,10 +129,11 @@ for (const kind of [CLAUDE_CODE, CODEX]) {
     const box = project(t);
     const agent = await installed(t, box, kind);
     const thought = reasoning(
-      "I should look at the lantern settings once more, since I am still not sure which port the service listens on.",
+      "I should look at the lantern settings once more, since I am still not sure which port the service listens on, or which file would say so.",
     );
-    // Claude Code writes its transcript ten times a second, and a real response takes longer than that.
-    const replies = [1, 2, 3, 4, 5].map((number) => [thought, agent.shell(`sleep 0.3; echo ${"x".repeat(number)}`)]);
+    // Claude Code writes its transcript in batches, so a call must take a moment for its reasoning to be there.
+    box.write("look.sh", 'sleep 0.3; echo "$1"');
+    const replies = [1, 2, 3, 4, 5].map((number) => [thought, agent.shell(`sh look.sh ${"x".repeat(number)}`)]);
     await agent.ask(TASK, ...replies, [text("Done.")]);
     assert.ok((await json(box, "journal", "list")).some(({ channel }) => channel === "steps"));
   });

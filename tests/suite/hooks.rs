@@ -118,7 +118,7 @@ fn a_repeated_call_earns_a_reminder_and_then_a_denial() {
         let sandbox = Sandbox::new();
         let call = json!({ "tool_name": "Bash", "tool_input": { "command": "ls src" }, "tool_response": "main.rs" });
         let send = |event: &str| hook(&sandbox, harness, &payload("loop", event, call.clone()));
-        let replies: Vec<_> = (0..5).map(|_| (send("PreToolUse"), send("PostToolUse"))).collect();
+        let replies: Vec<_> = (0..9).map(|_| (send("PreToolUse"), send("PostToolUse"))).collect();
         assert!(replies.iter().all(|(before, _)| before.is_null()), "{replies:?}");
         assert!(replies.iter().any(|(_, after)| context(after).contains("loop guard")), "{replies:?}");
         let reply = send("PreToolUse");
