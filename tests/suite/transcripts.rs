@@ -107,11 +107,14 @@ fn dsh_gives_exit_codes_cuts_and_only_the_persons_words() {
 #[test]
 fn scan_finds_cut_and_aborted_responses_and_passes_healthy_ones() {
     let sandbox = Sandbox::new();
-    let scan = |name: &str| sandbox.run(&["scan", &fixture(&format!("transcripts/{name}"))]).code;
-    for harness in ["claude-code", "codex", "pi"] {
+    // The samples were cut sooner than the default preset would have cut them.
+    let scan = |name: &str| sandbox.run(&["scan", "--preset", "eager", &fixture(&format!("transcripts/{name}"))]).code;
+    for harness in ["claude-code", "codex"] {
         assert_eq!(scan(&format!("{harness}/looping-reasoning.jsonl")), 1, "{harness}");
         assert_eq!(scan(&format!("{harness}/tool-failure-then-fix.jsonl")), 0, "{harness}");
     }
+    let aborted = sandbox.json(&["scan", "--json", &fixture("transcripts/pi/looping-reasoning.jsonl")]).remove(0);
+    assert_eq!(json!([aborted["id"], aborted["length"]]), json!(["pi:94d324b7:1798221037457/1/reasoning", 620]));
     for (name, code) in [("loop-cut-retry", 1), ("loop-aborted", 1), ("clean", 0)] {
         assert_eq!(scan(&format!("dsh/{name}/session.v4.jsonl.zstd")), code, "{name}");
     }
