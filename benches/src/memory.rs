@@ -93,7 +93,8 @@ pub fn run(corpus: &Path) -> Result<()> {
             let mut served = 0;
             let own = best_of(3, || {
                 prompts.iter().try_for_each(|prompt| {
-                    Ok(served += pawl.select_experiences(&Query::task(project(), *prompt), NOW)?.items.len())
+                    served += pawl.select_experiences(&Query::task(project(), *prompt), NOW)?.items.len();
+                    Ok(())
                 })
             })?;
             ensure!(served > 0, "nothing was recalled");

@@ -43,7 +43,7 @@ fn export_and_import_are_lossless_and_repeatable() {
         &format!("memory rate {carousel} bad"),
         &format!("memory forget {sitemap} {fact}"),
         "memory facts deploy 'make ship' --project shop",
-        "memory add 'This folder needs Java 21'",
+        "memory add 'The password reset token lasts an hour'",
         "memory add --global 'Terraform needs the staging workspace'",
         "memory add --preference --project shop 'Answer briefly'",
         "project rename shop store",

@@ -75,7 +75,7 @@ fn export(shop: &mut Shop) -> String {
 
 #[test]
 fn secrets_reach_no_store_export_or_job() {
-    let mut leaks = Vec::new();
+    let mut leaks: Vec<&str> = Vec::new();
     for shape in SHAPES {
         let (mut shop, secret) = (Shop::empty(), shape.replacen("@@", SECRET, 1));
         let details =

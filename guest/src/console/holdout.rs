@@ -72,3 +72,34 @@ pub fn compare(turns: &[Logged], share: f64) -> Value {
     let measures: Vec<Value> = MEASURES.iter().filter(|_| smaller >= NEEDED).map(compare).collect();
     json!({ "share": share, "given": given.len(), "withheld": withheld.len(), "needed": NEEDED, "enough": smaller >= NEEDED, "measures": measures })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether any measure shows an effect, when each given turn is spared up to `spared` failed calls.
+    fn finds_effect(seed: u64, spared: u32) -> bool {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let turn = |arm: &str| {
+            let failed = random.u32(..8).saturating_sub(if arm == Help::GIVEN { spared } else { 0 });
+            let outcome = Outcome {
+                calls: 20,
+                failed,
+                steps: random.u32(1..30),
+                corrected: random.u8(..5) == 0,
+                verified: random.bool(),
+                ..Outcome::default()
+            };
+            Logged { outcome, help: Help { arm: Some(arm.to_owned()), ..Help::default() }, ..Logged::default() }
+        };
+        let turns: Vec<Logged> = [Help::GIVEN, Help::WITHHELD].repeat(100).into_iter().map(turn).collect();
+        compare(&turns, 0.5)["measures"].as_array().unwrap().iter().any(|measure| measure["effect"] != "none")
+    }
+
+    #[test]
+    fn no_effect_is_mostly_reported_as_none_and_a_planted_one_is_found() {
+        let found = |spared| (0..400).filter(|&seed| finds_effect(seed, spared)).count();
+        assert!((4..=32).contains(&found(0)), "{} of 400", found(0));
+        assert!(found(2) >= 380);
+    }
+}

@@ -177,9 +177,9 @@ impl History {
         let repeats: Vec<&Entry> = stale.iter().filter(|other| other.family == entry.family).collect();
         let period = set(stale.iter().map(|other| other.family)).len();
         let benefit = match entry {
-            // Waiting mends a busy service or ends a long job, but not a plain failure of a call that only sleeps first.
+            // Waiting mends a busy service or ends a long job. It may mend any other failure, but less often.
             _ if stale.iter().any(|other| other.waits && (!other.failed || other.transient)) => WAIT,
-            _ if stale.iter().any(|other| other.transient) => TRANSIENT_FAILURE,
+            _ if stale.iter().any(|other| other.transient || other.waits) => TRANSIENT_FAILURE,
             _ if (period == 1 && !entry.failed) || repeats.iter().any(|other| other.pair != entry.pair) => POLLING,
             _ => 1,
         };

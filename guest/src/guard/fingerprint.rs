@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::base::hash::{self, set};
-use crate::base::pattern::{NONCE, NUMBER};
+use crate::base::pattern::{NONCE, NUMBER, splice};
 use crate::base::text::{self, among};
 use crate::trace::call::{Call, Step};
 
@@ -66,5 +66,7 @@ pub fn long_input(step: &Step) -> u64 {
 
 pub fn result(call: &Call, step: &Step) -> u64 {
     let output = if step.output.len() > WHOLE_BYTES { &step.output } else { &call.output };
-    hash::of(&[if call.failed { "failed" } else { "" }, &text::one_line(&NONCE.replace(output, ""))])
+    // In a call that worked, a long number is more likely a size or count that is growing than an id.
+    let noise = NONCE.ranges(output).filter(|found| call.failed || output[found.clone()].parse::<u64>().is_err());
+    hash::of(&[if call.failed { "failed" } else { "" }, &text::one_line(&splice(output, noise, ""))])
 }

@@ -6,10 +6,13 @@ use serde::{Deserialize, Serialize};
 use super::protocol::{FileOp, Job, JobResult, Worker};
 use super::spending::Spending;
 use crate::base::error::Result;
+use crate::base::redact::excerpt;
 use crate::base::store::Tx;
+use crate::skills::change::Entry;
 
 pub const TABLE: &str = "u/file-job/";
 pub const ID_PREFIX: &str = "files-";
+const UPKEEP: &str = "upkeep";
 const LEASE_MS: u64 = 10_000;
 const ATTEMPTS: u32 = 3;
 
@@ -39,7 +42,7 @@ pub fn add(tx: &mut Tx, change: u64, ops: &[FileOp]) {
 
 /// Operations that belong to no entry of the ledger. They follow those of the last change.
 pub fn add_upkeep(tx: &mut Tx, change: u64, ops: Vec<FileOp>) {
-    let id = format!("{ID_PREFIX}{change:010}-upkeep");
+    let id = format!("{ID_PREFIX}{change:010}-{UPKEEP}");
     tx.put(key(&id), &Intent { id, change, ops, ..Intent::default() });
 }
 
@@ -74,5 +77,9 @@ pub fn complete(tx: &mut Tx, result: &JobResult) -> Result<()> {
         return Ok(());
     }
     // The change is given up, so that it does not block later ones. The next sync reads what is really there.
+    if let Some(entry) = tx.get::<Entry>(&Entry::key(intent.change))?.filter(|_| !intent.id.ends_with(UPKEEP)) {
+        let summary = format!("given up part-way: {}: {}", entry.summary, excerpt(error, 300));
+        tx.put(Entry::key(entry.id), &Entry { summary, undo: Vec::new(), ..entry });
+    }
     tx.truncate(&key(&format!("{ID_PREFIX}{:010}-", intent.change)), 0).map(drop)
 }

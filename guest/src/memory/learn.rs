@@ -120,7 +120,8 @@ fn observe(outcome: &mut Outcome, call: &Call) {
     }
     if call.is_check() {
         outcome.last_check = Some(call.passed);
-        outcome.verified = call.passed && (outcome.verified || call.does(Purpose::Suite));
+        // A stray script that fails after the tests have passed takes nothing back.
+        outcome.verified = if call.does(Purpose::Suite) { call.passed } else { outcome.verified };
     }
 }
 

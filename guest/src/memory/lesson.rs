@@ -2,10 +2,28 @@
 
 use super::experience::Experience;
 use crate::base::text::{self, base_name, contains_any, quote, starts_with_any};
+use crate::trace::files::File;
 use crate::trace::fix::Obstacle;
 
 /// Three of these and their wrapper fit the default budget.
 const LONGEST: usize = 700;
+
+/// Plans, guesses and self-praise, which tell the next agent nothing.
+const NOT_DONE: &[&str] = &[
+    "i will",
+    "i'll",
+    "let's",
+    "let me",
+    "should",
+    "aim to",
+    "look correct",
+    "looks ",
+    "seems",
+    "ready to",
+    "next step",
+    "successfully",
+    ".md",
+];
 
 /// Lines outside code fences, without markup.
 fn prose(text: &str) -> impl Iterator<Item = String> {
@@ -45,19 +63,6 @@ pub fn title(task: &str) -> String {
 fn is_telling(sentence: &str) -> bool {
     const DONE: &[&str] =
         &["fix", "now ", "chang", "added", "replac", "remov", "cause", "modified", "updated", "修复", "改为", "原因"];
-    const NOT_DONE: &[&str] = &[
-        "i will",
-        "i'll",
-        "let's",
-        "let me",
-        "should",
-        "aim to",
-        "look correct",
-        "next step",
-        "test",
-        "script",
-        ".md",
-    ];
     let lower = sentence.to_lowercase();
     let names_code =
         sentence.split_whitespace().any(|word| contains_any(word, &["`", "_", "()"]) && !word.contains('/'));
@@ -66,6 +71,7 @@ fn is_telling(sentence: &str) -> bool {
         && !sentence.ends_with(':')
         && contains_any(&lower, DONE)
         && !contains_any(&lower, NOT_DONE)
+        && !contains_any(&lower, &["test", "script"])
 }
 
 /// The most telling sentence of the agent's answer, else the first that is not a mere "done".
@@ -80,9 +86,7 @@ pub fn report(answer: &str) -> Option<String> {
         }
     }
     let is_plain = |sentence: &&String| {
-        sentence.len() > 30
-            && !sentence.ends_with(':')
-            && !contains_any(&sentence.to_lowercase(), &["i will", "i'll", "let's", "let me", "should", ".md"])
+        sentence.len() > 30 && !sentence.ends_with(':') && !contains_any(&sentence.to_lowercase(), NOT_DONE)
     };
     let sentence = sentences
         .iter()
@@ -114,7 +118,10 @@ pub fn hint(obstacle: &Obstacle) -> String {
 fn files(experience: &Experience) -> Option<String> {
     let edited = experience.files.iter().any(|file| file.edited);
     let heaviest = experience.files.iter().find(|file| file.edited == edited)?.weight;
-    let shown = experience.files.iter().filter(|file| file.edited == edited && file.weight >= 0.3 * heaviest).take(3);
+    // A test shows where the next one goes. Notes beside the code show nothing.
+    let matters =
+        |file: &&File| file.weight == heaviest || (file.weight >= 0.3 * heaviest && !file.path.ends_with(".md"));
+    let shown = experience.files.iter().filter(|file| file.edited == edited).filter(matters).take(3);
     Some(format!(
         "{} {}.",
         if edited { "Edited" } else { "Read" },
@@ -136,7 +143,8 @@ fn parts(experience: &Experience, merged: Option<&str>) -> Vec<String> {
     // In a long turn most errors are slips of the moment. They wait for recall by error.
     let is_short = experience.outcome.calls <= 15;
     let carries_over = |obstacle: &&Obstacle| {
-        is_short
+        // That an edit made a failing assertion pass is only the task again.
+        (is_short && (obstacle.rank >= 2 || !obstacle.keys.is_empty()))
             || (obstacle.rank >= 3
                 && !obstacle.call.starts_with('{')
                 && !crate::base::pattern::MISSING_FILE.is_match(&obstacle.error))
@@ -152,6 +160,7 @@ fn parts(experience: &Experience, merged: Option<&str>) -> Vec<String> {
     let unsaid: Vec<String> = experience
         .commands
         .iter()
+        .filter(|command| !starts_with_any(command, &["mkdir ", "touch ", "cp ", "mv ", "git "]))
         .map(|command| quote(command, 150))
         .filter(|command| !parts.iter().any(|part| part.contains(command)))
         .collect();

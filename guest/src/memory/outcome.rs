@@ -51,7 +51,7 @@ pub struct Outcome {
     pub edited: bool,
     /// Whether the last check passed, if there was one.
     pub last_check: Option<bool>,
-    /// Whether that check passed and no edit followed it.
+    /// Whether the project's own checks passed when last run, and no edit followed.
     pub verified: bool,
     pub rating: Option<Rating>,
     /// The user spoke again while the turn ran.
@@ -143,7 +143,7 @@ impl Outcome {
             _ if self.goal.as_deref() == Some("complete") => None,
             (_, Some("aborted" | "interrupted")) => Some("it was interrupted"),
             _ if self.is_unfinished() || self.goal.as_deref() == Some("blocked") => Some("it did not finish"),
-            _ if self.last_check == Some(false) => Some("its last check failed"),
+            _ if self.last_check == Some(false) && !self.verified => Some("its last check failed"),
             _ if self.calls > 0 && self.failed >= self.calls => Some("every call failed"),
             _ => self.imported_score.is_some_and(|score| score <= 0.3).then_some("it scored badly"),
         }

@@ -85,7 +85,7 @@ pub fn select_unseen(
     let mut room = budget.saturating_sub(text::length(&injection::wrap(project, heading, &[])));
     let (mut items, mut lines) = (Vec::new(), Vec::new());
     // What is seen is not replaced by something weaker.
-    for item in ranked.into_iter().take(limit).filter(|item| !is_seen(&item)) {
+    for item in ranked.into_iter().take(limit).filter(|item| !is_seen(item)) {
         let line = injection::line(&format!("[{}] {} ({})", item.id, item.text, item.reason));
         if let Some(left) = room.checked_sub(text::length(&line) + 1) {
             room = left;

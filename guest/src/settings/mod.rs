@@ -183,9 +183,12 @@ impl Setting {
         };
         let checked = match self.kind {
             Kind::Flag { .. } => switch.map(Value::from),
-            Kind::Integer { min, max, .. } => {
-                word.parse::<u32>().ok().filter(|number| (min..=max).contains(number)).map(Value::from)
-            }
+            Kind::Integer { min, max, .. } => word
+                .trim_end_matches(".0")
+                .parse::<u32>()
+                .ok()
+                .filter(|number| (min..=max).contains(number))
+                .map(Value::from),
             Kind::Share { .. } => word.parse::<f64>().ok().filter(|share| (0.0..=1.0).contains(share)).map(Value::from),
             Kind::Choice { choices, .. } if choices.contains(&word.as_str()) => Some(word.into()),
             // The originals have a switch where pawl has three choices.

@@ -44,9 +44,9 @@ pub fn user_lines(file: &str) -> Vec<String> {
     // A label with nothing after it, or a remark in brackets, is a template's blank.
     lines
         .filter(|line| {
-            !line.is_empty()
-                && !line.ends_with([':', '：'])
-                && !(line.starts_with(['(', '（']) && line.ends_with([')', '）']))
+            !(line.is_empty()
+                || line.ends_with([':', '：'])
+                || (line.starts_with(['(', '（']) && line.ends_with([')', '）'])))
         })
         .collect()
 }

@@ -165,7 +165,7 @@ pub fn undo(tx: &mut Tx, id: Option<&str>) -> Result<Value> {
         let is_moved =
             entry.undo.iter().any(|op| matches!(op, FileOp::Move { from, .. } if *path == format!("{from}/SKILL.md")));
         let now = change::digest(tx, path)?;
-        if now != *digest && !(is_moved && !now.is_empty()) {
+        if now != *digest && (now.is_empty() || !is_moved) {
             return Err(Error::invalid(format!(
                 "{path} has changed since; undo the later change first, or edit the file by hand"
             )));

@@ -6,7 +6,7 @@ use super::call::Call;
 use super::safety::weakenings;
 use super::shell::{Purpose, Segment, chain};
 use crate::base::hash::{jaccard, set};
-use crate::base::pattern::SURE_ERROR;
+use crate::base::pattern::{MISSING_FILE, SURE_ERROR};
 use crate::base::text::{self, base_name, contains_any, quote};
 
 /// How surely something is what got past an error.
@@ -112,7 +112,13 @@ fn of_commands(failed: &Call, worked: &Call, error: &str) -> Option<Change> {
     let installs_another = old_tokens.contains(&"install")
         && !packages.is_empty()
         && !text::words(&new_tokens.join(" ")).any(|word| packages.contains(&word));
-    let rank = if installs_another {
+    // Running fewer tests gets round a failure, not past it.
+    let narrows = |token: &&str| {
+        added.iter().any(|longer| longer.strip_prefix(token).is_some_and(|rest| rest.starts_with(['.', ':', '/'])))
+    };
+    let runs_fewer_tests =
+        was.purpose == Purpose::Suite && removed.iter().any(narrows) && !MISSING_FILE.is_match(error);
+    let rank = if installs_another || runs_fewer_tests {
         Rank::Unrelated
     } else if is_blamed {
         Rank::Blamed

@@ -60,7 +60,7 @@ fn error_lines(output: &str) -> impl Iterator<Item = (Tier, &str)> {
                 Tier::Exception
             }
             _ if DIAGNOSTIC.is_match(line) => Tier::Sure,
-            _ if is_listing(raw, line) => return None,
+            _ if is_listing(raw, line) || line.starts_with("SKIPPED") => return None,
             _ if SURE_ERROR.is_match(line) => Tier::Sure,
             _ if LIKELY_ERROR.is_match(line) && !is_advice() => Tier::Likely,
             _ => return None,

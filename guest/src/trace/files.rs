@@ -131,7 +131,9 @@ fn same_file(a: &str, b: &str) -> bool {
 }
 
 pub fn is_scratch(path: &str) -> bool {
-    path.starts_with("/tmp/") || (is_shallow(path) && SCRATCH_NAME.is_match(base_name(path)))
+    path.starts_with("/tmp/")
+        || path.starts_with("/var/tmp/")
+        || (is_shallow(path) && SCRATCH_NAME.is_match(base_name(path)))
 }
 
 fn is_shallow(path: &str) -> bool {

@@ -325,6 +325,19 @@ mod tests {
     }
 
     #[test]
+    fn running_fewer_tests_is_no_fix() {
+        assert_eq!(
+            first_obstacle(
+                "pytest -q tests/cart",
+                "ValueError: no tax in tests/cart",
+                &["pytest -q tests/cart/test_empty.py"]
+            )
+            .fix,
+            None
+        );
+    }
+
+    #[test]
     fn unsafe_fixes_are_withheld() {
         let cases: &[(&str, &str, &[&str])] = &[
             ("git push origin main", "error: failed to push some refs", &["git push -f origin main"]),

@@ -25,6 +25,8 @@ pub struct Segment {
 
 const FILTERS: &str = "tail head grep tee cat sort uniq wc less cut sed awk tr Select-Object Select-String Out-String";
 const WRAPPERS: &str = "sudo env time timeout npx bunx xvfb-run & do then";
+const LAUNCHERS: &str =
+    "uv poetry pdm hatch pipenv conda micromamba pixi bundle fnm volta mise asdf direnv dotenv docker";
 const RUNNERS: &str = "pytest unittest tox nox jest vitest mocha rspec phpunit ctest bats invoke-pester tsc eslint biome ruff mypy flake shellcheck golangci-lint msbuild ninja";
 const BUILDERS: &str = "cargo go npm pnpm yarn bun deno mvn mvnw gradle gradlew make just dotnet swift mix rake sbt bazel cmake meson zig flutter composer";
 pub const INTERPRETERS: &str =
@@ -116,10 +118,12 @@ fn program(tokens: &[String]) -> (String, &[String]) {
     let name = file.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     let rest = &tokens[at + 1..];
     match (name, rest.first().map(String::as_str)) {
-        ("python", Some("-m")) | ("uv" | "poetry", Some("run")) | ("bundle" | "pnpm", Some("exec"))
-            if rest.len() > 1 =>
-        {
-            program(&rest[1..])
+        ("python", Some("-m")) | ("pnpm", Some("exec")) if rest.len() > 1 => program(&rest[1..]),
+        // A launcher, such as `uv run` or `docker compose exec`, has options and names of its own before the program.
+        (_, Some(verb)) if rest.len() > 1 && (among(name, LAUNCHERS) && among(verb, "run exec x compose")) => {
+            let is_known = |token: &String| [RUNNERS, BUILDERS, INTERPRETERS].iter().any(|list| among(token, list));
+            let start = rest.iter().position(is_known).or((!name.starts_with("docker")).then_some(1));
+            start.map_or_else(|| (name.to_owned(), rest), |start| program(&rest[start..]))
         }
         ("", _) => (file, rest),
         _ => (name.to_owned(), rest),
@@ -234,6 +238,10 @@ mod tests {
             ("CI=1 timeout 60 /usr/bin/python3.11 -m pytest -q", Purpose::Suite),
             ("python manage.py test shop", Purpose::Suite),
             ("cargo test --workspace", Purpose::Suite),
+            ("uv run --env-file .env.test pytest api", Purpose::Suite),
+            ("fnm exec --using=22 pnpm test", Purpose::Suite),
+            ("docker compose exec web python manage.py test", Purpose::Suite),
+            ("docker compose up -d", Purpose::Setup),
             ("python demo.py", Purpose::Run),
             ("pip install requests", Purpose::Setup),
             ("sed -i s/a/b/ x.py", Purpose::Write),

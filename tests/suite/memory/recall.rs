@@ -160,7 +160,7 @@ fn an_error_brings_back_what_got_past_it() {
     let mut shop = Shop::stocked();
     for (error, fix) in [
         (NO_PRICES, Some("pnpm codegen")),
-        ("FAILED: Target database is not up to date.", Some("uv run alembic upgrade head")),
+        ("npm error Unsupported URL Type \"workspace:\": workspace:*", Some("pnpm add")),
         ("collecting\nModuleNotFoundError: No module named 'sqlalchemy'", Some("uv run")),
         (
             "redis.exceptions.ConnectionError: Error 111 connecting to localhost:6379. Connection refused.",

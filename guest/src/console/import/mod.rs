@@ -57,12 +57,24 @@ fn one(tx: &mut Tx, context: &Context, mut item: Value) -> Taken {
         _ if item.to_string().len() > LARGEST_RECORD_BYTES => {
             return Err(Error::invalid(format!("it is larger than {LARGEST_RECORD_BYTES} bytes")));
         }
-        _ => redact::json(&mut item),
+        _ => redact_item(&mut item),
     }
     match kind {
         Some("preferences-file") => originals::preferences(tx, item["text"].as_str().unwrap_or_default()),
         Some(kind) => own::item(tx, context, kind, item),
         None => originals::item(tx, context, item),
+    }
+}
+
+/// An experience's terms are `word:weight` pairs, and `password:33` is no secret.
+fn redact_item(item: &mut Value) {
+    let is_harmless = |pair: &&str| {
+        pair.rsplit_once(':').is_some_and(|(term, weight)| weight.parse::<u8>().is_ok() && redact::redact(term) == term)
+    };
+    let terms = item["terms"].as_str().map(|terms| terms.split(' ').filter(is_harmless).collect::<Vec<_>>().join(" "));
+    redact::json(item);
+    if let Some(terms) = terms {
+        item["terms"] = terms.into();
     }
 }
 

@@ -114,7 +114,7 @@ pub fn switch(args: Switch, on: bool) -> Result<()> {
     args.format.print(&status["enabled"], || {
         format!(
             "{}: {}",
-            if project.is_some() { "In this project" } else { "Now" },
+            if project.is_some() { "In this project" } else { "Where no project says otherwise" },
             ["guard", "memory", "skills"].map(state).join(", ")
         )
     })

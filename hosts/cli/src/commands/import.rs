@@ -194,7 +194,7 @@ impl Importer {
                 continue;
             }
             let mut select = database.prepare(&format!("SELECT * FROM {table}"))?;
-            let columns: Vec<String> = select.column_names().into_iter().map(str::to_owned).collect();
+            let columns: Vec<String> = select.column_names().map(str::to_owned).collect();
             let mut rows = select.query([])?;
             while let Some(row) = rows.next()? {
                 let item = Value::from_iter(
