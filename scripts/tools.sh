@@ -8,6 +8,7 @@
 #   dsh-v3       .tools/dsh-v3/, likewise                       (session log v3)
 #   pi, claude-code, codex   .tools/NAME/node_modules/
 #   python-lint  .tools/python-lint/bin/: ruff and mypy
+#   actionlint   .tools/actionlint/bin/actionlint
 #   oh-my-pi     .tools/oh-my-pi/package/, a peer for the benchmarks
 #   llama-cpp    .tools/llama-cpp/bin/llama-server
 #   smollm2      .tools/smollm2/model.gguf
@@ -101,6 +102,7 @@ install() {
     claude-code) with_node claude-code @anthropic-ai/claude-code@2.1.358 from_npm ;;
     codex) with_node codex @openai/codex@0.177.3 from_npm ;;
     python-lint) once python-lint 'ruff==0.17.8 mypy==2.5.0' into_venv ;;
+    actionlint) once actionlint actionlint=1.7.12 from_conda ;;
     oh-my-pi) with_node oh-my-pi @oh-my-pi/pi-ai@18.2.11 from_npm_alone ;;
     llama-cpp) once llama-cpp 'llama.cpp=9222=cpu*' from_conda ;;
     smollm2) once smollm2 HuggingFaceTB/SmolLM2-135M-Instruct from_hugging_face ;;
