@@ -7,9 +7,13 @@
 #   dsh          .tools/dsh/deepseek_harness_runtime/runtime/   (session log v4)
 #   dsh-v3       .tools/dsh-v3/, likewise                       (session log v3)
 #   pi, claude-code, codex   .tools/NAME/node_modules/
+#   chromium     .tools/chromium/chromium: a link to $CHROMIUM, to the one on PATH, or to Debian's
 #   python-lint  .tools/python-lint/bin/: ruff and mypy
+#   python       .tools/python/bin/python, with what builds, types and tests the wheel
+#   python-wheels  .tools/python-wheels/: what the wheel depends on, for installing it offline
 #   actionlint   .tools/actionlint/bin/actionlint
 #   oh-my-pi     .tools/oh-my-pi/package/, a peer for the benchmarks
+#   postgres     .tools/postgres/bin/, which scripts/postgres.sh runs
 #   llama-cpp    .tools/llama-cpp/bin/llama-server
 #   smollm2      .tools/smollm2/model.gguf
 set -eu
@@ -71,6 +75,11 @@ into_venv() {
     "$1/bin/pip" install --quiet --disable-pip-version-check $2
 }
 
+as_wheels() {
+    install python
+    "$tools/python/bin/pip" download --quiet --disable-pip-version-check --only-binary :all: --dest "$1" "$2"
+}
+
 from_hugging_face() {
     python3 -m venv "$1/python"
     "$1/python/bin/pip" install --quiet --disable-pip-version-check gguf==0.19.0 huggingface_hub==2.8.0 safetensors==0.8.0
@@ -81,6 +90,20 @@ from_hugging_face() {
 from_lock_file() {
     (cd "$root" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error)
     mkdir -p "$1"
+}
+
+find_chromium() {
+    command -v "${CHROMIUM:-chromium}" || { [ -z "${CHROMIUM:-}" ] && { command -v chromium-browser || command -v google-chrome; }; }
+}
+
+link_chromium() {
+    if ! find_chromium >/dev/null; then
+        [ -z "${CHROMIUM:-}" ] || fail "CHROMIUM names '$CHROMIUM', which is no program."
+        { command -v apt-get && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium; } >&2 ||
+            fail "Chromium is needed. Put it on PATH, name it in CHROMIUM, or run this as root on Debian."
+    fi
+    mkdir -p "$tools/chromium"
+    ln -sf "$(realpath -s "$(find_chromium)" 2>/dev/null || find_chromium)" "$tools/chromium/chromium"
 }
 
 with_node() {
@@ -101,9 +124,13 @@ install() {
     pi) with_node pi @earendil-works/pi-coding-agent@1.10.0 from_npm ;;
     claude-code) with_node claude-code @anthropic-ai/claude-code@2.1.358 from_npm ;;
     codex) with_node codex @openai/codex@0.177.3 from_npm ;;
+    chromium) link_chromium ;;
     python-lint) once python-lint 'ruff==0.17.8 mypy==2.5.0' into_venv ;;
     actionlint) once actionlint actionlint=1.7.12 from_conda ;;
+    python) once python 'build==1.6.1 flit_core==4.2.0 openai==3.76.1 pytest==9.2.0 wasmtime==51.0.0' into_venv ;;
+    python-wheels) once python-wheels wasmtime==51.0.0 as_wheels ;;
     oh-my-pi) with_node oh-my-pi @oh-my-pi/pi-ai@18.2.11 from_npm_alone ;;
+    postgres) once postgres postgresql=18.6 from_conda ;;
     llama-cpp) once llama-cpp 'llama.cpp=9222=cpu*' from_conda ;;
     smollm2) once smollm2 HuggingFaceTB/SmolLM2-135M-Instruct from_hugging_face ;;
     *) fail "there is no tool named '$1'. The names are at the top of this script." ;;

@@ -1,0 +1,52 @@
+// Real Chromium, as `scripts/tools.sh chromium` found it.
+
+import assert from "node:assert/strict";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+import { tool } from "./sandbox.mjs";
+
+const WAIT_MS = 45_000;
+const LOCAL = /^(http:\/\/127\.0\.0\.1:|file:|data:|blob:|about:)/;
+
+/**
+ * Starts a browser with a home of its own. It closes with `scope`: a test, or `{ after }` for a whole file.
+ *
+ * `newPage(t, options)` gives a Playwright page in a fresh context, with that context's `options`. The test `t` fails
+ * if the page throws, breaks its content security policy, opens an alert or asks for anything beyond this machine.
+ */
+export async function launchBrowser(scope) {
+  const home = mkdtempSync(join(tmpdir(), "pawl-e2e-browser-"));
+  const env = { PATH: "/usr/bin:/bin", HOME: home, LANG: "C.UTF-8" };
+  const browser = await chromium.launch({ executablePath: tool("chromium", "chromium"), env });
+  scope.after(async () => {
+    await browser.close();
+    rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  });
+
+  async function newPage(t, options = {}) {
+    const context = await browser.newContext({ locale: "en-US", viewport: { width: 1200, height: 900 }, ...options });
+    context.setDefaultTimeout(WAIT_MS);
+    const faults = [];
+    context.on("weberror", (fault) => faults.push(fault.error().stack));
+    context.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+    context.on("dialog", (dialog) => {
+      faults.push(`a dialog: ${dialog.message()}`);
+      return dialog.dismiss();
+    });
+    await context.route(
+      (url) => !LOCAL.test(url.href),
+      (route) => {
+        faults.push(`a request for ${route.request().url()}`);
+        return route.abort();
+      },
+    );
+    t.after(async () => {
+      await context.close();
+      assert.deepEqual(faults, []);
+    });
+    return context.newPage();
+  }
+  return { newPage };
+}
