@@ -1,0 +1,108 @@
+"""Guards one model response under the user's settings, and goes on whatever fails."""
+
+import json
+import time
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from typing import Any
+
+from . import _faults
+from ._calls import Calls, localised
+from ._environment import is_off
+from ._errors import LoopError, PawlError
+from ._limits import to_json
+from ._project import Project
+from ._records import Channel, Settings, Verdict
+from ._store import MEMORY
+from ._watch import Watch
+
+# An agent is waiting.
+_LOCK_WAIT_SECONDS = 0.25
+
+
+class Guard:
+    """The order is `open`, `feed` for each item, `flush` and `close`. Each verdict goes to `judge`."""
+
+    def __init__(
+        self,
+        calls: Calls,
+        read: Callable[[Any], Mapping[Channel, str | None]],
+        request: dict[str, Any],
+        settings: Settings,
+    ) -> None:
+        self._calls = calls
+        self._read = read
+        self._request = request
+        self._settings = settings
+        self._watch: Watch | None = None
+        self._began = time.monotonic()
+
+    def open(self) -> None:
+        """Raises only if the caller's own arguments are refused."""
+        if is_off():
+            return
+        with _faults.tolerated():
+            self._request["project"] = self._request["project"] or Project.at()
+        try:
+            planned = self._ask("plan", self._request)["watch"]
+            if planned is not None:
+                self._settings = {**planned, **self._settings}
+                self._watch = Watch(to_json(self._settings), self._calls.recorder, self._calls.deadline)
+        except Exception as error:
+            if isinstance(error, PawlError) and error.kind == "invalid":
+                raise
+            _faults.report(error)
+
+    def feed(self, item: Any) -> list[Verdict]:
+        verdicts: list[Verdict] = []
+        if watch := self._watch:
+            try:
+                for channel, delta in self._read(item).items():
+                    if delta and (verdict := watch.feed(channel, delta)):
+                        verdicts.append(verdict)
+            except Exception as error:
+                self._fail(error)
+        return verdicts
+
+    def flush(self) -> list[Verdict]:
+        verdicts: list[Verdict] = []
+        try:
+            while self._watch and (verdict := self._watch.flush()):
+                verdicts.append(verdict)
+        except Exception as error:
+            self._fail(error)
+        return verdicts
+
+    def judge(self, verdict: Verdict) -> None:
+        """Journals a verdict, and raises `LoopError` unless the user lets this loop through."""
+        details = {"elapsedMs": round((time.monotonic() - self._began) * 1000)}
+        event = {**self._request, "type": "cut", "verdict": verdict, "details": details, "settings": self._settings}
+        effects = []
+        with _faults.tolerated():
+            effects = self._ask("handle", localised(event))
+        for effect in effects:
+            if effect["type"] in ("retry", "stop"):
+                raise LoopError(verdict, effect["text"] if effect["type"] == "retry" else None)
+
+    def close(self) -> None:
+        watch, self._watch = self._watch, None
+        if watch:
+            watch.close()
+
+    def _fail(self, error: Exception) -> None:
+        _faults.report(error)
+        # An item that cannot be read costs only itself.
+        if isinstance(error, PawlError) and error.kind == "trap":
+            self.close()
+
+    def _ask(self, call: str, request: Mapping[str, Any]) -> Any:
+        """Asks over the store or, if that fails, over an empty one in memory."""
+        argument = to_json(request)
+        try:
+            return json.loads(self._calls.run(call, argument, None, _LOCK_WAIT_SECONDS))
+        except PawlError as error:
+            if error.kind == "invalid":
+                raise
+            _faults.report(error)
+        with closing(Calls(MEMORY, self._calls.recorder, self._calls.deadline)) as storeless:
+            return json.loads(storeless.run(call, argument, None, 0))
