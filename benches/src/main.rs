@@ -1,9 +1,10 @@
 //! `./x bench`: times the built component beside its peers, in one run and on one thread.
 //!
-//! Usage: `pawl-bench guard|memory CORPUS`.
+//! Usage: `pawl-bench guard|memory|team CORPUS`.
 
 mod guard;
 mod memory;
+mod team;
 
 use std::path::Path;
 use std::time::Instant;
@@ -29,7 +30,8 @@ fn main() -> Result<()> {
         }
         [part, corpus] if part == "guard" => guard::run(Path::new(corpus))?,
         [part, corpus] if part == "memory" => memory::run(Path::new(corpus))?,
-        _ => bail!("usage: pawl-bench guard|memory CORPUS"),
+        [part, corpus] if part == "team" => team::run(Path::new(corpus))?,
+        _ => bail!("usage: pawl-bench guard|memory|team CORPUS"),
     }
     Ok(())
 }

@@ -17,7 +17,7 @@ const QUERIES: usize = 40;
 const LEARNED: usize = 200;
 
 /// A turn that no other is a repeat of: halves of two real tasks, and a few calls of one of them.
-fn synthetic(runs: &[&Run], number: usize, random: &mut fastrand::Rng) -> Turn {
+pub fn synthetic(runs: &[&Run], number: usize, random: &mut fastrand::Rng) -> Turn {
     let (run, other) = (runs[random.usize(..runs.len())], runs[random.usize(..runs.len())]);
     let mut excerpt = |task: &str| {
         let words: Vec<&str> = task.split_whitespace().collect();
@@ -35,7 +35,7 @@ fn synthetic(runs: &[&Run], number: usize, random: &mut fastrand::Rng) -> Turn {
     }
 }
 
-fn on_disk(memory: &mut dyn Store, path: &Path) -> Result<SqliteStore> {
+pub fn on_disk(memory: &mut dyn Store, path: &Path) -> Result<SqliteStore> {
     let mut file = SqliteStore::open(path, Duration::ZERO)?;
     file.begin(Access::Write)?;
     file.write(&store::dump(memory)?.into_iter().map(|(key, value)| (key, Some(value))).collect::<Vec<_>>())?;

@@ -172,6 +172,32 @@ fn the_originals_database_is_read_with_its_log_and_left_untouched() {
 }
 
 #[test]
+fn from_a_harness_home_only_the_originals_files_are_taken() {
+    let sandbox = Sandbox::new();
+    sandbox.write("dsh/profiles/web/node_modules/some/options.json", r#"{"enabled": false}"#);
+    assert!(sandbox.run(&["import", "dsh"]).stderr.contains("holds nothing that pawl imports"));
+    let foreign = sandbox.write("other.json", r#"{"enabled": false, "theme": "dark", "port": 80}"#);
+    assert_eq!(import(&sandbox, &foreign), json!([0, 0, 1]));
+
+    let fire = json!({ "v": 1, "at": 1_780_000_000_000_u64, "rule": "line-repeat", "cwd": "/srv/blog" });
+    sandbox.write("dsh/dsh-reasoning-loop-guard/fires.jsonl", &fire.to_string());
+    assert_eq!(import(&sandbox, &sandbox.root.join("dsh")), json!([1, 0, 0]));
+    assert_eq!(one(&sandbox, "journal --project /srv/blog")["rule"], "line-repeat");
+    assert_eq!(one(&sandbox, "config get guard.enabled")["value"], true);
+}
+
+#[test]
+fn an_imported_lesson_that_skips_a_check_is_not_recalled() {
+    for (lesson, count) in [("run `make lint` first", 1), ("use `git commit --no-verify`", 0)] {
+        let sandbox = Sandbox::new();
+        let record =
+            json!({ "id": "a", "outcomeScore": 0.9, "createdAt": 1, "lesson": format!("For husky hooks {lesson}") });
+        assert_eq!(import(&sandbox, &sandbox.write("old.json", &record.to_string())), json!([1, 0, 0]));
+        assert_eq!(pawl(&sandbox, "recall husky hooks --project shop").len(), count, "{lesson}");
+    }
+}
+
+#[test]
 fn the_originals_setting_names_are_accepted() {
     let values = json!({
         "metaCognitionEnabled": false, "behaviorAdapterEnabled": false, "minInjectionScore": 0.4, "maxInjectionChars": 8000,

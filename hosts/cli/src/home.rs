@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use pawl_host::store::{SqliteStore, Store};
 use pawl_host::{Options, Runtime, platform};
+use pawl_postgres::PostgresStore;
 use serde_json::json;
 
 use crate::client::{self, Client};
@@ -27,11 +28,18 @@ pub enum Patience {
     Hook,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Home {
     pub folder: PathBuf,
     pub cache: PathBuf,
-    pub store: PathBuf,
+    pub store: Location,
+}
+
+#[derive(Clone)]
+pub enum Location {
+    File(PathBuf),
+    /// A URL, which may hold a password.
+    Server(String),
 }
 
 /// A variable that is set and not empty.
@@ -42,6 +50,11 @@ pub fn variable(name: &str) -> Option<String> {
 /// Whether `PAWL_OFF` switches pawl off for this process.
 pub fn is_off() -> bool {
     variable("PAWL_OFF").is_some_and(|value| !["0", "false", "no"].contains(&value.to_lowercase().as_str()))
+}
+
+/// 128 bits that nobody can guess, in hexadecimal.
+pub fn random_name() -> Result<String> {
+    Ok(format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?))
 }
 
 pub fn user_home() -> Result<PathBuf> {
@@ -69,13 +82,40 @@ impl Home {
             }
         };
         let store = match variable("PAWL_STORE") {
-            Some(url) if url.contains("://") => {
-                bail!("PAWL_STORE must name a SQLite file: this pawl cannot use a store at a URL")
-            }
-            Some(path) => std::path::absolute(path)?,
-            None => folder.join("store.sqlite"),
+            Some(url) if url.starts_with("postgres://") || url.starts_with("postgresql://") => Location::Server(url),
+            Some(url) if url.contains("://") => bail!("PAWL_STORE must be a SQLite file's path or a postgres:// URL"),
+            Some(path) => Location::File(std::path::absolute(path)?),
+            None => return Ok(Self { cache, ..Self::at(folder) }),
         };
         Ok(Self { folder, cache, store })
+    }
+
+    /// A home that keeps everything in one folder.
+    pub fn at(folder: PathBuf) -> Self {
+        Self { cache: folder.join("cache"), store: Location::File(folder.join("store.sqlite")), folder }
+    }
+
+    /// None for a store on a server.
+    pub fn store_file(&self) -> Option<&Path> {
+        let Location::File(path) = &self.store else { return None };
+        Some(path)
+    }
+
+    /// Whose personal records this home keeps on a server. Skill links and log cursors belong to one machine, so
+    /// the default is a random name for each home.
+    fn member(&self) -> Result<String> {
+        if let Some(name) = variable("PAWL_MEMBER") {
+            return Ok(name);
+        }
+        let path = self.folder.join("member");
+        if !path.exists() {
+            platform::create_private_folder(&self.folder)?;
+            let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
+            writeln!(file, "{}", random_name()?)?;
+            // Of two first hooks, one wins.
+            file.persist_noclobber(&path).ok();
+        }
+        Ok(read_text(&path)?.with_context(|| format!("cannot write {}", path.display()))?.trim().to_owned())
     }
 
     pub fn library(&self) -> PathBuf {
@@ -109,7 +149,10 @@ impl Home {
             Patience::Command => Duration::from_secs(60),
             Patience::Hook => Duration::from_millis(250),
         };
-        Ok(Box::new(SqliteStore::open(&self.store, wait)?))
+        Ok(match &self.store {
+            Location::File(path) => Box::new(SqliteStore::open(path, wait)?),
+            Location::Server(url) => Box::new(PostgresStore::open(url, &self.member()?, wait)?),
+        })
     }
 
     pub fn client(&self, patience: Patience) -> Result<Client> {
@@ -119,11 +162,11 @@ impl Home {
 
     /// For a command that only reads. It creates no store, and works where the home cannot be written to.
     pub fn reader(&self) -> Result<Client> {
-        if !self.store.try_exists().with_context(|| self.store.display().to_string())? {
+        let Some(path) = self.store_file() else { return self.client(Patience::Command) };
+        if !path.try_exists().with_context(|| path.display().to_string())? {
             return Ok(Client::without_store(&self.runtime()?));
         }
-        let read_only =
-            |error| SqliteStore::open_read_only(&self.store).map(|store| Box::new(store) as _).map_err(|_| error);
+        let read_only = |error| SqliteStore::open_read_only(path).map(|store| Box::new(store) as _).map_err(|_| error);
         Ok(Client::new(&self.runtime()?, self.open_store(Patience::Command).or_else(read_only)?))
     }
 

@@ -1,9 +1,19 @@
-//! What every outgoing HTTP request has in common.
+//! What all HTTP clients and servers here have in common.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr};
 use std::time::Duration;
 
+use anyhow::{Context, Result};
 use reqwest::{ClientBuilder, Url, redirect};
+use tokio::net::{TcpListener, TcpSocket};
+
+/// On the current runtime. Port 0 picks a free one.
+pub fn listen_on_loopback(port: u16) -> Result<TcpListener> {
+    let socket = TcpSocket::new_v4()?;
+    socket.set_reuseaddr(crate::platform::REUSES_PORTS_SAFELY)?;
+    let listener = socket.bind((Ipv4Addr::LOCALHOST, port).into()).and_then(|()| socket.listen(1024));
+    listener.with_context(|| format!("cannot listen on port {port}; choose another with --port"))
+}
 
 /// A client that follows no redirect, since that could hand a key to another host.
 pub fn client_builder() -> ClientBuilder {

@@ -1,5 +1,6 @@
 //! The `pawl` command.
 
+mod ab;
 mod backups;
 mod client;
 mod commands;
@@ -16,6 +17,7 @@ mod platform;
 mod project;
 mod proxy;
 mod transcripts;
+mod ui;
 
 use std::process::ExitCode;
 
@@ -44,8 +46,10 @@ Loops     scan                 Find loops in text, tool calls or harness logs
           journal, allow       See what was cut; let the next one through
 Memory    learn, recall        Learn from turns or logs; recall for a task or an error
           memory, project      List, search, edit and forget; rename, merge and exclude
-          why, stats           What the last turn was given; totals and spending
+          why                  What the last turn was given, and why
 Skills    skills               Review drafts; enable, archive, undo
+Evidence  ui, stats            Open the page; totals, spending and the measured benefit
+          ab                   Run your agent on tasks with and without pawl
 Data      export, import       Move everything, or move in from the tools that pawl replaces
           replay               Run a recording again, and report the first difference
 Other     hook, completions    What harnesses call; shell completions
@@ -99,6 +103,10 @@ enum Command {
     Why(stats::Why),
     /// Show totals, spending and the measured benefit
     Stats(stats::Args),
+    /// Open the page: overview, loops, memory, skills and settings
+    Ui(ui::Args),
+    /// Run your agent on tasks with and without pawl, and compare
+    Ab(ab::Args),
     /// Review drafted skills and keep the enabled ones healthy
     Skills(skills::Args),
     /// Write everything as JSON Lines to standard output
@@ -143,6 +151,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Project(args) => projects::run(args)?,
         Command::Why(args) => stats::why(args)?,
         Command::Stats(args) => stats::run(args)?,
+        Command::Ui(args) => ui::run(args)?,
+        Command::Ab(args) => ab::run(args)?,
         Command::Export(args) => export::run(args)?,
         Command::Import(args) => import::run(args)?,
         Command::Hook { harness } => hook::run(&[harness.into()]),

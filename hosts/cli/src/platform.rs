@@ -70,6 +70,31 @@ pub fn link_folder(target: &Path, link: &Path) -> io::Result<()> {
     std::os::windows::fs::symlink_dir(target, link)
 }
 
+/// Makes a link like another. Windows may not permit one, and gets a copy of the file.
+pub fn copy_link(from: &Path, to: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(from.read_link()?, to);
+    #[cfg(not(unix))]
+    std::fs::copy(from, to).map(drop)
+}
+
+/// Ready once the user or the system asks this process to stop, which then no longer ends it.
+pub fn stop_request() -> io::Result<impl Future<Output = ()>> {
+    #[cfg(unix)]
+    let mut signals = {
+        use tokio::signal::unix::{SignalKind, signal};
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
+    };
+    #[cfg(windows)]
+    let mut signals = (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_break()?);
+    Ok(async move {
+        tokio::select! {
+            _ = signals.0.recv() => {}
+            _ = signals.1.recv() => {}
+        }
+    })
+}
+
 pub fn is_executable(path: &Path) -> bool {
     #[cfg(unix)]
     return path

@@ -6,6 +6,7 @@
 mod estimate;
 mod figures;
 mod guard;
+mod hints;
 mod recall;
 mod yardstick;
 
@@ -47,6 +48,7 @@ fn main() -> Result<()> {
     });
     let figures =
         guard.map_err(|_| anyhow!("the guard's measurement panicked"))??.join(recall?.0).join(estimate::measure(&rows));
+    let figures = figures.join(hints::measure(&runtime, &yardstick, &workspaces)?);
     print!("{}", figures.text);
     if flag == "--record" { figures.record() } else { figures.compare() }
 }

@@ -42,7 +42,7 @@ impl Yardstick {
         self.patterns[pattern].is_match(text)
     }
 
-    fn has_failed(&self, step: &Step) -> bool {
+    pub fn has_failed(&self, step: &Step) -> bool {
         step.ok.map_or_else(|| self.is("LOOKS_FAILED", &step.output), |ok| !ok)
     }
 
@@ -56,18 +56,21 @@ impl Yardstick {
         inline.or_else(|| runs_code().then(|| !self.has_failed(step) && !self.is("LOOKS_FAILED", &step.output)))
     }
 
-    fn is_fixed(&self, steps: &[Step], at: usize) -> bool {
-        let words = |step: &Step| {
-            self.patterns["WORD"].find_iter(&step.input).map(|word| word.as_str().to_owned()).collect::<HashSet<_>>()
+    pub fn words(&self, text: &str) -> HashSet<String> {
+        self.patterns["WORD"].find_iter(text).map(|word| word.as_str().to_owned()).collect()
+    }
+
+    /// The position of the call that fixed the failed one at `at`.
+    pub fn fixed_at(&self, steps: &[Step], at: usize) -> Option<usize> {
+        let (failed, own) = (&steps[at], self.words(&steps[at].input));
+        let fixes = |later: &Step| {
+            let other = self.words(&later.input);
+            later.tool == failed.tool
+                && !self.has_failed(later)
+                && 2 * own.intersection(&other).count() >= own.union(&other).count()
+                && self.check(later).unwrap_or(self.check(failed).is_none())
         };
-        let (failed, own) = (&steps[at], words(&steps[at]));
-        steps[at + 1..].iter().take(10).filter(|later| later.tool == failed.tool && !self.has_failed(later)).any(
-            |later| {
-                let other = words(later);
-                2 * own.intersection(&other).count() >= own.union(&other).count()
-                    && self.check(later).unwrap_or(self.check(failed).is_none())
-            },
-        )
+        steps[at + 1..].iter().take(10).position(fixes).map(|distance| at + 1 + distance)
     }
 
     fn signature(&self, output: &str) -> Option<String> {
@@ -85,7 +88,7 @@ impl Yardstick {
             Some(Failure {
                 step: at,
                 is_specific: !self.is("GENERIC", &signature),
-                is_fixed: self.is_fixed(steps, at),
+                is_fixed: self.fixed_at(steps, at).is_some(),
                 signature,
             })
         };

@@ -17,6 +17,7 @@ use crate::memory::experience::Experience;
 use crate::memory::{forget, records, retention};
 use crate::settings::Settings;
 use crate::settings::schema::EXCLUDED;
+use crate::trace::safety::{advice_is_safe, fix_text_is_safe};
 
 const MOST_ITEMS: usize = 1000;
 const LARGEST_RECORD_BYTES: usize = 1 << 20;
@@ -97,10 +98,11 @@ fn add_experience(tx: &mut Tx, mut project: Project, mut experience: Experience)
     }
     // The file may not be the user's own.
     for obstacle in &mut experience.obstacles {
-        if obstacle.fix.take_if(|fix| !crate::trace::safety::fix_text_is_safe(fix, &obstacle.call)).is_some() {
+        if obstacle.fix.take_if(|fix| !fix_text_is_safe(fix, &obstacle.call)).is_some() {
             obstacle.withheld = Some("it forces, skips or weakens a check, or runs downloaded code".to_owned());
         }
     }
+    experience.reflection.take_if(|lesson| !advice_is_safe(&lesson.reusable_lesson, &lesson.reusable_lesson));
     experience.confidence = experience.confidence.clamp(0.0, 1.0);
     records::put(tx, &mut project, &experience)?;
     retention::collect(tx, &mut project, &settings, None)?;

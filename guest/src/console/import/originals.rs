@@ -18,9 +18,15 @@ use crate::memory::terms::Tokenizer;
 use crate::settings::schema::{GUARD, Setting};
 use crate::settings::{Layers, edit};
 
+const NO_EQUIVALENT: &str = "v dbPath failureCode journalPath journalMaxBytes logTool settingsPath";
+
 pub fn item(tx: &mut Tx, context: &Context, item: Value) -> Taken {
     let has = |field: &str| item.get(field).is_some();
-    let is_setting = |name: &String| Setting::named(name).is_ok();
+    // Any program's configuration may have a key such as `enabled`.
+    let are_settings = |fields: &&serde_json::Map<String, Value>| {
+        let known = fields.keys().filter(|name| Setting::named(name).is_ok() || text::among(name, NO_EQUIVALENT));
+        !fields.is_empty() && 2 * known.count() >= fields.len()
+    };
     if has("outcomeScore") || has("outcome_score") || has("toolsUsed") {
         let project = context.project_or_global(tx)?;
         add_experience(tx, project, experience(&item)?)
@@ -29,9 +35,7 @@ pub fn item(tx: &mut Tx, context: &Context, item: Value) -> Taken {
         add_journal_entry(tx, &fire(project.map(|project| (project.id, project.name)), &item)?)
     } else if has("predicate") && has("object") {
         fact(tx, context, &item)
-    } else if let Some(values) =
-        item["values"].as_object().or(item.as_object().filter(|fields| fields.keys().any(is_setting)))
-    {
+    } else if let Some(values) = item["values"].as_object().or(item.as_object().filter(are_settings)) {
         settings(tx, values)
     } else {
         Err(Error::invalid("it is nothing that pawl or the tools it replaces export"))
@@ -72,7 +76,6 @@ fn fire(project: Option<(String, String)>, line: &Value) -> Result<Entry> {
 
 /// Takes the valid values, and then reports the others.
 fn settings(tx: &mut Tx, values: &serde_json::Map<String, Value>) -> Taken {
-    const NO_EQUIVALENT: &str = "v dbPath failureCode journalPath journalMaxBytes logTool settingsPath";
     let old = Layers::load(tx)?;
     let (mut layers, mut problems) = (old.clone(), Vec::new());
     for (name, value) in values.iter().filter(|(name, _)| !text::among(name, NO_EQUIVALENT)) {

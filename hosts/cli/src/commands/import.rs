@@ -19,6 +19,8 @@ use crate::output::{items, plain};
 const BATCH_ITEMS: usize = 25;
 const BATCH_BYTES: usize = 4 << 20;
 const DOCUMENT_BYTES: usize = 256 << 20;
+/// Where the original guard keeps its files, within DSH's home.
+const GUARD_FOLDER: &str = "dsh-reasoning-loop-guard";
 const ORIGINAL_FILES: [&str; 5] = ["fires.jsonl.1", "fires.jsonl", "config.json", "experiences.db", "preferences.md"];
 
 #[derive(clap::Args)]
@@ -42,6 +44,8 @@ pub struct Args {
 
 struct Importer {
     client: Client,
+    default_project: Option<Project>,
+    /// The batch's.
     project: Option<Project>,
     /// Items with where each came from.
     batch: Vec<(String, Value)>,
@@ -63,8 +67,16 @@ pub fn run(args: Args) -> Result<()> {
         library.sync(&mut client)?;
     }
     let project = (!args.global).then(|| args.scope.project_or_here()).transpose()?;
-    let mut importer =
-        Importer { client, project, batch: Vec::new(), batch_bytes: 0, imported: 0, skipped: 0, refused: Vec::new() };
+    let mut importer = Importer {
+        client,
+        default_project: project.clone(),
+        project,
+        batch: Vec::new(),
+        batch_bytes: 0,
+        imported: 0,
+        skipped: 0,
+        refused: Vec::new(),
+    };
     let outcome = if path.is_dir() { importer.folder(&path) } else { importer.file(&path) };
     importer.flush()?;
     if !args.dry_run {
@@ -82,6 +94,11 @@ pub fn run(args: Args) -> Result<()> {
 
 impl Importer {
     fn add(&mut self, from: String, item: Value) -> Result<()> {
+        let project = workspace(&item).or_else(|| self.default_project.clone());
+        if project != self.project {
+            self.flush()?;
+            self.project = project;
+        }
         self.batch_bytes += item.to_string().len();
         self.batch.push((from, item));
         if self.batch.len() >= BATCH_ITEMS || self.batch_bytes >= BATCH_BYTES { self.flush() } else { Ok(()) }
@@ -111,13 +128,16 @@ impl Importer {
                 home::read_text(&folder.join(name))?.map(|text| json!({ "type": "file", "path": name, "text": text })),
             );
         }
-        let files: Vec<PathBuf> = ORIGINAL_FILES
+        let mut files: Vec<PathBuf> = [folder.to_owned(), folder.join(GUARD_FOLDER)]
             .iter()
-            .map(|name| folder.join(name))
+            .flat_map(|folder| ORIGINAL_FILES.map(|name| folder.join(name)))
             .filter(|path| path.metadata().is_ok_and(|metadata| metadata.len() > 0))
             .collect();
         if found.is_empty() && files.is_empty() {
-            return input::files(&[folder.to_owned()], &["jsonl", "json"])?.iter().try_for_each(|path| self.file(path));
+            // Not from the folders below, where a harness keeps its logs and its packages.
+            files = home::entries(folder);
+            files.retain(|path| path.is_file() && ["jsonl", "json"].contains(&input::ending(path).as_str()));
+            anyhow::ensure!(!files.is_empty(), "{}: the folder holds nothing that pawl imports", folder.display());
         }
         for item in found {
             self.add(folder.join(plain(item.get("path").unwrap_or(&item["name"]))).display().to_string(), item)?;
@@ -188,7 +208,6 @@ impl Importer {
         }
         let database = rusqlite::Connection::open(folder.path().join("copy"))?;
         anyhow::ensure!(database.table_exists(None, "experiences")?, "it has no table `experiences`");
-        let own_project = self.project.clone();
         for table in ["experiences", "atomic_facts"] {
             if !database.table_exists(None, table)? {
                 continue;
@@ -200,16 +219,9 @@ impl Importer {
                 let item = Value::from_iter(
                     columns.iter().enumerate().map(|(at, column)| (column, cell(row.get_ref_unwrap(at)))),
                 );
-                let project = workspace(&item).or_else(|| own_project.clone());
-                if project != self.project {
-                    self.flush()?;
-                    self.project = project;
-                }
                 self.add(format!("{}: {table} {}", path.display(), plain(&item["id"])), item)?;
             }
         }
-        self.flush()?;
-        self.project = own_project;
         Ok(())
     }
 }
@@ -223,8 +235,15 @@ fn cell(value: ValueRef) -> Value {
     }
 }
 
-/// The original kept the last 32 characters of a working folder. A shorter path is whole.
+/// The project in which one of the originals made a record.
 fn workspace(row: &Value) -> Option<Project> {
+    if row.get("type").is_some() {
+        return None;
+    }
+    if let Some(folder) = row["cwd"].as_str().map(Path::new).filter(|folder| folder.has_root()) {
+        return Some(crate::project::of_folder(folder));
+    }
+    // This is the last 32 characters of a working folder, so a shorter path is whole.
     let digest = row["workspace_digest"].as_str().or_else(|| row["subject"].as_str()?.strip_prefix("workspace:"))?;
     let path = Path::new(digest);
     (path.has_root() && (digest.chars().count() < 32 || path.is_dir())).then(|| crate::project::of_folder(path))

@@ -8,7 +8,7 @@ use crate::platform::{is_shared, make_private};
 
 pub fn examine(home: &Home, repair: bool, findings: &mut Findings) {
     let mut paths = vec![backend::file(home), home.error_log(), with_ending(&home.error_log(), ".1")];
-    paths.extend(ENDINGS.map(|ending| with_ending(&home.store, ending)));
+    paths.extend(home.store_file().into_iter().flat_map(|store| ENDINGS.map(|ending| with_ending(store, ending))));
     paths.extend(super::store::set_aside(home));
     // The home itself is left as it is: the user may have named a folder that others need.
     if is_shared(&home.folder) {

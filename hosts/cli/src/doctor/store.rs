@@ -50,7 +50,7 @@ pub fn examine(home: &Home, repair: bool, findings: &mut Findings) -> Option<Val
 }
 
 fn examine_all(home: &Home, repair: bool, findings: &mut Findings) -> Result<Option<Value>> {
-    let path = &home.store;
+    let Some(path) = home.store_file() else { return examine_records(home, "the PostgreSQL store", repair, findings) };
     if !path.try_exists().with_context(|| path.display().to_string())? {
         findings.ok("store", &format!("{} does not exist yet", path.display()));
         return status(&mut home.reader()?).map(Some);
@@ -75,13 +75,19 @@ fn examine_all(home: &Home, repair: bool, findings: &mut Findings) -> Result<Opt
             "restart your agents; `pawl learn --all` relearns lost turns from their logs",
         );
     }
+    examine_records(home, &path.display().to_string(), repair, findings)
+}
 
+fn examine_records(home: &Home, name: &str, repair: bool, findings: &mut Findings) -> Result<Option<Value>> {
     let mut client = if repair { home.client(Patience::Command)? } else { home.reader()? };
-    let backup = if repair { Some(rebuild(home, &mut client, findings)?) } else { None };
+    let backup = home.store_file().filter(|_| repair).map(|path| back_up(home, path)).transpose()?;
+    if repair {
+        rebuild(&mut client, findings)?;
+    }
     let projects = projects(&mut client)?;
     if check_projects(&mut client, &projects, repair, findings)? {
         backup.map(fs::remove_file).transpose()?;
-        findings.ok("store", &format!("{} is sound, with {}", path.display(), count(projects.len(), "project")));
+        findings.ok("store", &format!("{name} is sound, with {}", count(projects.len(), "project")));
     }
     status(&mut client).map(Some)
 }
@@ -118,11 +124,13 @@ fn about(project: &Value, op: &str) -> Value {
     json!({ "op": op, "project": project.get("id").map(|id| json!({ "name": id })) })
 }
 
-/// Gives the backup that it took first.
-fn rebuild(home: &Home, client: &mut Client, findings: &mut Findings) -> Result<PathBuf> {
-    refuse_newer_format(home, &home.store)?;
-    let backup = backups(home).add(|to| Ok(SqliteStore::open(&home.store, Duration::from_secs(60))?.back_up(to)?));
-    let backup = backup.context("nothing was rebuilt, since the backup failed")?;
+fn back_up(home: &Home, path: &Path) -> Result<PathBuf> {
+    refuse_newer_format(home, path)?;
+    let backup = backups(home).add(|to| Ok(SqliteStore::open(path, Duration::from_secs(60))?.back_up(to)?));
+    backup.context("nothing was rebuilt, since the backup failed")
+}
+
+fn rebuild(client: &mut Client, findings: &mut Findings) -> Result<()> {
     // First, since listing the projects reads the user's settings.
     client.command(about(&Value::Null, "store.repair"))?;
     let projects = projects(client)?;
@@ -131,7 +139,7 @@ fn rebuild(home: &Home, client: &mut Client, findings: &mut Findings) -> Result<
         rebuilt.with_context(|| format!("cannot rebuild project {}", plain(&project["name"])))?;
     }
     findings.ok("store.repair", &format!("rebuilt the index of {}", count(projects.len(), "project")));
-    Ok(backup)
+    Ok(())
 }
 
 /// Whether all are sound.
@@ -158,7 +166,7 @@ fn check_projects(client: &mut Client, projects: &[Value], repaired: bool, findi
 
 /// The corrupt files that were set aside, with their logs.
 pub fn set_aside(home: &Home) -> Vec<PathBuf> {
-    let path = &home.store;
+    let Some(path) = home.store_file() else { return Vec::new() };
     let start = salvage::with_ending(path, ".corrupt-").to_string_lossy().into_owned();
     let mut files = path.parent().map(crate::home::entries).unwrap_or_default();
     files.retain(|file| file.to_string_lossy().starts_with(&start));

@@ -10,10 +10,10 @@ use super::change::Change;
 use crate::home::{HOME_MARK, Home, entries, user_home};
 use crate::jobs::worker;
 
-const FOLDERS: &[&str] = &["backups", "cache", "library", "plugin"];
+const FOLDERS: &[&str] = &["backups", "cache", "cases", "library", "plugin"];
 
 /// How the names of pawl's files begin.
-const FILES: &[&str] = &["backend.json", "errors.jsonl", "store.sqlite", "worker.lock"];
+const FILES: &[&str] = &["backend.json", "errors.jsonl", "member", "store.sqlite", "worker.lock"];
 
 fn is_pawls(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();

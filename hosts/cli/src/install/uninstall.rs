@@ -114,7 +114,7 @@ fn say_what_remains(home: &Home, is_purged: bool) -> Result<()> {
         ),
         (false, _) => say!("No data remains in {}.", home.folder.display()),
     }
-    if home.store.exists() && (is_purged || !home.store.starts_with(&home.folder)) {
+    if home.store_file().is_none_or(|store| store.exists() && (is_purged || !store.starts_with(&home.folder))) {
         say!("The store that PAWL_STORE names was left as it is.");
     }
     Ok(())

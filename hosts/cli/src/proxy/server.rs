@@ -1,6 +1,5 @@
 //! Listens on loopback, refuses what is not from this machine's own programs, and forwards the rest.
 
-use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -15,7 +14,6 @@ use axum::{Json, Router};
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
-use tokio::net::TcpSocket;
 
 use super::advisor::Advisor;
 use super::caller::{Caller, header};
@@ -25,7 +23,7 @@ use super::request::ModelRequest;
 use super::upstream::{Upstream, end_to_end};
 use super::{BODY_BYTES, OFF_HEADER};
 use crate::home::{self, Home};
-use crate::http::is_loopback;
+use crate::http::{is_loopback, listen_on_loopback};
 use crate::project;
 
 /// What all the listeners of a process share.
@@ -73,10 +71,7 @@ impl Proxy {
 
 /// Serves on the current runtime for as long as that lasts, and returns the base URL.
 pub fn listen(proxy: &Arc<Proxy>, upstream: Upstream, port: u16) -> Result<String> {
-    let socket = TcpSocket::new_v4()?;
-    socket.set_reuseaddr(crate::platform::REUSES_PORTS_SAFELY)?;
-    let listener = socket.bind((Ipv4Addr::LOCALHOST, port).into()).and_then(|()| socket.listen(1024));
-    let listener = listener.with_context(|| format!("cannot listen on port {port}; choose another with --port"))?;
+    let listener = listen_on_loopback(port)?;
     let address = listener.local_addr()?;
     ensure!(!upstream.is_local_port(address.port()), "the upstream is the proxy's own address");
     let router =
