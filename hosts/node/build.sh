@@ -11,6 +11,7 @@ if [ "${1:-}" = --check ]; then
     # The extension is checked against pi's own declarations.
     "$root/scripts/tools.sh" pi
     jco types "$root/wit" --name pawl --instantiation sync --out-dir component --quiet
+    tsc --project ../web
     exec tsc --noEmit
 fi
 
@@ -23,10 +24,8 @@ rm -rf component lib web
 jco transpile "$root/dist/pawl.wasm" --name pawl --instantiation sync --no-wasi-shim --base64-cutoff 0 --out-dir component --quiet
 tsc --noCheck
 cp "$root/LICENSE" .
-if [ -d ../web ]; then
-    cp -R ../web web
-    rm -f web/?sconfig.json
-fi
+cp -R ../web web
+rm web/tsconfig.json web/base/protocol.d.ts
 
 # Renamed into place, so that nobody reads half a tarball.
 mv "$root/dist/$(npm pack --silent --pack-destination "$root/dist")" "$root/dist/pawl.tgz"

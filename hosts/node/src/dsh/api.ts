@@ -1,5 +1,6 @@
 // The part of DeepSeek Harness's plugin API that pawl uses. DSH ships no declarations.
 
+import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Rating } from "../binding/protocol.js";
 import type { Block } from "../plugin/content.js";
 
@@ -103,7 +104,18 @@ export interface Llm {
   resolveModelInfo(provider: string, model: string): Promise<{ reasoning?: { efforts: { id: string }[]; defaultEffort?: string } }>;
 }
 
+/** The web profile's link to its page. Versions without a login have neither member. */
+export interface Connection {
+  requestRejection?(request: IncomingMessage): 401 | 403 | undefined;
+  fetch?: unknown;
+}
+
 interface Services {
+  connection: Connection;
+  webServer: {
+    /** Returns what removes the route. */
+    register(route: { kind: "prefix"; path: string; handler(request: IncomingMessage, response: ServerResponse): unknown }): () => void;
+  };
   commands: {
     register(command: {
       name: string;
@@ -132,7 +144,7 @@ export interface Context {
   llm: Llm;
   on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend: boolean }): unknown;
   /** Runs `use` once the services are there, which in some profiles is never. */
-  inject<Name extends keyof Services>(services: Name[], use: (context: Pick<Services, Name>) => void): unknown;
+  inject<Name extends keyof Services>(services: Name[], use: (context: Pick<Services, Name> & Pick<Context, "effect">) => void): unknown;
   get(service: "goals"): { get(agent: Agent): DshGoal | undefined } | undefined;
   /** What `setUp` returns is awaited when the plugin is unloaded. */
   effect(setUp: () => () => unknown): unknown;

@@ -8,6 +8,7 @@ import { Conversations } from "./conversations.js";
 import { planRequests } from "./requests.js";
 import { guardStreams } from "./streams.js";
 import { followTurns } from "./turns.js";
+import { servePage } from "./web/routes.js";
 
 export const name = "pawl";
 export const inject = ["agents", "llm"];
@@ -57,4 +58,5 @@ export function apply(context: Context): void {
   planRequests(context, conversations);
   guardStreams(context, conversations);
   addSurfaces(context, conversations);
+  servePage(context, conversations);
 }

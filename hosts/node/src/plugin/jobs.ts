@@ -22,7 +22,7 @@ export interface JobHost {
 const COMPLETION_TRIES = 5;
 const COMPLETION_PAUSE_MS = 1000;
 
-function changeFiles(changes: FileOp[]): ModelReply {
+export function changeFiles(changes: FileOp[]): ModelReply {
   try {
     changes.forEach(applyChange);
     return {};

@@ -1,0 +1,94 @@
+// The frame of the page: its header, and the view that the address names.
+
+import { events, query } from "./base/api.js";
+import { isEmbedded, project, takeTokenFromAddress, theme } from "./base/choices.js";
+import { fill, h } from "./base/dom.js";
+import { knownProjects } from "./base/projects.js";
+import { button, optionsOf, select } from "./parts/controls.js";
+import { keepPlace } from "./parts/region.js";
+import { markWaiting, placeIn, tabs } from "./parts/tabs.js";
+import { toasts } from "./parts/toast.js";
+import { loopsView } from "./views/loops/index.js";
+import { watchJournal } from "./views/loops/live.js";
+import { memoryView } from "./views/memory/index.js";
+import { overviewView } from "./views/overview/index.js";
+import { settingsView } from "./views/settings/index.js";
+import { skillsView } from "./views/skills/index.js";
+import { setLanguage, words } from "./words/index.js";
+
+const VIEWS = { overview: overviewView, loops: loopsView, memory: memoryView, skills: skillsView, settings: settingsView };
+const HEADER_PAUSE_MS = 200;
+
+const frame = h("div", { class: "frame", tabindex: -1 });
+let shown = new AbortController();
+
+/** @type {string[][]} Ids and names. */
+let projects = [];
+const projectOptions = () => [["", words.allProjects], ...projects];
+
+/**
+ * @param {(value: string) => void} choose
+ * @returns {(value: string) => void}
+ */
+const thenRender = (choose) => (value) => {
+  choose(value);
+  render();
+};
+
+function appearance() {
+  const other = words.otherLanguage;
+  return [
+    select(words.theme, Object.entries(words.themes), theme.get() || "auto", thenRender(theme.set)),
+    button(other.name, () => thenRender(setLanguage)(other.locale), { lang: other.locale, "data-key": "language" }),
+  ];
+}
+
+function render() {
+  shown.abort();
+  shown = new AbortController();
+  const view = placeIn(VIEWS, 1);
+  const root = document.documentElement;
+  root.lang = words.locale;
+  root.dataset.theme = theme.get();
+  root.classList.toggle("embedded", isEmbedded);
+  document.title = `${words.views[view]} · pawl`;
+
+  const brand = h("span", { class: "brand" }, h("img", { src: "icon.svg", alt: "" }), "pawl");
+  const picker = select(words.project, projectOptions(), project.get(), thenRender(project.set));
+  picker.id = "project";
+  const choices = h("div", { class: "choices" }, picker, !isEmbedded && appearance());
+  const restorePlace = keepPlace(frame);
+  fill(
+    frame,
+    h("header", {}, !isEmbedded && brand, tabs(words.navigation, "#", words.views, view), choices),
+    h("main", {}, h("h1", { class: "unseen" }, words.views[view]), VIEWS[view](shown.signal)),
+  );
+  restorePlace();
+  updateHeader();
+}
+
+/** The view reports a server that fails, so the header need not. */
+async function updateHeader() {
+  const answers = await Promise.all([query("status"), knownProjects()]).catch(() => undefined);
+  if (!answers) return;
+  const [{ candidates, pendingPreferences }, known] = answers;
+  markWaiting({ "#/skills": candidates, "#/memory": pendingPreferences, "#/memory/preferences": pendingPreferences });
+  if (String(known) !== String(projects)) {
+    projects = known;
+    document.getElementById("project")?.replaceChildren(...optionsOf(projectOptions(), project.get()));
+  }
+  // It was merged into another, or this is another store.
+  if (project.get() && !known.some(([id]) => id === project.get())) thenRender(project.set)("");
+}
+
+let headerTimer = 0;
+events.addEventListener("change", () => {
+  clearTimeout(headerTimer);
+  headerTimer = setTimeout(updateHeader, HEADER_PAUSE_MS);
+});
+addEventListener("hashchange", render);
+
+takeTokenFromAddress();
+document.body.append(frame, toasts);
+render();
+watchJournal();

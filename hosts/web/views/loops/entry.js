@@ -1,0 +1,91 @@
+// One entry of the journal.
+
+/** @import { Loop } from "../../base/protocol.js" */
+import { command } from "../../base/api.js";
+import { download, h, jsonLines } from "../../base/dom.js";
+import { ago, moment, named, number } from "../../base/format.js";
+import { badge, byline, definitions, hint, toolbar } from "../../parts/blocks.js";
+import { button } from "../../parts/controls.js";
+import { ask } from "../../parts/dialog.js";
+import { foldingRow, rowText } from "../../parts/rows.js";
+import { toast } from "../../parts/toast.js";
+import { words } from "../../words/index.js";
+
+/** @type {Record<string, "warn" | "bad">} */
+const TONES = { retried: "warn", stopped: "bad", denied: "bad" };
+
+/** A shorter unit would be drawn as stripes. */
+const SHORTEST_MARKED_UNIT = 12;
+
+/** @param {Loop} entry */
+const isOfStream = ({ channel }) => channel !== "calls" && channel !== "steps";
+
+/**
+ * The text before the onset, then the repeated text, with a mark for each round of an exact cycle.
+ * @param {Loop} entry
+ */
+function excerpt(entry) {
+  const { lead, evidence, rule, period, onset } = entry;
+  if (!evidence) return hint(words.loops.noText);
+  const characters = [...evidence];
+  const unit = rule === "cycle" && period >= SHORTEST_MARKED_UNIT ? period : characters.length;
+  const rounds = Array.from({ length: Math.ceil(characters.length / unit) }, (_, round) =>
+    h("mark", {}, characters.slice(round * unit, (round + 1) * unit).join("")),
+  );
+  const flag = isOfStream(entry) && h("span", { class: "onset" }, words.loops.onset(onset));
+  return h("pre", { class: "excerpt" }, lead && h("span", { class: "lead" }, lead), flag, rounds);
+}
+
+/**
+ * @param {Loop} entry
+ * @param {() => unknown} refresh
+ */
+function markWrong({ id }, refresh) {
+  const say = words.loops;
+  async function submit() {
+    const marked = await command("journal.wrong", { id });
+    toast(say.markedWrong, { action: button(say.saveCase, () => download(`pawl-case-${id}.jsonl`, [jsonLines([marked.case])])) });
+  }
+  ask({ ...say.wrongForm, submit, done: refresh });
+}
+
+/**
+ * @param {Loop} entry
+ * @param {() => unknown} refresh
+ */
+function body(entry, refresh) {
+  const say = words.loops;
+  return [
+    h("p", {}, say.reason(entry)),
+    excerpt(entry),
+    definitions("facts", [
+      [say.time, moment(entry.at)],
+      [say.cutAt, isOfStream(entry) && number(entry.offset)],
+      [say.unit, entry.period > 0 && number(entry.period)],
+      [words.harnesses.harness, entry.harness && named(words.harnesses.names, entry.harness)],
+      [say.preset, entry.preset],
+      [say.session, entry.session],
+      [words.id, h("code", {}, entry.id)],
+    ]),
+    !entry.wrong && toolbar(button(say.wrong, () => markWrong(entry, refresh))),
+  ];
+}
+
+/**
+ * @param {Loop} entry
+ * @param {boolean} isOpen
+ * @param {() => unknown} refresh
+ */
+export function entryRow(entry, isOpen, refresh) {
+  const say = words.loops;
+  const summary = [
+    rowText(
+      named(say.rules, entry.rule),
+      h("span", { class: "preview" }, entry.evidence),
+      byline(ago(entry.at), named(say.channels, entry.channel), entry.model, entry.projectName),
+    ),
+    entry.wrong && badge(say.falseAlarm, "accent"),
+    badge(named(say.actions, entry.action), TONES[entry.action]),
+  ];
+  return foldingRow(entry.id, summary, async () => body(entry, refresh), isOpen);
+}

@@ -1,0 +1,113 @@
+// The journal of cuts, reminders and denials, with its totals.
+
+/** @import { JournalStats, Tally } from "../../base/protocol.js" */
+import { command, events, query } from "../../base/api.js";
+import { project } from "../../base/choices.js";
+import { h, sized } from "../../base/dom.js";
+import { DAY_MS, moment, named, number } from "../../base/format.js";
+import { card, empty, spacer, toolbar } from "../../parts/blocks.js";
+import { button, select } from "../../parts/controls.js";
+import { ask } from "../../parts/dialog.js";
+import { region } from "../../parts/region.js";
+import { pagedRows } from "../../parts/rows.js";
+import { toast } from "../../parts/toast.js";
+import { words } from "../../words/index.js";
+import { entryRow } from "./entry.js";
+
+const TOTALS_SHOWN = 4;
+const SPANS = [1, 7, 30];
+
+/**
+ * @param {string} title
+ * @param {Tally[]} tallies Largest first.
+ * @param {Record<string, string>} names
+ */
+function totalsCard(title, tallies, names) {
+  const lines = tallies.map(({ name, count }) => ({ name: named(names, name), count }));
+  if (lines.length > TOTALS_SHOWN) {
+    const count = lines.splice(TOTALS_SHOWN - 1).reduce((sum, line) => sum + line.count, 0);
+    lines.push({ name: words.loops.others, count });
+  }
+  const most = Math.max(...lines.map(({ count }) => count));
+  const bars = lines.map(({ name, count }) => sized(h("li", {}, h("span", {}, name), h("b", {}, number(count))), { size: count / most }));
+  return card(title, h("ul", { class: "totals" }, bars));
+}
+
+async function allowNext() {
+  const { until } = await command("allow");
+  toast(words.loops.allowed(moment(until)));
+}
+
+/** @param {AbortSignal} signal Aborted when the view is left. */
+export function loopsView(signal) {
+  const say = words.loops;
+  const filters = { rule: "", action: "", model: "", days: "" };
+  const isFiltered = () => Object.values(filters).some(Boolean);
+  const refresh = () => Promise.all([head.refresh(), list.refresh()]);
+
+  function resetFilters() {
+    Object.assign(filters, { rule: "", action: "", model: "", days: "" });
+    return refresh();
+  }
+
+  /** @param {number} count */
+  function clear(count) {
+    const advice = say.clearAdvice(count, project.get() !== "");
+    ask({ ...say.clearForm, advice, isDestructive: true, submit: () => command("journal.clear"), done: resetFilters });
+  }
+
+  /**
+   * @param {keyof typeof filters} name
+   * @param {string[][]} options
+   */
+  const filter = (name, options) =>
+    select(say.filters[name], [["", say.any[name]], ...options], filters[name], (value) => {
+      filters[name] = value;
+      list.restart();
+    });
+
+  /** @param {JournalStats} stats */
+  function totalsAndFilters({ count, byRule, byAction, byModel }) {
+    const tables = /** @type {const} */ ([
+      ["rule", byRule, say.rules],
+      ["action", byAction, say.actions],
+      ["model", byModel, say.models],
+    ]);
+    const cards = tables.map(([name, tallies, names]) => totalsCard(say.totals[name], tallies, names));
+    /** @type {(tallies: Tally[], names: Record<string, string>) => string[][]} */
+    const optionsFor = (tallies, names) => tallies.map(({ name, count }) => [name, `${named(names, name)} (${number(count)})`]);
+    const spans = SPANS.map((days) => [String(days), words.lastDays(days)]);
+    return [
+      h("div", { class: "grid thirds" }, cards),
+      toolbar(
+        tables.map(([name, tallies, names]) => filter(name, optionsFor(tallies, names))),
+        filter("days", spans),
+        spacer(),
+        button(say.allow, allowNext),
+        button(say.clear, () => clear(count), { class: "danger" }),
+      ),
+    ];
+  }
+
+  const head = region(async () => {
+    // The list below reports a failure, and once is enough.
+    const stats = await query("journal.stats").catch(() => undefined);
+    return stats && stats.count > 0 && totalsAndFilters(stats);
+  });
+
+  const list = pagedRows({
+    async load(paging) {
+      const { rule, action, model, days } = filters;
+      const since = days ? Date.now() - Number(days) * DAY_MS : null;
+      const page = await query("journal.list", { ...paging, rule: rule || null, action: action || null, model: model || null, since });
+      return { ...page, total: page.matched };
+    },
+    /** @returns {HTMLElement} */
+    show: (entry, index) => entryRow(entry, index === 0, refresh),
+    /** @returns {HTMLElement} */
+    whenEmpty: () => (isFiltered() ? empty(say.noMatch, button(say.resetFilters, resetFilters)) : empty(say.empty)),
+  });
+
+  events.addEventListener("loop", refresh, { signal });
+  return [head.element, list.element];
+}

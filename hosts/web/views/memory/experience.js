@@ -1,0 +1,87 @@
+// One experience: what the agent is told, why, and what it was learned from.
+
+/** @import { Experience, FullExperience } from "../../base/protocol.js" */
+import { command, query } from "../../base/api.js";
+import { h, withCode } from "../../base/dom.js";
+import { ago, decimal, named, percent } from "../../base/format.js";
+import { projectOf } from "../../base/projects.js";
+import { badge, byline, definitions, hint, spacer, toolbar } from "../../parts/blocks.js";
+import { button, field } from "../../parts/controls.js";
+import { ask } from "../../parts/dialog.js";
+import { foldingRow, rowText } from "../../parts/rows.js";
+import { words } from "../../words/index.js";
+import { deleteButton, LESSON_CHARS } from "./forms.js";
+
+const TONES = /** @type {const} */ ({ pass: "good", fail: "bad", unknown: "plain" });
+
+/**
+ * @param {FullExperience} experience
+ * @param {() => unknown} done
+ */
+function edit({ id, note, text, task }, done) {
+  const say = words.memory;
+  // Empty text restores pawl's own, and a lesson without a task has none.
+  const input = h("textarea", { rows: 8, maxlength: LESSON_CHARS, required: !task }, note ?? text);
+  const submit = async () => input.value !== input.defaultValue && command("memory.edit", { id, text: input.value });
+  const advice = task ? say.editAdvice : say.addForm.advice;
+  ask({ title: say.editTitle, advice, verb: words.save, fields: field(say.addForm.label, input), submit, done });
+}
+
+/** @param {FullExperience["obstacles"][0]} obstacle */
+const obstacleLines = ({ error, fix, withheld }) =>
+  h("div", {}, h("code", {}, error), hint(fix ? words.memory.fix(fix) : withheld ? words.memory.withheld(withheld) : words.memory.noFix));
+
+/**
+ * @param {FullExperience} experience
+ * @param {() => unknown} refresh
+ */
+function body(experience, refresh) {
+  const say = words.memory;
+  const { id, pinned, lastReason } = experience;
+  /** @param {string} text */
+  const code = (text) => h("div", {}, h("code", {}, text));
+  return [
+    definitions("sheet", [
+      [say.told, h("blockquote", {}, withCode(experience.text))],
+      [say.why, lastReason ? say.reason(lastReason) : say.neverRecalled],
+      [say.task, experience.task !== experience.title && experience.task],
+      [say.errors, experience.obstacles.map(obstacleLines)],
+      [say.edited, experience.files.filter(({ edited }) => edited).map(({ path }) => code(path))],
+      [say.checks, experience.checks.map(code)],
+    ]),
+    definitions("facts", [
+      [say.score, experience.score !== null && decimal(experience.score)],
+      [say.confidence, percent(experience.confidence)],
+      [say.writtenBy, named(say.authors, experience.lessonBy)],
+      [words.harnesses.harness, experience.harness && named(words.harnesses.names, experience.harness)],
+      [words.id, h("code", {}, id)],
+    ]),
+    toolbar(
+      button(words.edit, () => edit(experience, refresh)),
+      button(pinned ? say.unpin : say.pin, () => command("memory.edit", { id, pinned: !pinned }).then(refresh), { title: say.pinAdvice }),
+      spacer(),
+      deleteButton(id, experience.title, refresh),
+    ),
+  ];
+}
+
+/**
+ * @param {Experience} experience
+ * @param {() => unknown} refresh
+ */
+export function experienceRow(experience, refresh) {
+  const say = words.memory;
+  const { id, title, text, reason, uses, verdict } = experience;
+  const match = reason && h("span", { class: "match" }, say.match(say.reason(reason), experience.clearsFloor === true));
+  const summary = [
+    rowText(
+      title,
+      text !== title && h("span", { class: "preview" }, text),
+      match,
+      byline(ago(experience.at), projectOf(experience), uses > 0 && say.uses(uses)),
+    ),
+    experience.pinned && badge(say.pinned, "accent"),
+    experience.score === null ? badge(say.lesson) : badge(say.verdicts[verdict], TONES[verdict]),
+  ];
+  return foldingRow(id, summary, async () => body(await query("memory.show", { id }), refresh));
+}

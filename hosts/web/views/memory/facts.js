@@ -1,0 +1,70 @@
+// What is known of each project, such as its test command.
+
+/** @import { Fact } from "../../base/protocol.js" */
+import { command, query } from "../../base/api.js";
+import { project } from "../../base/choices.js";
+import { h } from "../../base/dom.js";
+import { ago, named } from "../../base/format.js";
+import { knownProjects, projectOf } from "../../base/projects.js";
+import { byline, empty, toolbar } from "../../parts/blocks.js";
+import { button, field, optionsOf, searchBox } from "../../parts/controls.js";
+import { ask } from "../../parts/dialog.js";
+import { pagedRows, pageOf, row, rowText } from "../../parts/rows.js";
+import { words } from "../../words/index.js";
+import { deleteButton } from "./forms.js";
+
+/** `facts.set` writes only facts with this subject. */
+const PROJECT = "project";
+
+/**
+ * @param {Fact | undefined} fact The one to change, or none for a new one.
+ * @param {() => unknown} done
+ */
+async function setFact(fact, done) {
+  const say = words.facts;
+  const projects = fact ? [[fact.project, projectOf(fact)]] : await knownProjects();
+  if (projects.length === 0) throw new Error(say.needsProject);
+  const name = h("input", { required: true, value: fact?.predicate, readonly: fact !== undefined, placeholder: "test-command" });
+  const value = h("input", { required: true, value: fact?.object, autofocus: fact !== undefined });
+  const scope = h("select", {}, optionsOf(projects, project.get()));
+  ask({
+    title: fact ? say.edit : say.add,
+    advice: say.advice,
+    verb: words.save,
+    fields: [field(say.name, name), field(say.value, value), field(words.project, scope)],
+    submit: () => command("facts.set", { project: { name: scope.value }, predicate: name.value, object: value.value }),
+    done,
+  });
+}
+
+/**
+ * @param {Fact} fact
+ * @param {() => unknown} refresh
+ */
+function factRow(fact, refresh) {
+  const { id, subject, predicate, object, source, at } = fact;
+  const title = subject === PROJECT ? predicate : `${subject} · ${predicate}`;
+  return row(
+    id,
+    rowText(title, h("code", {}, object), byline(ago(at), projectOf(fact), named(words.facts.sources, source))),
+    subject === PROJECT && button(words.edit, () => setFact(fact, refresh)),
+    deleteButton(id, `${title}: ${object}`, refresh),
+  );
+}
+
+export function factsPart() {
+  const say = words.facts;
+  let text = "";
+  const list = pagedRows({
+    load: async ({ cursor }) => pageOf((await query("facts.list", { text })).items, cursor),
+    /** @returns {HTMLElement} */
+    show: (fact) => factRow(fact, list.refresh),
+    whenEmpty: () => empty(text ? words.memory.noMatch : say.empty),
+  });
+  const search = searchBox(say.search, (typed) => {
+    text = typed;
+    list.restart();
+  });
+  const add = button(say.add, () => setFact(undefined, list.restart), { class: "primary" });
+  return [toolbar(search, add), list.element];
+}

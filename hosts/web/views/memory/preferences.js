@@ -1,0 +1,42 @@
+// Standing instructions. One that pawl inferred waits here for the user's approval.
+
+/** @import { Preference } from "../../base/protocol.js" */
+import { command, query } from "../../base/api.js";
+import { ago } from "../../base/format.js";
+import { projectOf } from "../../base/projects.js";
+import { badge, byline, empty, hint, spacer, toolbar } from "../../parts/blocks.js";
+import { button } from "../../parts/controls.js";
+import { pagedRows, pageOf, row, rowText } from "../../parts/rows.js";
+import { words } from "../../words/index.js";
+import { addButton, deleteButton } from "./forms.js";
+
+/**
+ * @param {Preference} preference
+ * @param {() => unknown} refresh
+ */
+function preferenceRow(preference, refresh) {
+  const say = words.preferences;
+  const { id, text, active, at } = preference;
+  const approve = () => command("preferences.approve", { id }).then(refresh);
+  return row(
+    id,
+    rowText(text, byline(ago(at), projectOf(preference))),
+    !active && [badge(say.waiting, "warn"), button(say.approve, approve)],
+    deleteButton(id, text, refresh),
+  );
+}
+
+export function preferencesPart() {
+  const say = words.preferences;
+  const list = pagedRows({
+    async load({ cursor }) {
+      const { items } = await query("preferences.list");
+      const waitingFirst = items.toSorted((a, b) => Number(a.active) - Number(b.active));
+      return pageOf(waitingFirst, cursor);
+    },
+    /** @returns {HTMLElement} */
+    show: (preference) => preferenceRow(preference, list.refresh),
+    whenEmpty: () => empty(say.empty),
+  });
+  return [toolbar(hint(say.about), spacer(), addButton("preferences.add", say.addForm, list.restart)), list.element];
+}

@@ -1,0 +1,70 @@
+// The holdout: turns that were given experience against those from which it was withheld.
+
+/** @import { Holdout, Measure } from "../../base/protocol.js" */
+import { command } from "../../base/api.js";
+import { h, sized } from "../../base/dom.js";
+import { decimal, named, percent } from "../../base/format.js";
+import { badge, card, hint, table, toolbar } from "../../parts/blocks.js";
+import { button } from "../../parts/controls.js";
+import { ask } from "../../parts/dialog.js";
+import { words } from "../../words/index.js";
+
+const SUGGESTED_SHARE = 0.2;
+const SHARES = ["corrections", "passes"];
+const TONES = /** @type {const} */ ({ better: "good", worse: "bad", none: "plain" });
+
+/**
+ * The interval, with no difference in the middle. Each has its own scale, as the measures have different units.
+ * @param {Measure} measure
+ */
+function intervalPlot({ low, high, difference, effect }) {
+  const reach = 1.1 * Math.max(Math.abs(low), Math.abs(high)) || 1;
+  /** @param {number} value */
+  const place = (value) => (1 + value / reach) / 2;
+  return sized(h("span", { class: `interval ${TONES[effect]}` }), { low: place(low), high: place(high), at: place(difference) });
+}
+
+/** @param {Measure} measure */
+function measureCells(measure) {
+  const say = words.benefit;
+  const isShare = SHARES.includes(measure.name);
+  const format = isShare ? percent : decimal;
+  /** @param {number} value */
+  const signed = (value) => `${value < 0 ? "−" : "+"}${isShare ? Math.abs(100 * value).toFixed(1) : decimal(Math.abs(value))}`;
+  return [
+    named(say.measures, measure.name),
+    format(measure.given),
+    format(measure.withheld),
+    [intervalPlot(measure), say.interval(signed(measure.low), signed(measure.high), isShare)],
+    badge(say.effects[measure.effect], TONES[measure.effect]),
+  ];
+}
+
+/**
+ * @param {Holdout} holdout
+ * @param {() => unknown} refresh
+ */
+function notEnough({ share, given, withheld, needed }, refresh) {
+  const say = words.benefit;
+  /** @type {(label: string, count: number) => HTMLElement} */
+  const arm = (label, count) =>
+    h("label", {}, h("span", {}, label), h("span", {}, say.turnsOf(count, needed)), h("progress", { value: count, max: needed }));
+  const submit = () => command("settings.set", { values: { holdout: SUGGESTED_SHARE } });
+  const start = () => ask({ title: say.start, advice: say.cost(percent(SUGGESTED_SHARE)), verb: say.start, submit, done: refresh });
+  return [
+    h("p", {}, h("strong", {}, say.notEnough), " ", share > 0 ? say.running(percent(share), needed) : say.off),
+    share + given + withheld > 0 && h("div", { class: "arms" }, arm(say.given, given), arm(say.withheld, withheld)),
+    share === 0 && toolbar(button(say.start, start)),
+  ];
+}
+
+/**
+ * @param {Holdout} holdout
+ * @param {() => unknown} refresh
+ */
+export function benefit(holdout, refresh) {
+  const say = words.benefit;
+  if (!holdout.enough) return card(say.title, notEnough(holdout, refresh));
+  const headings = [say.measure, say.given, say.withheld, say.difference, say.effect];
+  return card(say.title, table(headings, holdout.measures.map(measureCells)), hint(say.method(holdout.given, holdout.withheld)));
+}

@@ -1,0 +1,71 @@
+// The library of skills, shelf by shelf, and the history of its changes.
+
+/** @import { LedgerEntry, Skill, SkillHealth } from "../../base/protocol.js" */
+import { query } from "../../base/api.js";
+import { h } from "../../base/dom.js";
+import { ago, named } from "../../base/format.js";
+import { badge, byline, empty, hint } from "../../parts/blocks.js";
+import { pagedRows, pageOf, row, rowText } from "../../parts/rows.js";
+import { placeIn, tabs } from "../../parts/tabs.js";
+import { words } from "../../words/index.js";
+import { undoButton } from "./changes.js";
+import { skillRow } from "./skill.js";
+
+/** @param {Skill["state"]} state */
+function shelf(state) {
+  const say = words.skills;
+  const room = h("p", { class: "hint" });
+  /** @type {SkillHealth[]} */
+  let health = [];
+  const list = pagedRows({
+    async load({ cursor }) {
+      const skills = (await query("skills.list")).items.filter((skill) => skill.state === state);
+      if (state === "enabled") {
+        const { items, enabled, limit } = await query("skills.health");
+        health = items;
+        room.textContent = enabled > 0 ? say.room(enabled, limit) : "";
+      }
+      return pageOf(skills, cursor);
+    },
+    /** @returns {HTMLElement} */
+    show(skill, index) {
+      const own = health.find(({ name }) => name === skill.name);
+      return skillRow(skill, own, state === "candidate" && index === 0, list.refresh);
+    },
+    whenEmpty: () => empty(say.empty[state]),
+  });
+  return [state === "candidate" ? hint(say.about) : room, list.element];
+}
+
+/**
+ * @param {LedgerEntry} entry
+ * @param {() => unknown} refresh
+ */
+function ledgerRow({ id, at, action, name, summary, undoable, undone }, refresh) {
+  const say = words.skills;
+  // Most summaries say only what the title does.
+  const detail = summary.split(" ").slice(1).join(" ") !== name && summary;
+  return row(
+    id,
+    rowText(`${named(say.actions, action)} ${name}`, byline(ago(at), detail)),
+    undone && badge(say.wasUndone),
+    undoable && undoButton(id, refresh),
+  );
+}
+
+function history() {
+  const list = pagedRows({
+    load: (paging) => query("skills.log", paging),
+    /** @returns {HTMLElement} */
+    show: (entry) => ledgerRow(entry, list.refresh),
+    whenEmpty: () => empty(words.skills.empty.history),
+  });
+  return [list.element];
+}
+
+const PARTS = { candidates: () => shelf("candidate"), enabled: () => shelf("enabled"), archived: () => shelf("archived"), history };
+
+export function skillsView() {
+  const part = placeIn(PARTS, 2);
+  return [tabs(words.views.skills, "#/skills", words.skills.parts, part), PARTS[part]()];
+}

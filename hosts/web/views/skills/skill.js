@@ -1,0 +1,73 @@
+// One skill: its text or diff, its evidence and its health.
+
+/** @import { FullSkill, Skill, SkillHealth } from "../../base/protocol.js" */
+import { query } from "../../base/api.js";
+import { h } from "../../base/dom.js";
+import { ago } from "../../base/format.js";
+import { badge, byline, callout, definitions } from "../../parts/blocks.js";
+import { foldingRow, rowText } from "../../parts/rows.js";
+import { words } from "../../words/index.js";
+import { skillActions } from "./changes.js";
+
+const TONES = /** @type {const} */ ({ good: "good", ok: "plain", idle: "warn", problem: "bad" });
+const FILE_NAME_LINES = 2;
+
+/** @param {string} diff Unified. */
+function diffLines(diff) {
+  const lines = diff.trimEnd().split("\n").slice(FILE_NAME_LINES);
+  return lines.map((line) => h(line.startsWith("+") ? "ins" : line.startsWith("-") ? "del" : "span", {}, line));
+}
+
+/** @param {FullSkill} skill */
+function source({ state, path, text, diff, similar: [closest] }) {
+  const say = words.skills;
+  const isCandidate = state === "candidate";
+  const comparison = isCandidate && (closest ? say.against(closest) : say.allNew);
+  return h(
+    "figure",
+    { class: "file" },
+    h("figcaption", {}, byline(path, comparison)),
+    isCandidate ? h("pre", { class: "diff" }, diffLines(diff)) : h("pre", {}, text),
+  );
+}
+
+/**
+ * @param {FullSkill} skill
+ * @param {SkillHealth | undefined} health
+ * @param {() => unknown} refresh
+ */
+function body(skill, health, refresh) {
+  const say = words.skills;
+  const turns = skill.turns.map((turn) => h("div", {}, h("code", {}, turn)));
+  const failures = skill.failReasons.map((reason) => h("div", {}, reason));
+  return [
+    skill.problems.map((problem) => callout(say.problem(problem), "bad")),
+    skill.warnings.map((warning) => callout(say.warning(warning), "warn")),
+    source(skill),
+    definitions("sheet", [
+      [say.health, health && say.healthOf(health.score, say.advice[health.tier])],
+      [say.failures, failures],
+      [say.evidence, turns.length > 0 ? turns : skill.state === "candidate" && say.noEvidence],
+    ]),
+    skillActions(skill, refresh),
+  ];
+}
+
+/**
+ * @param {Skill} skill
+ * @param {SkillHealth | undefined} health Only an enabled skill has one.
+ * @param {boolean} isOpen
+ * @param {() => unknown} refresh
+ */
+export function skillRow(skill, health, isOpen, refresh) {
+  const say = words.skills;
+  const { name, state, uses } = skill;
+  const usage = uses > 0 ? byline(say.usage(skill), ago(skill.lastUsed)) : byline(say.unused);
+  const summary = [
+    rowText(name, h("span", { class: "description" }, skill.description), state === "candidate" ? byline(ago(skill.at)) : usage),
+    state === "candidate" && skill.recurring && badge(say.recurring, "accent"),
+    skill.problems.length > 0 && badge(say.invalid, "bad"),
+    health && badge(say.tiers[health.tier], TONES[health.tier]),
+  ];
+  return foldingRow(`${state}/${name}`, summary, async () => body(await query("skills.show", { name }), health, refresh), isOpen);
+}

@@ -1,0 +1,408 @@
+// The page's words in English. Text in `backticks` is shown as code.
+
+/** @import { Loop, Skill, Stats } from "../base/protocol.js" */
+
+const n = (/** @type {number} */ count) => count.toLocaleString("en");
+
+/** @type {(count: number, one: string, many?: string) => string} */
+const counted = (count, one, many = `${one}s`) => `${n(count)} ${count === 1 ? one : many}`;
+
+export const en = {
+  locale: "en",
+  otherLanguage: { locale: "zh-CN", name: "中文" },
+  navigation: "Views",
+  views: { overview: "Overview", loops: "Loops", memory: "Memory", skills: "Skills", settings: "Settings" },
+  project: "Project",
+  allProjects: "All projects",
+  theme: "Theme",
+  themes: { auto: "System theme", light: "Light", dark: "Dark" },
+  period: "Period",
+  /** @type {(days: number) => string} */
+  lastDays: (days) => (days === 1 ? "Last 24 hours" : `Last ${days} days`),
+  /** @type {(first: number, last: number, total?: number) => string} */
+  range: (first, last, total) => `${n(first)}–${n(last)}${total === undefined ? "" : ` of ${n(total)}`}`,
+  previous: "Previous",
+  next: "Next",
+  save: "Save",
+  edit: "Edit",
+  cancel: "Cancel",
+  close: "Close",
+  retry: "Try again",
+  never: "never",
+  justNow: "just now",
+  id: "Id",
+
+  errors: {
+    unauthorized: "This tab has no valid token. Open the whole address that `pawl ui` or DSH printed when it last started.",
+    unreachable: "The server does not answer. If it has stopped, start it again and open the address that it prints.",
+    busy: "Another process holds the store's lock. Try again in a moment.",
+    /** @type {(message: string) => string} */
+    store: (message) => `The store cannot be used: ${message}. \`pawl doctor\` says what to do.`,
+  },
+
+  overview: {
+    empty: {
+      title: "Nothing to show yet",
+      advice: "Run `pawl install`, then work with your agent as usual. `pawl learn` reads the sessions that you already have.",
+    },
+    /** @type {(total: number, withLessons: number) => string} */
+    holdings: (total, withLessons) => `${counted(total, "experience")} stored, ${n(withLessons)} with a fix or lesson`,
+    parts: { guard: "the loop guard", memory: "memory", skills: "skills" },
+    /** @type {(parts: string[]) => string} */
+    switchedOff: (parts) => `Switched off: ${parts.join(", ")}.`,
+    /** @type {(until: string, error: string) => string} */
+    paused: (until, error) => `Model calls are paused until ${until}, after this error: ${error}`,
+    quiet: "Nothing in this period",
+    cuts: "Loops cut",
+    cutsDetail: "Streams cut and tool calls denied",
+    score: "Average score",
+    /** @type {(verdicts: Stats["verdicts"]) => string} */
+    verdicts: ({ pass, fail, unknown }) => `Turns: ${n(pass)} passed, ${n(fail)} failed, ${n(unknown)} unknown`,
+    help: "Experience given",
+    /** @type {(recalls: number, hints: number) => string} */
+    helpDetail: (recalls, hints) => `${n(recalls)} at the start of a task, ${n(hints)} after an error`,
+    recalls: "Recalls",
+    hints: "Hints",
+    spending: "pawl's own model calls",
+    answered: "Answered",
+    failed: "Failed",
+    /** @type {(input: number, output: number) => string} */
+    tokens: (input, output) => `${n(input)} tokens in, ${n(output)} out`,
+    /** @type {(input: number, output: number) => string} */
+    characters: (input, output) => `${n(input)} characters in, ${n(output)} out`,
+    /** @type {(calls: number, cap: number) => string} */
+    today: (calls, cap) => `${n(calls)} of ${n(cap)} calls today`,
+  },
+
+  benefit: {
+    title: "Does experience help?",
+    notEnough: "Not enough data.",
+    off: "To find out, pawl can withhold experience from some tasks and compare how they go. That is switched off.",
+    /** @type {(share: string, needed: number) => string} */
+    running: (share, needed) => `Experience is withheld from ${share} of the tasks that would get some. Each side needs ${needed} turns.`,
+    start: "Start measuring",
+    /** @type {(share: string) => string} */
+    cost: (share) => `${share} of the tasks that would get experience will get none. To stop, set \`holdout\` back to 0.`,
+    /** @type {(count: number, needed: number) => string} */
+    turnsOf: (count, needed) => (count < needed ? `${count} of ${needed} turns` : counted(count, "turn")),
+    measure: "Measure",
+    given: "With experience",
+    withheld: "Without",
+    difference: "Difference",
+    effect: "Finding",
+    measures: {
+      failedCalls: "Failed calls a turn",
+      steps: "Steps a turn",
+      corrections: "Turns you corrected",
+      passes: "Turns that passed",
+    },
+    effects: { better: "Better", worse: "Worse", none: "No clear effect" },
+    /** @type {(low: string, high: string, isShare: boolean) => string} */
+    interval: (low, high, isShare) => `${low} to ${high}${isShare ? " points" : ""}`,
+    /** @type {(given: number, withheld: number) => string} */
+    method: (given, withheld) =>
+      `${n(given)} turns with experience and ${n(withheld)} without, over all time. The intervals hold together at 95%. One that crosses zero shows no clear effect.`,
+  },
+
+  harnesses: {
+    title: "Harnesses",
+    none: "No harness has reported yet. `pawl install` connects Claude Code, Codex, pi and DeepSeek Harness.",
+    doctor: "If one that you use is quiet or missing, run `pawl doctor`.",
+    names: { "claude-code": "Claude Code", codex: "Codex", pi: "pi", dsh: "DeepSeek Harness" },
+    harness: "Harness",
+    lastSeen: "Last seen",
+    lastCapture: "Last turn learned",
+    lastCut: "Last cut",
+    state: "State",
+    working: "Working",
+    notLearning: "Nothing learned yet",
+    quiet: "Quiet for over a week",
+  },
+
+  loops: {
+    empty: { title: "No loops so far", advice: "When pawl cuts a stream or denies a repeated call, it appears here within seconds." },
+    noMatch: { title: "No entry matches", advice: "The journal has entries, but none that passes these filters." },
+    resetFilters: "Reset filters",
+    totals: { rule: "By rule", action: "By outcome", model: "By model" },
+    others: "Others",
+    filters: { rule: "Rule", action: "Outcome", model: "Model", days: "Period" },
+    any: { rule: "Any rule", action: "Any outcome", model: "Any model", days: "Any time" },
+    rules: {
+      cycle: "Exact cycle",
+      "near-cycle": "Near cycle",
+      "phrase-pool": "Phrase pool",
+      circling: "Circling",
+      counter: "Counter",
+      "runaway-number": "Runaway number",
+      flood: "Flood",
+      "repeated-failure": "Repeated failure",
+      "repeated-call": "Repeated call",
+      "call-cycle": "Call cycle",
+      "edit-revert": "Edit and revert",
+      "failing-call": "Failing call",
+      "recurring-reasoning": "Recurring reasoning",
+    },
+    actions: {
+      retried: "Cut and retried",
+      stopped: "Cut and stopped",
+      reminded: "Reminded",
+      denied: "Denied",
+      watched: "Only watched",
+      allowed: "Let through",
+    },
+    models: { unknown: "Unknown" },
+    channels: { reasoning: "Reasoning", text: "Answer", tool: "Tool arguments", calls: "Tool calls", steps: "Steps" },
+    /** @type {(entry: Loop) => string} */
+    reason: ({ reason }) => reason,
+    /** @type {(onset: number) => string} */
+    onset: (onset) => `repeats from character ${n(onset)}`,
+    noText: "The repeated text was not kept.",
+    time: "Time",
+    cutAt: "Characters read",
+    unit: "Period",
+    preset: "Preset",
+    session: "Session",
+    wrong: "This was wrong",
+    wrongForm: {
+      title: "Mark this as a false alarm?",
+      advice: "pawl will no longer stop this pattern in this project. This cannot be undone.",
+      verb: "Mark as wrong",
+    },
+    falseAlarm: "False alarm",
+    markedWrong: "Marked as a false alarm. You can save a redacted case for a bug report; read it before you share it.",
+    saveCase: "Save case",
+    allow: "Let the next one through",
+    /** @type {(until: string) => string} */
+    allowed: (until) => `The next cut or denial before ${until} will be let through.`,
+    clear: "Clear",
+    clearForm: { title: "Clear the journal?", verb: "Clear journal" },
+    /** @type {(count: number, isOneProject: boolean) => string} */
+    clearAdvice: (count, isOneProject) =>
+      `This deletes ${counted(count, "entry", "entries")} of ${isOneProject ? "this project" : "all projects"} for good, whatever the filters show.`,
+    /** @type {(action: string, rule: string) => string} */
+    notice: (action, rule) => `${action}: ${rule}`,
+    show: "Show",
+  },
+
+  memory: {
+    parts: { experiences: "Experiences", preferences: "Preferences", facts: "Facts", transfer: "Export and import" },
+    search: "Search by task, error or file",
+    empty: {
+      title: "No experiences yet",
+      advice: "pawl keeps what each finished turn taught. Run `pawl learn` to read past sessions, or add a lesson of your own.",
+    },
+    noMatch: { title: "Nothing matches", advice: "Try fewer or other words." },
+    addForm: { title: "Add a lesson", advice: "The agent is given this text when a task is about the same thing.", label: "Lesson" },
+    editTitle: "Edit the lesson",
+    editAdvice: "Your text is recalled in place of pawl's. Empty it to get pawl's back.",
+    delete: "Delete",
+    deleteForm: { title: "Delete this for good?", advice: "This cannot be undone, not even by an import.", verb: "Delete" },
+    pin: "Pin",
+    unpin: "Unpin",
+    pinned: "Pinned",
+    pinAdvice: "A pinned experience ranks higher, and is kept when space runs out",
+    lesson: "Lesson",
+    verdicts: { pass: "Passed", fail: "Failed", unknown: "No verdict" },
+    /** @type {(uses: number) => string} */
+    uses: (uses) => `Recalled ${uses === 1 ? "once" : counted(uses, "time")}`,
+    /** @type {(reason: string) => string} */
+    reason: (reason) => reason.replace(/^shares: /, "shares the words: ").replace(/^./, (first) => first.toUpperCase()),
+    /** @type {(reason: string, clearsFloor: boolean) => string} */
+    match: (reason, clearsFloor) => `${reason} · ${clearsFloor ? "close enough to be recalled" : "too weak to be recalled"}`,
+    told: "The agent is told",
+    why: "Why it was recalled",
+    neverRecalled: "It has not been recalled yet.",
+    task: "Task",
+    errors: "Errors met",
+    /** @type {(fix: string) => string} */
+    fix: (fix) => `Fix: ${fix}`,
+    /** @type {(reason: string) => string} */
+    withheld: (reason) => `The fix is withheld: ${reason}`,
+    noFix: "No fix was found.",
+    edited: "Files edited",
+    checks: "Checks passed",
+    score: "Score",
+    confidence: "Confidence",
+    writtenBy: "Written by",
+    authors: { rules: "pawl's rules", model: "A model", user: "You" },
+  },
+
+  preferences: {
+    about: "The agent is given these in every session.",
+    empty: { title: "No preferences yet", advice: "Tell your agent “Remember: always use pnpm”, or add one here." },
+    addForm: {
+      title: "Add a preference",
+      advice: "One short instruction, such as “Write commit messages in English”.",
+      label: "Preference",
+    },
+    waiting: "Needs approval",
+    approve: "Approve",
+  },
+
+  facts: {
+    search: "Search facts",
+    empty: { title: "No facts yet", advice: "pawl notes facts about a project, such as its test command, from turns that went well." },
+    add: "Add a fact",
+    edit: "Edit the fact",
+    advice: "What you set outweighs what pawl infers.",
+    needsProject: "A fact belongs to a project, and pawl knows none yet. Work in one with your agent first.",
+    name: "Name",
+    value: "Value",
+    sources: {
+      "user-confirmed": "Set by you",
+      "tool-derived": "From tool calls",
+      "model-inferred": "Inferred by a model",
+      merged: "Merged",
+      "chat-mention": "Mentioned in chat",
+    },
+  },
+
+  transfer: {
+    export: "Export",
+    /** @type {(isOneProject: boolean) => string} */
+    exportAbout: (isOneProject) =>
+      isOneProject
+        ? "Saves this project's experiences, preferences, facts and journal as JSON Lines, with secrets redacted."
+        : "Saves all experiences, preferences, facts, settings and the journal as JSON Lines, with secrets redacted. To include skills and memory files, run `pawl export`.",
+    exportButton: "Download export",
+    /** @type {(name: string) => string} */
+    exported: (name) => `Exported as ${name}.`,
+    import: "Import",
+    /** @type {(isOneProject: boolean) => string} */
+    importAbout: (isOneProject) =>
+      `Reads pawl's export, and the files of dsh-reasoning-loop-guard and dsh-self-improving. You see a preview first. Experiences that name no project will hold in ${isOneProject ? "this one" : "all of them"}.`,
+    choose: "Choose a file",
+    working: "Reading the file",
+    /** @type {(name: string) => string} */
+    preview: (name) => `Preview of ${name}: nothing has changed yet`,
+    /** @type {(name: string) => string} */
+    done: (name) => `Imported ${name}`,
+    /** @type {(count: number) => string} */
+    confirm: (count) => (count > 0 ? `Import ${counted(count, "item")}` : "Nothing to import"),
+    /** @type {(message: string) => string} */
+    stopped: (message) => `The import stopped: ${message} What was imported stays, and importing the file again adds only the rest.`,
+    fresh: "New",
+    skipped: "Already there or deleted",
+    refused: "Refused",
+    /** @type {(count: number) => string} */
+    more: (count) => `And ${n(count)} more.`,
+    /** @type {(count: number) => string} */
+    journalFull: (count) =>
+      `The journal is full, and loses its oldest ${counted(count, "entry", "entries")}. \`journal.max\` sets its size.`,
+    /** @type {(line: number) => string} */
+    line: (line) => `Line ${line}`,
+    /** @type {(item: number) => string} */
+    item: (item) => `Item ${item}`,
+    /** @type {(error: string) => string} */
+    notJson: (error) => `it is not valid JSON: ${error}`,
+    /** @type {(line: number) => string} */
+    notText: (line) => `line ${line} is not UTF-8 text. Save the file as UTF-8.`,
+    /** @type {(mebibytes: number) => string} */
+    tooLarge: (mebibytes) => `it is larger than ${mebibytes} MiB. Use \`pawl import\`.`,
+    itemTooLarge: "it is too large for the page. Use `pawl import`.",
+    database: "it is a database, which only `pawl import` reads.",
+    unreadable: "it cannot be read, or its compression is damaged.",
+    emptyFile: "it is empty.",
+  },
+
+  skills: {
+    parts: { candidates: "To review", enabled: "Enabled", archived: "Archived", history: "History" },
+    about: "No agent sees a draft until you enable it.",
+    empty: {
+      candidate: { title: "Nothing to review", advice: "pawl drafts a skill when work repeats itself or gets past an error." },
+      enabled: { title: "No skill is enabled", advice: "A draft that you enable is offered to your agents, and its health shows here." },
+      archived: { title: "Nothing is archived", advice: "An archived skill is hidden from your agents, and can be restored." },
+      history: { title: "No changes yet", advice: "Each change to the library is listed here, and can be undone." },
+    },
+    /** @type {(enabled: number, limit: number) => string} */
+    room: (enabled, limit) => `${n(enabled)} enabled. Each description costs context, so about ${n(limit)} is the most that is advised.`,
+    recurring: "Seen in several sessions",
+    invalid: "Invalid",
+    /** @type {(skill: Skill) => string} */
+    usage: ({ uses, successes, failures }) => `${counted(uses, "use")}: ${n(successes)} worked, ${n(failures)} failed`,
+    unused: "Not used yet",
+    /** @type {(problem: string) => string} */
+    problem: (problem) => `Must be mended: ${problem}.`,
+    /** @type {(warning: string) => string} */
+    warning: (warning) => `Check this: ${warning}.`,
+    /** @type {(name: string) => string} */
+    against: (name) => `compared with ${name}`,
+    allNew: "all new",
+    evidence: "Drafted from",
+    noEvidence: "No recorded turn stands behind this draft.",
+    failures: "Why it failed",
+    health: "Health",
+    /** @type {(score: number, advice: string) => string} */
+    healthOf: (score, advice) => `${score} of 100. ${advice}`,
+    tiers: { good: "Healthy", ok: "OK", idle: "Idle", problem: "Failing" },
+    advice: {
+      good: "Keep it.",
+      ok: "Nothing needs doing.",
+      idle: "It has long gone unused: archive it, or keep it.",
+      problem: "Read why it failed, then mend it or archive it.",
+    },
+    enable: "Enable",
+    /** @type {(name: string) => string} */
+    mergeInto: (name) => `Merge into ${name}`,
+    reject: "Reject",
+    /** @type {(name: string) => Form} */
+    rejectForm: (name) => ({ title: `Reject ${name}?`, advice: "You can undo this in the history.", verb: "Reject" }),
+    rejectReason: "Reason (optional)",
+    archive: "Archive",
+    /** @type {(name: string) => Form} */
+    archiveForm: (name) => ({ title: `Archive ${name}?`, advice: "Your agents will not see it until you restore it.", verb: "Archive" }),
+    /** @type {(name: string) => Form} */
+    editForm: (name) => ({ title: `Edit ${name}`, advice: "The text is checked before it is saved.", verb: "Save" }),
+    restore: "Restore",
+    undo: "Undo",
+    undone: "The change was undone.",
+    wasUndone: "Undone",
+    actions: {
+      enable: "Enabled",
+      merge: "Merged",
+      reject: "Rejected",
+      archive: "Archived",
+      restore: "Restored",
+      edit: "Edited",
+      undo: "Undid a change to",
+      draft: "Drafted",
+      decline: "Declined to draft",
+      refuse: "Refused a draft",
+      import: "Imported",
+      setup: "Set up",
+      note: "Added a note to",
+      summary: "Saved a summary",
+      review: "Finished a review",
+    },
+  },
+
+  settings: {
+    /** The field of the schema that holds this language's description. */
+    description: /** @type {"description" | "descriptionZh"} */ ("description"),
+    boxes: { text: "Search settings", model: "Only for the model…" },
+    forAll: "Changes are saved at once, for all projects. Choose a project or name a model to change only that.",
+    forProject: "Changes are saved at once, for this project only.",
+    /** @type {(model: string) => string} */
+    forModel: (model) => `Changes are saved at once, for models whose name holds “${model}”.`,
+    groups: {
+      general: "General",
+      guard: "Loop guard",
+      journal: "Journal",
+      memory: "Memory",
+      jobs: "Model calls",
+      strategy: "Strategy",
+      skills: "Skills",
+      baseline: "The baseline preset",
+    },
+    sources: { user: "All projects", project: "This project", model: "This model" },
+    reset: "Reset",
+    /** @type {(value: string) => string} */
+    defaultIs: (value) => `The default is ${value}`,
+    saved: "Saved",
+    needsShare: "Not saved: enter a number from 0 to 1.",
+    /** @type {(min: number, max: number) => string} */
+    needsInteger: (min, max) => `Not saved: enter a whole number from ${n(min)} to ${n(max)}.`,
+  },
+};
+
+/** @typedef {{ title: string, advice: string, verb: string }} Form */
