@@ -6,6 +6,7 @@
 #   pnpm         .tools/pnpm/node_modules/.bin/pnpm
 #   dsh          .tools/dsh/deepseek_harness_runtime/runtime/   (session log v4)
 #   dsh-v3       .tools/dsh-v3/, likewise                       (session log v3)
+#   dsh-web      .tools/dsh-web/node_modules/, the version of DSH whose web page renders
 #   pi, claude-code, codex   .tools/NAME/node_modules/
 #   chromium     .tools/chromium/chromium: a link to $CHROMIUM, to the one on PATH, or to Debian's
 #   python-lint  .tools/python-lint/bin/: ruff and mypy
@@ -62,6 +63,15 @@ from_npm() {
 from_npm_alone() {
     mkdir -p "$1/package"
     tar -xzf "$1/$(npm pack --silent --pack-destination "$1" "$2")" -C "$1"
+}
+
+# It boots only with these versions of its framework, and npm does not finish resolving it.
+dsh_from_pnpm() {
+    mkdir -p "$1"
+    echo '{ "private": true }' >"$1/package.json"
+    printf 'nodeLinker: hoisted\noverrides:\n' >"$1/pnpm-workspace.yaml"
+    printf '  "@deepseek-ai/cordis%s": %s\n' '' 4.0.1 -plugin-hmr 1.0.16 -plugin-loader 1.0.2 -plugin-include 1.0.6 -plugin-timer 1.1.3 >>"$1/pnpm-workspace.yaml"
+    (cd "$1" && "$tools/pnpm/node_modules/.bin/pnpm" add --ignore-scripts --silent "$2")
 }
 
 from_pypi() {
@@ -121,6 +131,7 @@ install() {
     pnpm) with_node pnpm pnpm@10.28.2 from_npm ;;
     dsh) once dsh deepseek-harness-runtime-bin==0.2.1rc2 from_pypi ;;
     dsh-v3) once dsh-v3 deepseek-harness-runtime-bin==0.1.5rc1 from_pypi ;;
+    dsh-web) install pnpm && once dsh-web @deepseek-ai/dsh@0.1.0-rc.8 dsh_from_pnpm ;;
     pi) with_node pi @earendil-works/pi-coding-agent@1.10.0 from_npm ;;
     claude-code) with_node claude-code @anthropic-ai/claude-code@2.1.358 from_npm ;;
     codex) with_node codex @openai/codex@0.177.3 from_npm ;;
