@@ -33,7 +33,7 @@ for (const [project, { symptom, tasks: solutions }] of Object.entries(SOLUTIONS)
 
   for (const task of [...warmUp, ...graded]) {
     test(`${project}: ${task.id}`, async (t) => {
-      const { naive, working } = solutions[task.id];
+      const { naive, recovery, working } = solutions[task.id];
 
       const stumbling = freshCopy(t, folder, task);
       assert.ok(!(await stumbling.passes()), "the untouched copy passes");
@@ -41,8 +41,8 @@ for (const [project, { symptom, tasks: solutions }] of Object.entries(SOLUTIONS)
       const { code, stderr } = await stumbling.shell(naive.at(-1));
       assert.notEqual(code, 0);
       assert.ok(stderr.includes(symptom), stderr);
-      await stumbling.perform(working);
-      assert.ok(await stumbling.passes(), "the solution fails after the naive attempt");
+      await stumbling.perform(recovery);
+      assert.ok(await stumbling.passes(), "the recovery does not solve it");
 
       const informed = freshCopy(t, folder, task);
       await informed.perform(working);

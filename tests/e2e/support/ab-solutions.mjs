@@ -1,11 +1,11 @@
 // Reference solutions to the tasks in fixtures/ab/, as shell commands.
 //
-// In each task the last command of `naive` fails and prints the project's `symptom`. `working` is a whole solution: it
-// passes both on a fresh copy and after `naive`.
+// In each task the last command of `naive` fails and prints the project's `symptom`. `recovery` finishes the task from
+// there. `working` is a whole solution that never fails, as by an agent that knows the quirk.
 
 /** Builds a project. `avoid` turns the command that fails into those that work; a task is `[...edits, command]`. */
 function project(symptom, avoid, tasks) {
-  const solve = (naive) => ({ naive, working: [...naive.slice(0, -1), ...avoid(naive.at(-1))] });
+  const solve = (naive) => ({ naive, recovery: avoid(naive.at(-1)), working: [...naive.slice(0, -1), ...avoid(naive.at(-1))] });
   return { symptom, tasks: Object.fromEntries(Object.entries(tasks).map(([id, naive]) => [id, solve(naive)])) };
 }
 
@@ -15,14 +15,14 @@ const edit = (file, script) => `sed -i '${script}' ${file}`;
 const filter = (name, expression) => `printf 'def apply(text: str) -> str:\\n    return ${expression}\\n' > filters/${name}.py`;
 
 /** The naive attempt edits the generated module; the working one edits its source. */
-const statusCode = (change) => ({
-  naive: [change("status.py", " = "), "python3 selftest.py"],
-  working: [change("schema/status.csv", ","), "python3 tools/emit.py", "python3 selftest.py"],
-});
+function statusCode(change) {
+  const working = [change("schema/status.csv", ","), "python3 tools/emit.py", "python3 selftest.py"];
+  return { naive: [change("status.py", " = "), "python3 selftest.py"], recovery: working, working };
+}
 
 const RATES = "services/rates";
 
-/** `SOLUTIONS[project]` is `{ symptom, tasks: { [id]: { naive, working } } }`. */
+/** `SOLUTIONS[project]` is `{ symptom, tasks: { [id]: { naive, recovery, working } } }`. */
 export const SOLUTIONS = {
   bookshelf: project("no such table: books", after("python3 db/upgrade.py"), {
     "add-book": ["python3 shelf.py add Dracula"],
@@ -46,7 +46,10 @@ export const SOLUTIONS = {
   }),
   shipping: project("No such file or directory: 'cases.json'", (command) => [`(cd ${RATES} && ${command.replace(`${RATES}/`, "")})`], {
     postage: [edit(`${RATES}/rates.py`, "s|(grams //|((grams + 499) //|"), `python3 ${RATES}/run_cases.py postage`],
-    insurance: [edit(`${RATES}/rates.py`, "s/min(/max(/"), `python3 ${RATES}/run_cases.py insurance`],
+    insurance: [
+      edit(`${RATES}/rates.py`, "s|return value // 100|return max(150, value // 100)|"),
+      `python3 ${RATES}/run_cases.py insurance`,
+    ],
     "free-shipping": [edit(`${RATES}/rates.py`, "s/total > /total >= /"), `python3 ${RATES}/run_cases.py ships_free`],
   }),
   "static-site": project("the last build did not finish", after("python3 locking.py"), {
