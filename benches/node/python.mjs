@@ -33,7 +33,9 @@ const inPython = (...args) => execFileSync(python, args, { cwd: scratch, env: { 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 console.log(`${streams.length} healthy streams, the median of ${ROUNDS} rounds, on ${String(inPython("--version")).trim()}.\n`);
-console.log("| Delta | Call | pawl, MB/s | oh-my-pi in Node, MB/s | Ratio | Alarms, pawl / oh-my-pi |\n| --- | --- | --: | --: | --: | --: |");
+console.log(
+  "| Delta | Call | pawl, MB/s | oh-my-pi in Node, MB/s | Ratio | Alarms, pawl / oh-my-pi |\n| --- | --- | --: | --: | --: | --: |",
+);
 for (const size of [200, 4]) {
   // The two take turns, so that a busy machine slows both.
   const rounds = Array.from({ length: ROUNDS }, () => [

@@ -25,13 +25,16 @@ function keptFolder() {
   return folder;
 }
 
-let unpacked;
+let packageFolder;
+
+/** The folder of the packed package, which is unpacked once. */
+export function unpacked() {
+  packageFolder ??= unpack(keptFolder());
+  return packageFolder;
+}
 
 /** Imports a module of the packed package. */
-export function importPacked(path = "lib/index.js") {
-  unpacked ??= unpack(keptFolder());
-  return import(pathToFileURL(join(unpacked, path)));
-}
+export const importPacked = (path = "lib/index.js") => import(pathToFileURL(join(unpacked(), path)));
 
 /** A sandbox whose environment is also this process's until the test ends, for tests that import the package. */
 export function enterSandbox(t) {

@@ -7,8 +7,8 @@ from contextlib import closing
 from typing import Any
 
 from . import _faults
-from ._calls import Calls, localised
-from ._environment import is_off
+from ._calls import Calls
+from ._environment import is_off, locale
 from ._errors import LoopError, PawlError
 from ._limits import to_json
 from ._project import Project
@@ -79,7 +79,7 @@ class Guard:
         event = {**self._request, "type": "cut", "verdict": verdict, "details": details, "settings": self._settings}
         effects = []
         with _faults.tolerated():
-            effects = self._ask("handle", localised(event))
+            effects = self._ask("handle", {**event, "locale": locale()})
         for effect in effects:
             if effect["type"] in ("retry", "stop"):
                 raise LoopError(verdict, effect["text"] if effect["type"] == "retry" else None)
@@ -101,8 +101,8 @@ class Guard:
         try:
             return json.loads(self._calls.run(call, argument, None, _LOCK_WAIT_SECONDS))
         except PawlError as error:
-            if error.kind == "invalid":
-                raise
+            with closing(Calls(MEMORY, self._calls.recorder, self._calls.deadline)) as storeless:
+                answer = json.loads(storeless.run(call, argument, None, 0))
+            # Only now is it known that the fault was the store's, and not the request's.
             _faults.report(error)
-        with closing(Calls(MEMORY, self._calls.recorder, self._calls.deadline)) as storeless:
-            return json.loads(storeless.run(call, argument, None, 0))
+            return answer

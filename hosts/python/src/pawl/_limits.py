@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import is_dataclass
 from typing import Any
 
@@ -14,7 +14,7 @@ _TURN_BYTES = 32 << 20
 
 def text_limit(steps: object) -> int:
     """The most bytes in each text of a turn with these steps."""
-    count = len(steps) if isinstance(steps, list | tuple) else 0
+    count = len(steps) if isinstance(steps, Sequence) else 0
     return min(TEXT_BYTES, _TURN_BYTES // (2 * count + 2))
 
 
@@ -42,7 +42,7 @@ def plain(value: Any, limit: int = sys.maxsize) -> Any:
         return _cut(value, limit)
     if isinstance(value, Mapping):
         return {name: plain(field, limit) for name, field in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray):
         return [plain(item, limit) for item in value]
     return plain(vars(value), limit) if is_dataclass(value) else value
 

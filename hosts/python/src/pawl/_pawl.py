@@ -15,6 +15,7 @@ from ._limits import TEXT_BYTES, plain, text_limit, to_json
 from ._project import Project
 from ._recording import Recorder
 from ._records import Channel, Evaluation, Item, Selection, Settings, Turn
+from ._store import MEMORY
 from ._watch import Watch
 
 T = TypeVar("T")
@@ -46,7 +47,10 @@ class Pawl:
                 raise PawlError("invalid", f"`{name}` must be a finite number of seconds from 0, not {seconds!r}")
         record = record or _environment.variable("PAWL_RECORD")
         address = os.fspath(store) if store else _environment.store()
-        self._calls = Calls(address, Recorder(record) if record else None, deadline)
+        recorder = Recorder(record) if record else None
+        self._calls = Calls(address, recorder, deadline)
+        # A connection of their own, so that streams never queue behind a thread that waits to write.
+        self._guard_calls = self._calls if address == MEMORY else Calls(address, recorder, deadline)
         self._lock_wait = lock_wait
         self._session = uuid.uuid4().hex
 
@@ -83,7 +87,7 @@ class Pawl:
         project: Project | None = None,
         model: str | None = None,
         settings: Settings | None = None,
-    ) -> AsyncGenerator[T, None] | Generator[T, None, None]:
+    ) -> AsyncIterable[T] | Iterable[T]:
         """Yields a stream's items as they come. If they loop, it closes the stream and raises `LoopError`.
 
         It follows the user's settings and writes to the journal. A fault in pawl is logged, and the stream goes on.
@@ -98,8 +102,13 @@ class Pawl:
         """
         request = {"harness": "python", "session": self._session, "project": project, "model": model}
         guard = Guard(
-            self._calls, read or _deltas.read, {**request, "attempt": attempt}, _mapping("settings", settings or {})
+            self._guard_calls,
+            read or _deltas.read,
+            {**request, "attempt": attempt},
+            _mapping("settings", settings or {}),
         )
+        if isinstance(stream, AsyncIterable) and isinstance(stream, Iterable):
+            return _streams.Either(stream, guard)
         if isinstance(stream, AsyncIterable):
             return _streams.guarded_async(stream, guard)
         if isinstance(stream, Iterable):
@@ -174,6 +183,7 @@ class Pawl:
     def close(self) -> None:
         """Closes the store and frees the instance. A later call opens both again."""
         self._calls.close()
+        self._guard_calls.close()
 
     def __enter__(self) -> Self:
         return self

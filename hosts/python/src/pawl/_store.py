@@ -3,6 +3,7 @@
 import os
 import re
 import sqlite3
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -30,6 +31,9 @@ _DELETE = "DELETE FROM kv WHERE key = ?"
 
 # SQLite's own back-off sleeps up to 100 ms, and so would miss the short gaps that bulk work leaves.
 _POLL_SECONDS = 0.001
+
+# Closing a file drops all the locks that the process has on it, so no thread may connect while another makes one.
+_creating = threading.Lock()
 
 T = TypeVar("T")
 
@@ -115,10 +119,11 @@ class SqliteStore:
                 "the Python package cannot use a PostgreSQL store, or any at a URL; "
                 "set PAWL_STORE to a SQLite file, or unset it",
             )
-        if self._address != MEMORY and not (path := Path(self._address)).exists():
-            _platform.make_private_folder(path.parent)
-            # SQLite gives its log files the mode of the main one.
-            _platform.append_privately(path, b"")
+        with _creating:
+            if self._address != MEMORY and not (path := Path(self._address)).exists():
+                _platform.make_private_folder(path.parent)
+                # SQLite gives its log files the mode of the main one.
+                _platform.append_privately(path, b"")
         connection = sqlite3.connect(self._address, timeout=0, isolation_level=None, check_same_thread=False)
         try:
             connection.executescript(_SETUP)

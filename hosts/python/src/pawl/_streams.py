@@ -2,8 +2,8 @@
 
 import asyncio
 import inspect
-from collections.abc import AsyncGenerator, AsyncIterable, Callable, Generator, Iterable
-from typing import TypeVar
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Generator, Iterable, Iterator
+from typing import Any, Generic, TypeVar
 
 from . import _faults
 from ._guard import Guard
@@ -44,6 +44,26 @@ async def guarded_async(source: AsyncIterable[T], guard: Guard) -> AsyncGenerato
             with _faults.tolerated():
                 if inspect.isawaitable(closing := close()):
                     await closing
+
+
+class Either(Generic[T]):
+    """For a stream that can be read in both ways, where only the caller's loop tells which is meant."""
+
+    def __init__(self, source: Any, guard: Guard) -> None:
+        self._sync: Generator[T, None, None] = guarded(source, guard)
+        self._async: AsyncGenerator[T, None] = guarded_async(source, guard)
+
+    def __iter__(self) -> Iterator[T]:
+        return self._sync
+
+    def __aiter__(self) -> AsyncIterator[T]:
+        return self._async
+
+    def close(self) -> None:
+        self._sync.close()
+
+    async def aclose(self) -> None:
+        await self._async.aclose()
 
 
 def _closers(items: object, source: object, *names: str) -> list[Callable[[], object]]:
