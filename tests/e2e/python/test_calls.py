@@ -1,6 +1,8 @@
 """The bare watch, and the calls that use the store."""
 
 import json
+import signal
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
@@ -8,7 +10,7 @@ from dataclasses import replace
 import pytest
 from samples import LOOP, SHOP, TURN, database, fails_with
 
-from pawl import Pawl, Step, _component, replay
+from pawl import Pawl, PawlError, Step, _component, replay
 from pawl._store import SqliteStore
 
 
@@ -66,17 +68,34 @@ def test_a_call_past_its_deadline_keeps_nothing_and_the_next_gets_a_new_instance
         assert pawl.evaluate_turn(TURN).experience
 
 
-def test_an_interrupt_in_the_store_comes_through_and_keeps_nothing(pawl, home, monkeypatch):
-    def interrupt(store, changes):
+def test_a_call_whose_store_fails_keeps_nothing_and_can_be_run_again(pawl, home, monkeypatch):
+    def fail(store, changes):
         write(store, changes)
-        raise KeyboardInterrupt
+        raise PawlError("store", "the disk is full")
 
     write = SqliteStore.write
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(SqliteStore, "write", interrupt)
+    with monkeypatch.context() as patch, fails_with("store", "the disk is full"):
+        patch.setattr(SqliteStore, "write", fail)
         pawl.evaluate_turn(TURN)
     assert rows(home) == 0
     assert pawl.evaluate_turn(TURN).experience
+
+
+def test_ctrl_c_is_raised_in_the_caller_and_never_inside_the_component(pawl, monkeypatch):
+    def interrupt(store, changes):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        was_raised.wait(60)
+        write(store, changes)
+
+    write, was_raised = SqliteStore.write, threading.Event()
+    monkeypatch.setattr(SqliteStore, "write", interrupt)
+    # A job in the background starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        pawl.evaluate_turn(TURN)
+    was_raised.set()
+    pawl.close()
+    assert pawl.select_experiences(TURN.task, project=SHOP).items, "the call went on to its end"
 
 
 def test_a_locked_store_refuses_a_write_and_still_answers_a_read(home):

@@ -11,6 +11,7 @@ from . import _environment
 from ._component import Instance, load, unwrap
 from ._errors import PawlError
 from ._recording import Recorder, Tap
+from ._signals import shielded
 from ._store import SqliteStore
 
 WRITING = ("evaluate-turn", "handle", "next-job", "complete-job", "command")
@@ -39,6 +40,14 @@ class Calls:
         """`wait` is how many seconds to wait for other threads, and then for other processes."""
         # Before the lock, since compiling takes longer than another thread would wait.
         load()
+        return shielded(lambda: self._run_alone(call, argument, now, wait))
+
+    def close(self) -> None:
+        with self._lock:
+            self._instance = None
+            self._store.close()
+
+    def _run_alone(self, call: str, argument: Any, now: int | None, wait: float) -> Any:
         if not self._lock.acquire(timeout=wait):
             raise PawlError("busy", "another thread is using the store")
         try:
@@ -49,11 +58,6 @@ class Calls:
             return answer
         finally:
             self._lock.release()
-
-    def close(self) -> None:
-        with self._lock:
-            self._instance = None
-            self._store.close()
 
     def _transact(self, instance: Instance, call: str, argument: Any, now: int, wait: float) -> Any:
         tap = Tap(self._store) if self.recorder else None

@@ -5,6 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
@@ -82,7 +83,7 @@ def _store_callback(ask: Callable[..., Any], lower: Lower) -> Any:
                 lower({"ok": ask(transaction.tables, *map(lift, arguments[:count]))}, results[0])
                 return 0
         except BaseException as error:
-            # Even a KeyboardInterrupt must wait until the component has returned.
+            # No exception may cross wasmtime's frames, so it waits until the component has returned.
             transaction.fault = error
         lower({"err": {"failed": "the store failed"}}, results[0])
         return 0
@@ -128,7 +129,8 @@ class _Runtime:
     def keep_time(self) -> None:
         """Starts the thread that deadlines need, and again after a fork, which it does not survive."""
         if not (self._ticker and self._ticker.is_alive()):
-            with _starting:
+            # No thread can start while the interpreter shuts down, and the call then has no deadline.
+            with _starting, suppress(RuntimeError):
                 if not (self._ticker and self._ticker.is_alive()):
                     self._ticker = threading.Thread(target=self._tick, name="pawl-deadline", daemon=True)
                     self._ticker.start()

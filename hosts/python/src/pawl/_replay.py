@@ -9,6 +9,7 @@ from ._calls import READING, WRITING
 from ._component import Instance
 from ._errors import PawlError
 from ._recording import base64
+from ._signals import shielded
 from ._store import MEMORY, SqliteStore
 
 # The part that differs, what was recorded, and what happened now.
@@ -67,7 +68,7 @@ class _Player:
 
     def play(self, line: dict[str, Any]) -> _Mismatch:
         if line["call"] in READING + WRITING:
-            return self._play_over_store(line)
+            return shielded(lambda: self._play_over_store(line))
         if line["call"] in ("open", "feed-chunk", "drop"):
             return _compare(line, self._play_watch(line["call"], line["watch"], line.get("input")))
         raise ValueError(f"there is no call `{line['call']}`")

@@ -42,6 +42,14 @@ class _BusyError(Exception):
     """A lock that SQLite reports in an answer."""
 
 
+class _Connection(sqlite3.Connection):
+    """Closes without a warning, since a `Pawl` often lasts as long as its program."""
+
+    def __del__(self) -> None:
+        with suppress(sqlite3.Error):
+            self.close()
+
+
 class SqliteStore:
     """A store that several processes may share. It is made, with its folder, on first use."""
 
@@ -124,7 +132,9 @@ class SqliteStore:
                 _platform.make_private_folder(path.parent)
                 # SQLite gives its log files the mode of the main one.
                 _platform.append_privately(path, b"")
-        connection = sqlite3.connect(self._address, timeout=0, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(
+            self._address, timeout=0, isolation_level=None, check_same_thread=False, factory=_Connection
+        )
         try:
             connection.executescript(_SETUP)
         except BaseException:
