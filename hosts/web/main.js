@@ -17,6 +17,13 @@ import { skillsView } from "./views/skills/index.js";
 import { setLanguage, words } from "./words/index.js";
 
 const VIEWS = { overview: overviewView, loops: loopsView, memory: memoryView, skills: skillsView, settings: settingsView };
+const THEMES = /** @type {const} */ ([
+  { name: "auto", sign: "◐", next: "light" },
+  { name: "light", sign: "☼", next: "dark" },
+  { name: "dark", sign: "☾", next: "auto" },
+]);
+
+/** An import is many commands in a row. */
 const HEADER_PAUSE_MS = 200;
 
 const frame = h("div", { class: "frame", tabindex: -1 });
@@ -37,8 +44,10 @@ const thenRender = (choose) => (value) => {
 
 function appearance() {
   const other = words.otherLanguage;
+  const current = THEMES.find(({ name }) => name === theme.get()) ?? THEMES[0];
+  const title = words.themes[current.name];
   return [
-    select(words.theme, Object.entries(words.themes), theme.get() || "auto", thenRender(theme.set)),
+    button(current.sign, () => thenRender(theme.set)(current.next), { title, "aria-label": title, "data-key": "theme" }),
     button(other.name, () => thenRender(setLanguage)(other.locale), { lang: other.locale, "data-key": "language" }),
   ];
 }
@@ -69,10 +78,12 @@ function render() {
 
 /** The view reports a server that fails, so the header need not. */
 async function updateHeader() {
-  const answers = await Promise.all([query("status"), knownProjects()]).catch(() => undefined);
+  const answers = await Promise.all([query("status"), query("skills.list"), knownProjects()]).catch(() => undefined);
   if (!answers) return;
-  const [{ candidates, pendingPreferences }, known] = answers;
-  markWaiting({ "#/skills": candidates, "#/memory": pendingPreferences, "#/memory/preferences": pendingPreferences });
+  const [{ pendingPreferences }, skills, known] = answers;
+  // Unlike the status, the list sees folders that were added by hand.
+  markWaiting("skills", "candidates", skills.items.filter(({ state }) => state === "candidate").length);
+  markWaiting("memory", "preferences", pendingPreferences);
   if (String(known) !== String(projects)) {
     projects = known;
     document.getElementById("project")?.replaceChildren(...optionsOf(projectOptions(), project.get()));

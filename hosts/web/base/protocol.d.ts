@@ -24,7 +24,6 @@ export interface Status {
     pausedUntil: number | null;
     lastError: { at: number; message: string } | null;
   };
-  candidates: number;
   pendingPreferences: number;
 }
 

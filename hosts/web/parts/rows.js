@@ -75,12 +75,12 @@ export function pagedRows({ load, show, whenEmpty }) {
     }
     if (items.length === 0) return whenEmpty();
     const before = asked.length * PAGE_SIZE;
-    const turners = (before > 0 || next !== null) && [
+    const turners = [
       button(words.previous, () => turnTo(asked.slice(0, -1)), { disabled: before === 0 }),
       button(words.next, () => next && turnTo([...asked, next]), { disabled: next === null }),
     ];
     const range = h("span", { class: "hint" }, words.range(before + 1, before + items.length, total));
-    return [rows(items.map(show)), toolbar(range, spacer(), turners)];
+    return [rows(items.map(show)), (before > 0 || next !== null) && toolbar(range, spacer(), turners)];
   }
 
   const list = region(render);

@@ -14,6 +14,9 @@ export function placeIn(table, depth) {
   return /** @type {Name} */ (names.find((name) => name === location.hash.split("/")[depth]) ?? names[0]);
 }
 
+/** @type {Map<string, string>} What each link says of the things that wait behind it, by its address. */
+const waiting = new Map();
+
 /**
  * @param {string} label
  * @param {string} base
@@ -21,18 +24,23 @@ export function placeIn(table, depth) {
  * @param {string} current
  */
 export function tabs(label, base, titles, current) {
-  const links = Object.entries(titles).map(([name, title]) =>
-    h("a", { href: `${base}/${name}`, "data-key": `${base}/${name}`, "aria-current": name === current && "page" }, title, h("span")),
-  );
+  const links = Object.entries(titles).map(([name, title]) => {
+    const href = `${base}/${name}`;
+    return h("a", { href, "data-key": href, "aria-current": name === current && "page" }, title, h("span", {}, waiting.get(href)));
+  });
   return h("nav", { class: "tabs", "aria-label": label }, links);
 }
 
 /**
- * Says on each link how many things wait for the user there.
- * @param {Record<string, number>} counts By the link's address.
+ * Says how many things wait for the user in a part of a view, on the links to both.
+ * @param {string} view
+ * @param {string} part
+ * @param {number} count
  */
-export function markWaiting(counts) {
-  for (const [address, count] of Object.entries(counts)) {
-    document.querySelector(`.tabs [href="${address}"] span`)?.replaceChildren(count > 0 ? number(count) : "");
+export function markWaiting(view, part, count) {
+  const text = count > 0 ? number(count) : "";
+  for (const href of [`#/${view}`, `#/${view}/${part}`]) {
+    waiting.set(href, text);
+    document.querySelector(`.tabs [href="${href}"] span`)?.replaceChildren(text);
   }
 }

@@ -14,8 +14,7 @@ export const en = {
   views: { overview: "Overview", loops: "Loops", memory: "Memory", skills: "Skills", settings: "Settings" },
   project: "Project",
   allProjects: "All projects",
-  theme: "Theme",
-  themes: { auto: "System theme", light: "Light", dark: "Dark" },
+  themes: { auto: "Theme: as the system", light: "Theme: light", dark: "Theme: dark" },
   period: "Period",
   /** @type {(days: number) => string} */
   lastDays: (days) => (days === 1 ? "Last 24 hours" : `Last ${days} days`),
@@ -171,7 +170,8 @@ export const en = {
     falseAlarm: "False alarm",
     markedWrong: "Marked as a false alarm. You can save a redacted case for a bug report; read it before you share it.",
     saveCase: "Save case",
-    allow: "Let the next one through",
+    allow: "Allow the next",
+    allowAdvice: "Let the next cut or denial through",
     /** @type {(until: string) => string} */
     allowed: (until) => `The next cut or denial before ${until} will be let through.`,
     clear: "Clear",

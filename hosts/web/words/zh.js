@@ -29,8 +29,7 @@ export const zh = {
   views: { overview: "概览", loops: "循环", memory: "记忆", skills: "技能", settings: "设置" },
   project: "项目",
   allProjects: "所有项目",
-  theme: "主题",
-  themes: { auto: "跟随系统", light: "浅色", dark: "深色" },
+  themes: { auto: "主题：跟随系统", light: "主题：浅色", dark: "主题：深色" },
   period: "时间范围",
   lastDays: (days) => (days === 1 ? "最近 24 小时" : `最近 ${days} 天`),
   range: (first, last, total) => `第 ${n(first)}–${n(last)} 条${total === undefined ? "" : `，共 ${n(total)} 条`}`,
@@ -151,6 +150,7 @@ export const zh = {
     markedWrong: "已标记为误判。可以保存一份脱敏的样例用于报告问题，分享前请先检查。",
     saveCase: "保存样例",
     allow: "放行下一次",
+    allowAdvice: "放行下一次截断或拒绝",
     allowed: (until) => `${until} 之前的下一次截断或拒绝将被放行。`,
     clear: "清空",
     clearForm: { title: "清空日志？", verb: "清空日志" },
@@ -180,6 +180,7 @@ export const zh = {
       reason
         .replace(/^shares: /, "共同的词：")
         .replace(/^the task names /, "任务提到了 ")
+        .replace(/^an earlier task got past this error$/, "之前的任务解决过这个错误")
         .replace(/^shares only common words$/, "只有常见词相同"),
     match: (reason, clearsFloor) => `${reason} · ${clearsFloor ? "足够相关，可被回忆" : "相关度不足，不会被回忆"}`,
     told: "提供给智能体的内容",

@@ -10,6 +10,9 @@ import { tool } from "./sandbox.mjs";
 const WAIT_MS = 45_000;
 const LOCAL = /^(http:\/\/127\.0\.0\.1:|file:|data:|blob:|about:)/;
 
+/** No name resolves, so nothing can leave the machine. Drawing without a pretended GPU is quicker. */
+const FLAGS = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu"];
+
 /**
  * Starts a browser with a home of its own. It closes with `scope`: a test, or `{ after }` for a whole file.
  *
@@ -19,7 +22,7 @@ const LOCAL = /^(http:\/\/127\.0\.0\.1:|file:|data:|blob:|about:)/;
 export async function launchBrowser(scope) {
   const home = mkdtempSync(join(tmpdir(), "pawl-e2e-browser-"));
   const env = { PATH: "/usr/bin:/bin", HOME: home, LANG: "C.UTF-8" };
-  const browser = await chromium.launch({ executablePath: tool("chromium", "chromium"), env });
+  const browser = await chromium.launch({ executablePath: tool("chromium", "chromium"), args: FLAGS, env });
   scope.after(async () => {
     await browser.close();
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });
@@ -35,13 +38,7 @@ export async function launchBrowser(scope) {
       faults.push(`a dialog: ${dialog.message()}`);
       return dialog.dismiss();
     });
-    await context.route(
-      (url) => !LOCAL.test(url.href),
-      (route) => {
-        faults.push(`a request for ${route.request().url()}`);
-        return route.abort();
-      },
-    );
+    context.on("request", (request) => LOCAL.test(request.url()) || faults.push(`a request for ${request.url()}`));
     t.after(async () => {
       await context.close();
       assert.deepEqual(faults, []);

@@ -14,6 +14,8 @@ import { words } from "../../words/index.js";
 /** @type {Record<string, "warn" | "bad">} */
 const TONES = { retried: "warn", stopped: "bad", denied: "bad" };
 
+const EXACT_RULES = ["cycle", "flood"];
+
 /** A shorter unit would be drawn as stripes. */
 const SHORTEST_MARKED_UNIT = 12;
 
@@ -33,7 +35,10 @@ function excerpt(entry) {
     h("mark", {}, characters.slice(round * unit, (round + 1) * unit).join("")),
   );
   const flag = isOfStream(entry) && h("span", { class: "onset" }, words.loops.onset(onset));
-  return h("pre", { class: "excerpt" }, lead && h("span", { class: "lead" }, lead), flag, rounds);
+  const gap = (/** @type {boolean} */ isThere) => isThere && h("span", { class: "lead" }, "…");
+  // The sample of an inexact repetition is taken near the cut, not at the onset.
+  const sample = [gap(isOfStream(entry) && !EXACT_RULES.includes(rule)), ...rounds, gap(isOfStream(entry))];
+  return h("pre", { class: "excerpt" }, lead && [gap(onset > [...lead].length), h("span", { class: "lead" }, lead)], flag, sample);
 }
 
 /**

@@ -75,16 +75,20 @@ export function loopsView(signal) {
     ]);
     const cards = tables.map(([name, tallies, names]) => totalsCard(say.totals[name], tallies, names));
     /** @type {(tallies: Tally[], names: Record<string, string>) => string[][]} */
-    const optionsFor = (tallies, names) => tallies.map(({ name, count }) => [name, `${named(names, name)} (${number(count)})`]);
+    const optionsFor = (tallies, names) => tallies.map(({ name }) => [name, named(names, name)]);
     const spans = SPANS.map((days) => [String(days), words.lastDays(days)]);
     return [
-      h("div", { class: "grid thirds" }, cards),
-      toolbar(
+      h("div", { class: "thirds" }, cards),
+      h(
+        "div",
+        { class: "toolbar filters" },
         tables.map(([name, tallies, names]) => filter(name, optionsFor(tallies, names))),
         filter("days", spans),
-        spacer(),
-        button(say.allow, allowNext),
-        button(say.clear, () => clear(count), { class: "danger" }),
+        toolbar(
+          spacer(),
+          button(say.allow, allowNext, { title: say.allowAdvice }),
+          button(say.clear, () => clear(count), { class: "danger" }),
+        ),
       ),
     ];
   }

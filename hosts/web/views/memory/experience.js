@@ -12,6 +12,9 @@ import { foldingRow, rowText } from "../../parts/rows.js";
 import { words } from "../../words/index.js";
 import { deleteButton, LESSON_CHARS } from "./forms.js";
 
+/** The agent's text begins with the task, which the row's title already gives. */
+const TITLE_AGAIN = /^(Task: ".*?"\.\s*|Note: .*)/s;
+
 const TONES = /** @type {const} */ ({ pass: "good", fail: "bad", unknown: "plain" });
 
 /**
@@ -75,8 +78,8 @@ export function experienceRow(experience, refresh) {
   const match = reason && h("span", { class: "match" }, say.match(say.reason(reason), experience.clearsFloor === true));
   const summary = [
     rowText(
-      title,
-      text !== title && h("span", { class: "preview" }, text),
+      withCode(title),
+      h("span", { class: "preview" }, withCode(text.replace(TITLE_AGAIN, ""))),
       match,
       byline(ago(experience.at), projectOf(experience), uses > 0 && say.uses(uses)),
     ),

@@ -16,6 +16,10 @@ import { deleteButton } from "./forms.js";
 /** `facts.set` writes only facts with this subject. */
 const PROJECT = "project";
 
+/** Tells one sequence of tools from another. Sequences say little, so they come last. */
+const DIGEST = /(?<=-tool-sequence):\w+$/;
+const isSequence = (/** @type {Fact} */ fact) => DIGEST.test(fact.predicate);
+
 /**
  * @param {Fact | undefined} fact The one to change, or none for a new one.
  * @param {() => unknown} done
@@ -43,11 +47,12 @@ async function setFact(fact, done) {
  */
 function factRow(fact, refresh) {
   const { id, subject, predicate, object, source, at } = fact;
-  const title = subject === PROJECT ? predicate : `${subject} · ${predicate}`;
+  const name = predicate.replace(DIGEST, "");
+  const title = subject === PROJECT ? name : `${subject} · ${name}`;
   return row(
     id,
     rowText(title, h("code", {}, object), byline(ago(at), projectOf(fact), named(words.facts.sources, source))),
-    subject === PROJECT && button(words.edit, () => setFact(fact, refresh)),
+    subject === PROJECT && !isSequence(fact) && button(words.edit, () => setFact(fact, refresh)),
     deleteButton(id, `${title}: ${object}`, refresh),
   );
 }
@@ -56,7 +61,10 @@ export function factsPart() {
   const say = words.facts;
   let text = "";
   const list = pagedRows({
-    load: async ({ cursor }) => pageOf((await query("facts.list", { text })).items, cursor),
+    async load({ cursor }) {
+      const { items } = await query("facts.list", { text });
+      return pageOf([...items.filter((fact) => !isSequence(fact)), ...items.filter(isSequence)], cursor);
+    },
     /** @returns {HTMLElement} */
     show: (fact) => factRow(fact, list.refresh),
     whenEmpty: () => empty(text ? words.memory.noMatch : say.empty),

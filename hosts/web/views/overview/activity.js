@@ -74,7 +74,7 @@ function spending({ spending: records }, jobs, days) {
   /** @param {Exclude<keyof Stats["spending"][0], "day">} field */
   const total = (field) => sum(records, (day) => day[field]);
   // Not every backend counts tokens.
-  const hasTokens = records.length > 0 && records.every((day) => day.inputTokens > 0 || day.calls === day.failed);
+  const hasTokens = total("inputTokens") > 0 && records.every((day) => day.inputTokens > 0 || day.calls === day.failed);
   const volume = hasTokens
     ? say.tokens(total("inputTokens"), total("outputTokens"))
     : say.characters(total("inputChars"), total("outputChars"));

@@ -28,9 +28,12 @@ function intervalPlot({ low, high, difference, effect }) {
 function measureCells(measure) {
   const say = words.benefit;
   const isShare = SHARES.includes(measure.name);
-  const format = isShare ? percent : decimal;
   /** @param {number} value */
-  const signed = (value) => `${value < 0 ? "−" : "+"}${isShare ? Math.abs(100 * value).toFixed(1) : decimal(Math.abs(value))}`;
+  const digits = (value) => (isShare ? (100 * value).toFixed(1) : decimal(value));
+  /** @param {number} value */
+  const format = (value) => `${digits(value)}${isShare ? "%" : ""}`;
+  /** @param {number} value */
+  const signed = (value) => `${value < 0 ? "−" : "+"}${digits(Math.abs(value))}`;
   return [
     named(say.measures, measure.name),
     format(measure.given),

@@ -1,0 +1,81 @@
+// `pawl ui` in a sandbox, and ways to drive its page.
+
+import { once } from "node:events";
+import { request } from "node:http";
+import { text } from "node:stream/consumers";
+import { built, eventually } from "./sandbox.mjs";
+
+export const PLACES = [
+  "overview",
+  "loops",
+  ...["experiences", "preferences", "facts", "transfer"].map((part) => `memory/${part}`),
+  ...["candidates", "enabled", "archived", "history"].map((part) => `skills/${part}`),
+  "settings",
+];
+
+export const importItems = (box, items) =>
+  box.pawl("import", box.write("items.jsonl", items.map((item) => JSON.stringify(item)).join("\n")));
+
+/** Waits for a server's run to print its address. */
+export async function printedAddress(run) {
+  const address = () => run.stdout.match(/http:\/\/127\.0\.0\.1:\d+\S*(?=\s)/)?.[0];
+  await eventually("the server's address", () => address() || run.child.exitCode !== null);
+  if (!address()) throw new Error(`the server ended:\n${run.stdout}${run.stderr}`);
+  return new URL(address());
+}
+
+/** Starts `pawl ui`. Returns `{ url, run }`; the address holds the token. */
+export async function startUi(box, options) {
+  const run = box.start(built("pawl"), ["ui", "--port", "0", "--no-open"], options);
+  return { url: await printedAddress(run), run };
+}
+
+/** Waits until no part of the page loads and no button works, for two frames: an opened row starts to load only in the next. */
+export async function settled(page) {
+  await page.locator("main").evaluate(async () => {
+    for (let calm = 0; calm < 2; calm = document.querySelector("[aria-busy], [aria-disabled]") ? 0 : calm + 1) {
+      await new Promise(requestAnimationFrame);
+    }
+  });
+}
+
+/** Loads a place in the page, such as `memory/facts`. */
+export async function visit(page, url, place) {
+  const isLoaded = page.url().startsWith(url.origin);
+  await page.goto(`${isLoaded ? `${url.origin}/` : url}#/${place}`);
+  await settled(page);
+}
+
+/** Fails unless the text comes to be visible within a page or a locator. */
+export const see = (within, text) => within.getByText(text).filter({ visible: true }).first().waitFor();
+
+/** Presses a button within a page or a locator, and waits for what it starts. */
+export async function click(within, name) {
+  await within.getByRole("button", { name, exact: true }).click();
+  await settled(within.page?.() ?? within);
+}
+
+/** Presses a button of the open dialog, which must then close. */
+export async function confirm(page, name) {
+  await click(page.getByRole("dialog"), name);
+  await page.locator("dialog").waitFor({ state: "detached" });
+}
+
+export const titles = (page) => page.locator(".row-title").allTextContents();
+
+/** Unfolds the first row whose title holds `title`, and returns it. */
+export async function openRow(page, title) {
+  const row = page.locator("details", { has: page.locator(".row-title", { hasText: title }) }).first();
+  if ((await row.getAttribute("open")) === null) await row.locator("summary").click();
+  await settled(page);
+  return row;
+}
+
+/** One HTTP exchange. Unlike `fetch`, it can send any `Host`. Returns `{ status, headers, body }`. */
+export async function exchange(url, path, { body, headers, method = body === undefined ? "GET" : "POST" } = {}) {
+  const outgoing = request(url, { path, method, headers: { "content-type": "application/json", ...headers }, agent: false });
+  // A server may answer and hang up before it has read everything.
+  outgoing.on("error", () => {});
+  const [response] = await once(outgoing.end(typeof body === "object" ? JSON.stringify(body) : body), "response");
+  return { status: response.statusCode, headers: response.headers, body: await text(response) };
+}
