@@ -27,7 +27,6 @@ const THEMES = /** @type {const} */ ([
 const HEADER_PAUSE_MS = 200;
 
 const frame = h("div", { class: "frame", tabindex: -1 });
-let shown = new AbortController();
 
 /** @type {string[][]} Ids and names. */
 let projects = [];
@@ -53,8 +52,6 @@ function appearance() {
 }
 
 function render() {
-  shown.abort();
-  shown = new AbortController();
   const view = placeIn(VIEWS, 1);
   const root = document.documentElement;
   root.lang = words.locale;
@@ -70,7 +67,7 @@ function render() {
   fill(
     frame,
     h("header", {}, !isEmbedded && brand, tabs(words.navigation, "#", words.views, view), choices),
-    h("main", {}, h("h1", { class: "unseen" }, words.views[view]), VIEWS[view](shown.signal)),
+    h("main", {}, h("h1", { class: "unseen" }, words.views[view]), VIEWS[view]()),
   );
   restorePlace();
   updateHeader();

@@ -16,7 +16,7 @@ import { button } from "./controls.js";
  * @param {Content} [form.fields]
  * @param {boolean} [form.isDestructive]
  * @param {() => Promise<unknown>} form.submit
- * @param {() => unknown} form.done Runs once the form has closed after a success, and the focus is back where it was.
+ * @param {() => unknown} [form.done] Runs once the form has closed after a success.
  */
 export function ask({ title, advice, verb, fields, isDestructive = false, submit, done }) {
   const problem = h("div", { class: "region" });
@@ -39,7 +39,7 @@ export function ask({ title, advice, verb, fields, isDestructive = false, submit
     try {
       await submit();
       dialog.close();
-      done();
+      done?.();
     } catch (error) {
       fill(problem, callout(messageOf(error), "bad"));
       confirm.ariaDisabled = null;

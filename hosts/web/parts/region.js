@@ -1,7 +1,7 @@
 // A part of the page that loads its own content, and can load it again without losing the reader's place.
 
 /** @import { Content } from "../base/dom.js" */
-import { messageOf } from "../base/api.js";
+import { events, messageOf } from "../base/api.js";
 import { fill, h } from "../base/dom.js";
 import { words } from "../words/index.js";
 import { callout } from "./blocks.js";
@@ -42,9 +42,10 @@ export function keepPlace(root) {
 
 /**
  * @param {() => Promise<Content>} load
+ * @param {("change" | "loop")[]} [follows] The events on which it loads again, for as long as it is on the page.
  * @returns {Region}
  */
-export function region(load) {
+export function region(load, follows = []) {
   const element = h("div", { class: "region", tabindex: -1 });
   let latest = 0;
   async function refresh() {
@@ -58,6 +59,9 @@ export function region(load) {
     restorePlace();
     element.ariaBusy = null;
   }
+  /** @param {Event} event */
+  const follow = ({ type }) => (element.isConnected ? refresh() : events.removeEventListener(type, follow));
+  for (const type of follows) events.addEventListener(type, follow);
   refresh();
   return { element, refresh };
 }

@@ -53,14 +53,15 @@ export function pageOf(all, cursor) {
 }
 
 /**
- * Holds one page of rows, however long the list is. `restart` goes back to the first.
+ * Holds one page of rows, however long the list is, and loads it again after each command. `restart` goes back to the first.
  * @template Item
  * @param {object} list
  * @param {(paging: { cursor: string | undefined, limit: number }) => Promise<Page<Item> & { total?: number }>} list.load
  * @param {(item: Item, index: number) => HTMLElement} list.show
  * @param {() => Content} list.whenEmpty
+ * @param {Parameters<typeof region>[1]} [list.follows]
  */
-export function pagedRows({ load, show, whenEmpty }) {
+export function pagedRows({ load, show, whenEmpty, follows = ["change"] }) {
   /** @type {string[]} The cursors that led to this page. */
   let trail = [];
 
@@ -83,7 +84,7 @@ export function pagedRows({ load, show, whenEmpty }) {
     return [rows(items.map(show)), (before > 0 || next !== null) && toolbar(range, spacer(), turners)];
   }
 
-  const list = region(render);
+  const list = region(render, follows);
 
   /** @param {string[]} cursors */
   async function turnTo(cursors) {
@@ -91,5 +92,5 @@ export function pagedRows({ load, show, whenEmpty }) {
     await list.refresh();
     if (list.element.getBoundingClientRect().top < 0) list.element.scrollIntoView();
   }
-  return { ...list, restart: () => turnTo([]) };
+  return { element: list.element, restart: () => turnTo([]) };
 }

@@ -168,7 +168,7 @@ export const en = {
       verb: "Mark as wrong",
     },
     falseAlarm: "False alarm",
-    markedWrong: "Marked as a false alarm. You can save a redacted case for a bug report; read it before you share it.",
+    markedWrong: "Marked. Save a redacted case for a bug report, and read it before you share it.",
     saveCase: "Save case",
     allow: "Allow the next",
     allowAdvice: "Let the next cut or denial through",

@@ -180,7 +180,7 @@ export const zh = {
       reason
         .replace(/^shares: /, "共同的词：")
         .replace(/^the task names /, "任务提到了 ")
-        .replace(/^an earlier task got past this error$/, "之前的任务解决过这个错误")
+        .replace(/^(an|\d+) earlier tasks? got past this error$/, "之前的任务解决过这个错误")
         .replace(/^shares only common words$/, "只有常见词相同"),
     match: (reason, clearsFloor) => `${reason} · ${clearsFloor ? "足够相关，可被回忆" : "相关度不足，不会被回忆"}`,
     told: "提供给智能体的内容",

@@ -57,8 +57,9 @@ export async function click(within, name) {
 
 /** Presses a button of the open dialog, which must then close. */
 export async function confirm(page, name) {
-  await click(page.getByRole("dialog"), name);
+  await page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
   await page.locator("dialog").waitFor({ state: "detached" });
+  await settled(page);
 }
 
 export const titles = (page) => page.locator(".row-title").allTextContents();

@@ -41,24 +41,18 @@ function excerpt(entry) {
   return h("pre", { class: "excerpt" }, lead && [gap(onset > [...lead].length), h("span", { class: "lead" }, lead)], flag, sample);
 }
 
-/**
- * @param {Loop} entry
- * @param {() => unknown} refresh
- */
-function markWrong({ id }, refresh) {
+/** @param {Loop} entry */
+function markWrong({ id }) {
   const say = words.loops;
   async function submit() {
     const marked = await command("journal.wrong", { id });
     toast(say.markedWrong, { action: button(say.saveCase, () => download(`pawl-case-${id}.jsonl`, [jsonLines([marked.case])])) });
   }
-  ask({ ...say.wrongForm, submit, done: refresh });
+  ask({ ...say.wrongForm, submit });
 }
 
-/**
- * @param {Loop} entry
- * @param {() => unknown} refresh
- */
-function body(entry, refresh) {
+/** @param {Loop} entry */
+function body(entry) {
   const say = words.loops;
   return [
     h("p", {}, say.reason(entry)),
@@ -72,16 +66,15 @@ function body(entry, refresh) {
       [say.session, entry.session],
       [words.id, h("code", {}, entry.id)],
     ]),
-    !entry.wrong && toolbar(button(say.wrong, () => markWrong(entry, refresh))),
+    !entry.wrong && toolbar(button(say.wrong, () => markWrong(entry))),
   ];
 }
 
 /**
  * @param {Loop} entry
  * @param {boolean} isOpen
- * @param {() => unknown} refresh
  */
-export function entryRow(entry, isOpen, refresh) {
+export function entryRow(entry, isOpen) {
   const say = words.loops;
   const summary = [
     rowText(
@@ -92,5 +85,5 @@ export function entryRow(entry, isOpen, refresh) {
     entry.wrong && badge(say.falseAlarm, "accent"),
     badge(named(say.actions, entry.action), TONES[entry.action]),
   ];
-  return foldingRow(entry.id, summary, async () => body(entry, refresh), isOpen);
+  return foldingRow(entry.id, summary, async () => body(entry), isOpen);
 }

@@ -1,7 +1,7 @@
 // The journal of cuts, reminders and denials, with its totals.
 
 /** @import { JournalStats, Tally } from "../../base/protocol.js" */
-import { command, events, query } from "../../base/api.js";
+import { command, query } from "../../base/api.js";
 import { project } from "../../base/choices.js";
 import { h, sized } from "../../base/dom.js";
 import { DAY_MS, moment, named, number } from "../../base/format.js";
@@ -38,16 +38,14 @@ async function allowNext() {
   toast(words.loops.allowed(moment(until)));
 }
 
-/** @param {AbortSignal} signal Aborted when the view is left. */
-export function loopsView(signal) {
+export function loopsView() {
   const say = words.loops;
   const filters = { rule: "", action: "", model: "", days: "" };
   const isFiltered = () => Object.values(filters).some(Boolean);
-  const refresh = () => Promise.all([head.refresh(), list.refresh()]);
 
   function resetFilters() {
     Object.assign(filters, { rule: "", action: "", model: "", days: "" });
-    return refresh();
+    return Promise.all([head.refresh(), list.restart()]);
   }
 
   /** @param {number} count */
@@ -97,7 +95,7 @@ export function loopsView(signal) {
     // The list below reports a failure, and once is enough.
     const stats = await query("journal.stats").catch(() => undefined);
     return stats && stats.count > 0 && totalsAndFilters(stats);
-  });
+  }, ["change", "loop"]);
 
   const list = pagedRows({
     async load(paging) {
@@ -106,12 +104,10 @@ export function loopsView(signal) {
       const page = await query("journal.list", { ...paging, rule: rule || null, action: action || null, model: model || null, since });
       return { ...page, total: page.matched };
     },
-    /** @returns {HTMLElement} */
-    show: (entry, index) => entryRow(entry, index === 0, refresh),
+    show: (entry, index) => entryRow(entry, index === 0),
     /** @returns {HTMLElement} */
     whenEmpty: () => (isFiltered() ? empty(say.noMatch, button(say.resetFilters, resetFilters)) : empty(say.empty)),
+    follows: ["change", "loop"],
   });
-
-  events.addEventListener("loop", refresh, { signal });
   return [head.element, list.element];
 }

@@ -17,28 +17,22 @@ const TITLE_AGAIN = /^(Task: ".*?"\.\s*|Note: .*)/s;
 
 const TONES = /** @type {const} */ ({ pass: "good", fail: "bad", unknown: "plain" });
 
-/**
- * @param {FullExperience} experience
- * @param {() => unknown} done
- */
-function edit({ id, note, text, task }, done) {
+/** @param {FullExperience} experience */
+function edit({ id, note, text, task }) {
   const say = words.memory;
   // Empty text restores pawl's own, and a lesson without a task has none.
   const input = h("textarea", { rows: 8, maxlength: LESSON_CHARS, required: !task }, note ?? text);
   const submit = async () => input.value !== input.defaultValue && command("memory.edit", { id, text: input.value });
   const advice = task ? say.editAdvice : say.addForm.advice;
-  ask({ title: say.editTitle, advice, verb: words.save, fields: field(say.addForm.label, input), submit, done });
+  ask({ title: say.editTitle, advice, verb: words.save, fields: field(say.addForm.label, input), submit });
 }
 
 /** @param {FullExperience["obstacles"][0]} obstacle */
 const obstacleLines = ({ error, fix, withheld }) =>
   h("div", {}, h("code", {}, error), hint(fix ? words.memory.fix(fix) : withheld ? words.memory.withheld(withheld) : words.memory.noFix));
 
-/**
- * @param {FullExperience} experience
- * @param {() => unknown} refresh
- */
-function body(experience, refresh) {
+/** @param {FullExperience} experience */
+function body(experience) {
   const say = words.memory;
   const { id, pinned, lastReason } = experience;
   /** @param {string} text */
@@ -60,19 +54,16 @@ function body(experience, refresh) {
       [words.id, h("code", {}, id)],
     ]),
     toolbar(
-      button(words.edit, () => edit(experience, refresh)),
-      button(pinned ? say.unpin : say.pin, () => command("memory.edit", { id, pinned: !pinned }).then(refresh), { title: say.pinAdvice }),
+      button(words.edit, () => edit(experience)),
+      button(pinned ? say.unpin : say.pin, () => command("memory.edit", { id, pinned: !pinned }), { title: say.pinAdvice }),
       spacer(),
-      deleteButton(id, experience.title, refresh),
+      deleteButton(id, experience.title),
     ),
   ];
 }
 
-/**
- * @param {Experience} experience
- * @param {() => unknown} refresh
- */
-export function experienceRow(experience, refresh) {
+/** @param {Experience} experience */
+export function experienceRow(experience) {
   const say = words.memory;
   const { id, title, text, reason, uses, verdict } = experience;
   const match = reason && h("span", { class: "match" }, say.match(say.reason(reason), experience.clearsFloor === true));
@@ -86,5 +77,5 @@ export function experienceRow(experience, refresh) {
     experience.pinned && badge(say.pinned, "accent"),
     experience.score === null ? badge(say.lesson) : badge(say.verdicts[verdict], TONES[verdict]),
   ];
-  return foldingRow(id, summary, async () => body(await query("memory.show", { id }), refresh));
+  return foldingRow(id, summary, async () => body(await query("memory.show", { id })));
 }

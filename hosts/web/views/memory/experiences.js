@@ -19,8 +19,7 @@ export function experiencesPart() {
       if (!text) return query("memory.list", paging);
       return pageOf((await query("memory.search", { text, limit: MOST_MATCHES })).items, paging.cursor);
     },
-    /** @returns {HTMLElement} */
-    show: (experience) => experienceRow(experience, list.refresh),
+    show: experienceRow,
     whenEmpty: () => empty(text ? say.noMatch : say.empty),
   });
   const search = searchBox(say.search, (typed) => {

@@ -20,11 +20,8 @@ const PROJECT = "project";
 const DIGEST = /(?<=-tool-sequence):\w+$/;
 const isSequence = (/** @type {Fact} */ fact) => DIGEST.test(fact.predicate);
 
-/**
- * @param {Fact | undefined} fact The one to change, or none for a new one.
- * @param {() => unknown} done
- */
-async function setFact(fact, done) {
+/** @param {Fact} [fact] The one to change, or none for a new one. */
+async function setFact(fact) {
   const say = words.facts;
   const projects = fact ? [[fact.project, projectOf(fact)]] : await knownProjects();
   if (projects.length === 0) throw new Error(say.needsProject);
@@ -37,23 +34,19 @@ async function setFact(fact, done) {
     verb: words.save,
     fields: [field(say.name, name), field(say.value, value), field(words.project, scope)],
     submit: () => command("facts.set", { project: { name: scope.value }, predicate: name.value, object: value.value }),
-    done,
   });
 }
 
-/**
- * @param {Fact} fact
- * @param {() => unknown} refresh
- */
-function factRow(fact, refresh) {
+/** @param {Fact} fact */
+function factRow(fact) {
   const { id, subject, predicate, object, source, at } = fact;
   const name = predicate.replace(DIGEST, "");
   const title = subject === PROJECT ? name : `${subject} · ${name}`;
   return row(
     id,
     rowText(title, h("code", {}, object), byline(ago(at), projectOf(fact), named(words.facts.sources, source))),
-    subject === PROJECT && !isSequence(fact) && button(words.edit, () => setFact(fact, refresh)),
-    deleteButton(id, `${title}: ${object}`, refresh),
+    subject === PROJECT && !isSequence(fact) && button(words.edit, () => setFact(fact)),
+    deleteButton(id, `${title}: ${object}`),
   );
 }
 
@@ -65,14 +58,13 @@ export function factsPart() {
       const { items } = await query("facts.list", { text });
       return pageOf([...items.filter((fact) => !isSequence(fact)), ...items.filter(isSequence)], cursor);
     },
-    /** @returns {HTMLElement} */
-    show: (fact) => factRow(fact, list.refresh),
+    show: factRow,
     whenEmpty: () => empty(text ? words.memory.noMatch : say.empty),
   });
   const search = searchBox(say.search, (typed) => {
     text = typed;
     list.restart();
   });
-  const add = button(say.add, () => setFact(undefined, list.restart), { class: "primary" });
+  const add = button(say.add, () => setFact(), { class: "primary" });
   return [toolbar(search, add), list.element];
 }

@@ -14,11 +14,10 @@ export const LESSON_CHARS = 2000;
 /**
  * @param {string} id
  * @param {string} text What is to be forgotten, as the user knows it.
- * @param {() => unknown} done
  */
-export function deleteButton(id, text, done) {
+export function deleteButton(id, text) {
   const submit = () => command("memory.forget", { ids: [id] });
-  const confirm = () => ask({ ...words.memory.deleteForm, fields: h("blockquote", {}, text), isDestructive: true, submit, done });
+  const confirm = () => ask({ ...words.memory.deleteForm, fields: h("blockquote", {}, text), isDestructive: true, submit });
   return button(words.memory.delete, confirm, { class: "danger" });
 }
 

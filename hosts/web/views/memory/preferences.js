@@ -10,19 +10,16 @@ import { pagedRows, pageOf, row, rowText } from "../../parts/rows.js";
 import { words } from "../../words/index.js";
 import { addButton, deleteButton } from "./forms.js";
 
-/**
- * @param {Preference} preference
- * @param {() => unknown} refresh
- */
-function preferenceRow(preference, refresh) {
+/** @param {Preference} preference */
+function preferenceRow(preference) {
   const say = words.preferences;
   const { id, text, active, at } = preference;
-  const approve = () => command("preferences.approve", { id }).then(refresh);
+  const approve = () => command("preferences.approve", { id });
   return row(
     id,
     rowText(text, byline(ago(at), projectOf(preference))),
     !active && [badge(say.waiting, "warn"), button(say.approve, approve)],
-    deleteButton(id, text, refresh),
+    deleteButton(id, text),
   );
 }
 
@@ -34,8 +31,7 @@ export function preferencesPart() {
       const waitingFirst = items.toSorted((a, b) => Number(a.active) - Number(b.active));
       return pageOf(waitingFirst, cursor);
     },
-    /** @returns {HTMLElement} */
-    show: (preference) => preferenceRow(preference, list.refresh),
+    show: preferenceRow,
     whenEmpty: () => empty(say.empty),
   });
   return [toolbar(hint(say.about), spacer(), addButton("preferences.add", say.addForm, list.restart)), list.element];

@@ -43,17 +43,14 @@ function measureCells(measure) {
   ];
 }
 
-/**
- * @param {Holdout} holdout
- * @param {() => unknown} refresh
- */
-function notEnough({ share, given, withheld, needed }, refresh) {
+/** @param {Holdout} holdout */
+function notEnough({ share, given, withheld, needed }) {
   const say = words.benefit;
   /** @type {(label: string, count: number) => HTMLElement} */
   const arm = (label, count) =>
     h("label", {}, h("span", {}, label), h("span", {}, say.turnsOf(count, needed)), h("progress", { value: count, max: needed }));
   const submit = () => command("settings.set", { values: { holdout: SUGGESTED_SHARE } });
-  const start = () => ask({ title: say.start, advice: say.cost(percent(SUGGESTED_SHARE)), verb: say.start, submit, done: refresh });
+  const start = () => ask({ title: say.start, advice: say.cost(percent(SUGGESTED_SHARE)), verb: say.start, submit });
   return [
     h("p", {}, h("strong", {}, say.notEnough), " ", share > 0 ? say.running(percent(share), needed) : say.off),
     share + given + withheld > 0 && h("div", { class: "arms" }, arm(say.given, given), arm(say.withheld, withheld)),
@@ -61,13 +58,10 @@ function notEnough({ share, given, withheld, needed }, refresh) {
   ];
 }
 
-/**
- * @param {Holdout} holdout
- * @param {() => unknown} refresh
- */
-export function benefit(holdout, refresh) {
+/** @param {Holdout} holdout */
+export function benefit(holdout) {
   const say = words.benefit;
-  if (!holdout.enough) return card(say.title, notEnough(holdout, refresh));
+  if (!holdout.enough) return card(say.title, notEnough(holdout));
   const headings = [say.measure, say.given, say.withheld, say.difference, say.effect];
   return card(say.title, table(headings, holdout.measures.map(measureCells)), hint(say.method(holdout.given, holdout.withheld)));
 }

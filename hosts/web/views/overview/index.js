@@ -1,7 +1,7 @@
 // What pawl has done lately, and whether it helps.
 
 /** @import { Status } from "../../base/protocol.js" */
-import { events, query } from "../../base/api.js";
+import { query } from "../../base/api.js";
 import { h } from "../../base/dom.js";
 import { moment } from "../../base/format.js";
 import { callout, empty, hint, spacer, toolbar } from "../../parts/blocks.js";
@@ -25,8 +25,7 @@ function warnings({ enabled, jobs }) {
   ];
 }
 
-/** @param {AbortSignal} signal Aborted when the view is left. */
-export function overviewView(signal) {
+export function overviewView() {
   const say = words.overview;
   const view = region(async () => {
     const [stats, status] = await Promise.all([query("stats", { days: span }), query("status")]);
@@ -40,10 +39,9 @@ export function overviewView(signal) {
     return [
       warnings(status),
       isUnused ? empty(say.empty) : [heading, activity(stats, status, span)],
-      benefit(stats.holdout, view.refresh),
+      benefit(stats.holdout),
       harnesses(status.harnesses),
     ];
-  });
-  events.addEventListener("loop", view.refresh, { signal });
+  }, ["change", "loop"]);
   return view.element;
 }

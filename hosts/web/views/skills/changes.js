@@ -9,22 +9,15 @@ import { ask } from "../../parts/dialog.js";
 import { toast } from "../../parts/toast.js";
 import { words } from "../../words/index.js";
 
-/**
- * @param {string} id An entry of the ledger.
- * @param {() => unknown} refresh
- */
-export const undoButton = (id, refresh) =>
+/** @param {string} id An entry of the ledger. */
+export const undoButton = (id) =>
   button(words.skills.undo, async () => {
     await command("skills.undo", { id });
     toast(words.skills.undone);
-    await refresh();
   });
 
-/**
- * @param {FullSkill} skill
- * @param {() => unknown} refresh
- */
-export function skillActions({ name, state, text, problems, similar }, refresh) {
+/** @param {FullSkill} skill */
+export function skillActions({ name, state, text, problems, similar }) {
   const say = words.skills;
 
   /** @param {Exclude<SkillChange, "undo">} action */
@@ -32,28 +25,28 @@ export function skillActions({ name, state, text, problems, similar }, refresh) 
     const { id, warnings } = await command(`skills.${action}`, { name, ...fields });
     toast([`${say.actions[action]} ${name}`, warnings.map(hint)], {
       tone: warnings.length > 0 ? "warn" : "good",
-      action: undoButton(id, refresh),
+      action: undoButton(id),
     });
   }
 
   function reject() {
     const reason = h("input");
     const submit = () => change("reject", { reason: reason.value.trim() || null });
-    ask({ ...say.rejectForm(name), fields: field(say.rejectReason, reason), isDestructive: true, submit, done: refresh });
+    ask({ ...say.rejectForm(name), fields: field(say.rejectReason, reason), isDestructive: true, submit });
   }
 
   function edit() {
     const file = h("textarea", { class: "source", rows: 16, required: true, spellcheck: "false" }, text);
-    ask({ ...say.editForm(name), fields: field("SKILL.md", file), submit: () => change("edit", { text: file.value }), done: refresh });
+    ask({ ...say.editForm(name), fields: field("SKILL.md", file), submit: () => change("edit", { text: file.value }) });
   }
 
-  const archive = () => ask({ ...say.archiveForm(name), isDestructive: true, submit: () => change("archive"), done: refresh });
+  const archive = () => ask({ ...say.archiveForm(name), isDestructive: true, submit: () => change("archive") });
   const editButton = button(words.edit, edit);
   if (state === "enabled") return toolbar(editButton, spacer(), button(say.archive, archive, { class: "danger" }));
-  if (state === "archived") return toolbar(button(say.restore, () => change("restore").then(refresh)));
+  if (state === "archived") return toolbar(button(say.restore, () => change("restore")));
   return toolbar(
-    button(say.enable, () => change("enable").then(refresh), { class: "primary", disabled: problems.length > 0 }),
-    similar.map((into) => button(say.mergeInto(into), () => change("merge", { into }).then(refresh))),
+    button(say.enable, () => change("enable"), { class: "primary", disabled: problems.length > 0 }),
+    similar.map((into) => button(say.mergeInto(into), () => change("merge", { into }))),
     editButton,
     spacer(),
     button(say.reject, reject, { class: "danger" }),

@@ -27,21 +27,17 @@ function shelf(state) {
       }
       return pageOf(skills, cursor);
     },
-    /** @returns {HTMLElement} */
     show(skill, index) {
       const own = health.find(({ name }) => name === skill.name);
-      return skillRow(skill, own, state === "candidate" && index === 0, list.refresh);
+      return skillRow(skill, own, state === "candidate" && index === 0);
     },
     whenEmpty: () => empty(say.empty[state]),
   });
   return [state === "candidate" ? hint(say.about) : room, list.element];
 }
 
-/**
- * @param {LedgerEntry} entry
- * @param {() => unknown} refresh
- */
-function ledgerRow({ id, at, action, name, summary, undoable, undone }, refresh) {
+/** @param {LedgerEntry} entry */
+function ledgerRow({ id, at, action, name, summary, undoable, undone }) {
   const say = words.skills;
   // Most summaries say only what the title does.
   const detail = summary.split(" ").slice(1).join(" ") !== name && summary;
@@ -49,15 +45,14 @@ function ledgerRow({ id, at, action, name, summary, undoable, undone }, refresh)
     id,
     rowText(`${named(say.actions, action)} ${name}`, byline(ago(at), detail)),
     undone && badge(say.wasUndone),
-    undoable && undoButton(id, refresh),
+    undoable && undoButton(id),
   );
 }
 
 function history() {
   const list = pagedRows({
     load: (paging) => query("skills.log", paging),
-    /** @returns {HTMLElement} */
-    show: (entry) => ledgerRow(entry, list.refresh),
+    show: ledgerRow,
     whenEmpty: () => empty(words.skills.empty.history),
   });
   return [list.element];

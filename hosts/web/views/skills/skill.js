@@ -34,9 +34,8 @@ function source({ state, path, text, diff, similar: [closest] }) {
 /**
  * @param {FullSkill} skill
  * @param {SkillHealth | undefined} health
- * @param {() => unknown} refresh
  */
-function body(skill, health, refresh) {
+function body(skill, health) {
   const say = words.skills;
   const turns = skill.turns.map((turn) => h("div", {}, h("code", {}, turn)));
   const failures = skill.failReasons.map((reason) => h("div", {}, reason));
@@ -49,7 +48,7 @@ function body(skill, health, refresh) {
       [say.failures, failures],
       [say.evidence, turns.length > 0 ? turns : skill.state === "candidate" && say.noEvidence],
     ]),
-    skillActions(skill, refresh),
+    skillActions(skill),
   ];
 }
 
@@ -57,9 +56,8 @@ function body(skill, health, refresh) {
  * @param {Skill} skill
  * @param {SkillHealth | undefined} health Only an enabled skill has one.
  * @param {boolean} isOpen
- * @param {() => unknown} refresh
  */
-export function skillRow(skill, health, isOpen, refresh) {
+export function skillRow(skill, health, isOpen) {
   const say = words.skills;
   const { name, state, uses } = skill;
   const usage = uses > 0 ? byline(say.usage(skill), ago(skill.lastUsed)) : byline(say.unused);
@@ -69,5 +67,5 @@ export function skillRow(skill, health, isOpen, refresh) {
     skill.problems.length > 0 && badge(say.invalid, "bad"),
     health && badge(say.tiers[health.tier], TONES[health.tier]),
   ];
-  return foldingRow(`${state}/${name}`, summary, async () => body(await query("skills.show", { name }), health, refresh), isOpen);
+  return foldingRow(`${state}/${name}`, summary, async () => body(await query("skills.show", { name }), health), isOpen);
 }
