@@ -81,6 +81,7 @@ test("an import reads files as they are saved, and names each bad line", async (
       (await page.locator(".refusals li").allTextContents()).join("\n"),
       /^Line 4 it is not valid JSON.*\nLine 5 recipe is no type/,
     );
+    assert.doesNotMatch(await page.locator(".refusals").textContent(), /line 1/);
   }
   await click(page, "Import 2 items");
   await see(page, "Imported notepad.txt");

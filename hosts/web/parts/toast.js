@@ -5,6 +5,7 @@ import { h } from "../base/dom.js";
 import { words } from "../words/index.js";
 
 const SHOWN_MS = 8000;
+const SHOWN_WITH_ACTION_MS = 20_000;
 const MOST = 3;
 
 export const toasts = h("div", { class: "toasts", role: "status" });
@@ -18,7 +19,8 @@ export function toast(content, { tone = "good", action } = {}) {
   const close = h("button", { type: "button", class: "quiet", "aria-label": words.close }, "×");
   const element = h("div", { class: `toast ${tone}` }, h("div", {}, content), action, close);
   for (const control of [action, close]) control?.addEventListener("click", () => element.remove());
-  const expire = () => setTimeout(() => (element.matches(":hover, :focus-within") ? expire() : element.remove()), SHOWN_MS);
+  const shownMs = action ? SHOWN_WITH_ACTION_MS : SHOWN_MS;
+  const expire = () => setTimeout(() => (element.matches(":hover, :focus-within") ? expire() : element.remove()), shownMs);
   if (tone !== "bad") expire();
   toasts.append(element);
   if (toasts.childElementCount > MOST) toasts.firstElementChild?.remove();

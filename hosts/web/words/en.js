@@ -251,7 +251,7 @@ export const en = {
     sources: {
       "user-confirmed": "Set by you",
       "tool-derived": "From tool calls",
-      "model-inferred": "Inferred by a model",
+      "model-inferred": "Inferred",
       merged: "Merged",
       "chat-mention": "Mentioned in chat",
     },

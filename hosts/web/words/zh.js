@@ -219,7 +219,7 @@ export const zh = {
     sources: {
       "user-confirmed": "由你设置",
       "tool-derived": "来自工具调用",
-      "model-inferred": "由模型推断",
+      "model-inferred": "推断所得",
       merged: "合并所得",
       "chat-mention": "对话中提到",
     },

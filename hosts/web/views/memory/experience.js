@@ -66,7 +66,9 @@ function body(experience) {
 export function experienceRow(experience) {
   const say = words.memory;
   const { id, title, text, reason, uses, verdict } = experience;
-  const match = reason && h("span", { class: "match" }, say.match(say.reason(reason), experience.clearsFloor === true));
+  const match =
+    reason &&
+    h("span", { class: experience.clearsFloor ? "match" : "hint" }, say.match(say.reason(reason), experience.clearsFloor === true));
   const summary = [
     rowText(
       withCode(title),

@@ -5,6 +5,9 @@ import { words } from "../../words/index.js";
 
 const FILE_MIB = 256;
 
+/** The parser is given one line at a time, and so calls each the first. */
+const OWN_LINE_NUMBER = / \(line 1 column \d+\)| at line 1\b/;
+
 /** @typedef {{ order: number, place: string }} Place `place` is such as "Line 3". */
 /** @typedef {Place & { item: unknown, bytes: number }} Found */
 /** @typedef {Place & { reason: string }} Refusal */
@@ -83,7 +86,7 @@ function jsonLines(lines) {
     // Trimming also drops the byte-order mark of a file that was joined on.
     const parsed = parse(line.trim());
     if ("item" in parsed) contents.found.push(found(parsed.item, order, place));
-    else contents.refused.push({ order, place, reason: words.transfer.notJson(parsed.error) });
+    else contents.refused.push({ order, place, reason: words.transfer.notJson(parsed.error.replace(OWN_LINE_NUMBER, "")) });
   }
   return contents;
 }

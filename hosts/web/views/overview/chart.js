@@ -4,6 +4,9 @@ import { h, sized } from "../../base/dom.js";
 import { DAY_MS, shortDay } from "../../base/format.js";
 import { words } from "../../words/index.js";
 
+/** A single event should not look like a peak. */
+const LOWEST_TOP = 4;
+
 /**
  * The days that the last `span` times 24 hours touch, oldest first.
  * @param {number} span
@@ -25,7 +28,7 @@ export function daysOf(span, utcOffsetMinutes) {
  */
 export function dayChart({ days, records, series, format, scale }) {
   const byDay = new Map(records.map((record) => [record.day, record]));
-  const top = scale ?? Math.max(1, ...records.map((record) => series.reduce((sum, { of }) => sum + of(record), 0)));
+  const top = scale ?? Math.max(LOWEST_TOP, ...records.map((record) => series.reduce((sum, { of }) => sum + of(record), 0)));
   /** @param {Day} record */
   const describe = (record) => `${shortDay(record.day)}: ${series.map(({ label, of }) => `${label} ${format(of(record))}`).join(", ")}`;
 

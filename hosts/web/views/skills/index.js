@@ -39,8 +39,9 @@ function shelf(state) {
 /** @param {LedgerEntry} entry */
 function ledgerRow({ id, at, action, name, summary, undoable, undone }) {
   const say = words.skills;
-  // Most summaries say only what the title does.
-  const detail = summary.split(" ").slice(1).join(" ") !== name && summary;
+  // Most summaries begin with what the title says: a verb and the name.
+  const afterVerb = summary.slice(summary.indexOf(" ") + 1);
+  const detail = name && afterVerb.startsWith(name) ? afterVerb.slice(name.length).replace(/^:? /, "") : summary;
   return row(
     id,
     rowText(`${named(say.actions, action)} ${name}`, byline(ago(at), detail)),
