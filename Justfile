@@ -20,12 +20,16 @@ lint:
     cargo fmt --all --check
     cargo clippy --workspace --all-targets --locked -- -D warnings
     cargo clippy --package pawl-guest --target wasm32-wasip2 --locked -- -D warnings
-    scripts/tools.sh node js python-lint
+    cargo fmt --manifest-path tests/fuzz/Cargo.toml --check
+    cargo clippy --manifest-path tests/fuzz/Cargo.toml --locked -- -D warnings
+    scripts/tools.sh node js python-lint actionlint
     {{ node }} node_modules/.bin/biome ci
     hosts/node/build.sh --check
-    .tools/python-lint/bin/ruff check --no-cache scripts
-    .tools/python-lint/bin/ruff format --no-cache --check scripts
+    hosts/python/build.sh --check
+    .tools/python-lint/bin/ruff check --no-cache scripts fixtures
+    .tools/python-lint/bin/ruff format --no-cache --check scripts fixtures
     .tools/python-lint/bin/mypy --strict --ignore-missing-imports --cache-dir /dev/null scripts
+    .tools/actionlint/bin/actionlint
 
 # Measure on the corpora, and fail if a figure is worse than the recorded one. --record writes them anew
 eval corpus="../shared/corpus" *flags: build
@@ -35,25 +39,33 @@ eval corpus="../shared/corpus" *flags: build
 fit corpus="../shared/corpus": build
     target/release/pawl-eval "{{ corpus }}" --fit
 
-# Time pawl beside its peers: guard, memory, node, hooks and proxy, or those named
-bench corpus="../shared/corpus" *parts="guard memory node hooks proxy": dist
-    scripts/tools.sh oh-my-pi
+# Time pawl beside its peers: every part, or those named
+bench corpus="../shared/corpus" *parts="guard memory team node python hooks proxy": dist
+    scripts/tools.sh oh-my-pi postgres
     for part in {{ parts }}; do case $part in \
         guard | memory) target/release/pawl-bench $part "{{ corpus }}" ;; \
+        team) scripts/postgres.sh with target/release/pawl-bench team "{{ corpus }}" ;; \
+        python) {{ node }} benches/node/python.mjs "{{ corpus }}" ;; \
         node) {{ node }} --expose-gc benches/node/bench.mjs "{{ corpus }}" ;; \
         *) {{ node }} benches/node/$part.mjs ;; \
     esac || exit; done
 
-# Drive real harnesses against a scripted model, with what dist holds
+# Fuzz the parsers, for so many seconds each
+fuzz seconds="180" *targets="transcripts event_streams imports console drafts":
+    tests/fuzz/run.sh {{ seconds }} {{ targets }}
+
+# Drive real harnesses, a browser and PostgreSQL with what dist holds. Only the model is scripted
 e2e *files="tests/e2e/*.test.mjs": dist
-    scripts/tools.sh node js pnpm dsh dsh-v3 pi claude-code codex
+    scripts/tools.sh node js pnpm dsh dsh-v3 dsh-web pi claude-code codex chromium postgres python python-wheels
+    scripts/postgres.sh with cargo test {{ cargo_flags }} --test postgres
     {{ node }} --test --test-concurrency=1 {{ files }}
 
-# Build dist/pawl, dist/pawl.wasm and the npm package dist/pawl.tgz
+# Build dist/pawl, dist/pawl.wasm, the npm package dist/pawl.tgz and the wheel
 dist: build
     mkdir -p dist
     cp "target/guest/wasm32-wasip2/component/pawl_guest.wasm" dist/pawl.wasm
     hosts/node/build.sh
+    hosts/python/build.sh
     PAWL_NPM_PACKAGE="$PWD/dist/pawl.tgz" cargo build {{ cargo_flags }}
     rm -f dist/pawl && cp target/release/pawl dist/pawl
 

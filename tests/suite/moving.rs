@@ -84,7 +84,7 @@ fn a_damaged_line_costs_only_itself_and_a_dry_run_changes_nothing() {
     assert_eq!(one(&sandbox, "import export.jsonl --dry-run")["imported"], count);
     assert!(pawl(&sandbox, "memory list").is_empty());
     let output = sandbox.run(&["import", path.to_str().unwrap()]);
-    assert!(output.stderr.contains(&format!("export.jsonl:{}", count + 3)), "{output:?}");
+    assert!(output.stderr.contains(&format!("export.jsonl: line {}", count + 3)), "{output:?}");
     assert_eq!(pawl(&sandbox, "memory list").len(), 11);
 }
 
@@ -175,7 +175,7 @@ fn the_originals_database_is_read_with_its_log_and_left_untouched() {
 fn from_a_harness_home_only_the_originals_files_are_taken() {
     let sandbox = Sandbox::new();
     sandbox.write("dsh/profiles/web/node_modules/some/options.json", r#"{"enabled": false}"#);
-    assert!(sandbox.run(&["import", "dsh"]).stderr.contains("holds nothing that pawl imports"));
+    assert!(sandbox.run(&["import", "dsh"]).stderr.contains("holds no file that pawl imports"));
     let foreign = sandbox.write("other.json", r#"{"enabled": false, "theme": "dark", "port": 80}"#);
     assert_eq!(import(&sandbox, &foreign), json!([0, 0, 1]));
 

@@ -112,7 +112,8 @@ fn labelled_value(text: &str, label: Range<usize>) -> Option<Range<usize>> {
     let value = rest.split(|c: char| c.is_whitespace() || "\"'\\`，。；".contains(c)).next()?;
     let value = value.trim_end_matches([',', ';', ')', '}', '.']);
     let is_prose = text[label.clone()].trim_end().ends_with(" is") && value.chars().all(char::is_alphabetic);
-    let is_code = pattern::PLACEHOLDER.is_match(value) || pattern::CODE_VALUE.is_match(value);
+    let is_code =
+        pattern::PLACEHOLDER.is_match(value) || pattern::CODE_VALUE.is_match(value.trim_end_matches([')', ':']));
     (!value.is_empty() && !is_code && !is_prose).then_some(label.end..label.end + value.len())
 }
 

@@ -13,6 +13,7 @@ use crate::guard::fingerprint;
 use crate::settings::Settings;
 use crate::settings::schema::{SELECT_MODEL, STANDARD_MODEL, STRONG_MODEL, TOOL_GUARD, TOOL_GUARD_AT};
 use crate::trace::call::Call;
+use crate::trace::shell::Purpose;
 
 const KEY: &str = "failing-calls";
 const KEPT: usize = 200;
@@ -53,8 +54,9 @@ pub fn note_calls(tx: &mut Tx, project: &Project, settings: &Settings, turn: &Re
     let mut strikes = strikes(tx, project)?;
     let (worked, failed): (Vec<&Call>, Vec<&Call>) = turn.calls.iter().partition(|call| !call.failed);
     if turn.outcome.verdict() == Verdict::Fail || turn.outcome.score() <= 0.3 {
-        // A check that fails is doing its job.
-        let failed = crate::base::hash::set(failed.into_iter().filter(|call| !call.is_check()).map(fingerprint::exact));
+        // A test suite that fails is doing its job.
+        let failed = failed.into_iter().filter(|call| !call.does(Purpose::Suite));
+        let failed = crate::base::hash::set(failed.map(fingerprint::exact));
         strikes.extend(failed.into_iter().map(|call| Strike { call, at: tx.now }));
     }
     let worked = crate::base::hash::set(worked.into_iter().map(fingerprint::exact));

@@ -127,6 +127,14 @@ fn got_past(failed: &Call, later: &Call, signature: Option<&Signature>) -> Optio
     {
         likeness = likeness.max(0.5);
     }
+    // Another program has other flags, and still works on the same things.
+    let operands = |call: &Call| -> Vec<String> {
+        let arguments = call.segments.iter().flat_map(|segment| segment.tokens.iter().skip(1));
+        arguments.filter(|token| !token.starts_with('-')).cloned().collect()
+    };
+    if operands(failed).len() >= 2 && operands(failed) == operands(later) {
+        likeness = likeness.max(0.5);
+    }
     let recurs = || {
         signature
             .is_some_and(|signature| failure::signatures(&later.output).iter().any(|again| again.key == signature.key))
@@ -212,7 +220,9 @@ fn preparations<'a>(between: &[&'a Call], failed: &Call, worked: &Call, or_any: 
         || between.iter().flat_map(|&call| call.segments.iter().filter(is_new).map(move |segment| (segment, call)));
     let mut found: Vec<_> = all()
         .filter(|(segment, call)| {
-            segment.purpose == Purpose::Setup || (call.segments.len() == 1 && segment.first() == "cd")
+            segment.purpose == Purpose::Setup
+                || segment.is_project_tool()
+                || (call.segments.len() == 1 && segment.first() == "cd")
         })
         .collect();
     if found.is_empty() && or_any {
@@ -293,6 +303,12 @@ mod tests {
                 "Error: Cannot find module './gen'",
                 &["node tools/prepare.js", "npm test"],
                 "ran `node tools/prepare.js`, then the same call worked",
+            ),
+            (
+                "npm test",
+                "Error: api.ts has drifted",
+                &["sed -i s/a/b/ schema/api.yaml", "node tools/types.js", "npm test"],
+                "ran `node tools/types.js`, then the same call worked",
             ),
             (
                 "make test",

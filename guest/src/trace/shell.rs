@@ -99,14 +99,32 @@ impl Reader {
 
     fn end_segment(&mut self) {
         self.end_token();
-        let tokens = std::mem::take(&mut self.tokens);
-        if tokens.first().is_some_and(|first| !(self.piped && among(first, FILTERS))) {
+        let tokens = without_subshell(std::mem::take(&mut self.tokens));
+        if !tokens.is_empty() {
             let mut segment = Segment { tokens, purpose: Purpose::Other };
             segment.purpose = segment.classify();
-            self.segments.push(segment);
+            let writes = segment.purpose == Purpose::Write && segment.target().is_some();
+            if !self.piped || !among(segment.first(), FILTERS) || writes {
+                self.segments.push(segment);
+            }
         }
         self.piped = false;
     }
+}
+
+/// Drops the parentheses of `(cd app && make)`, and keeps those of `echo $(date)`.
+fn without_subshell(mut tokens: Vec<String>) -> Vec<String> {
+    if let Some(first) = tokens.first_mut() {
+        *first = first.trim_start_matches('(').to_owned();
+    }
+    let count = |sign| tokens.iter().map(|token| token.matches(sign).count()).sum::<usize>();
+    if count(')') > count('(')
+        && let Some(last) = tokens.last_mut().filter(|last| last.ends_with(')'))
+    {
+        last.pop();
+    }
+    tokens.retain(|token| !token.is_empty());
+    tokens
 }
 
 fn program(tokens: &[String]) -> (String, &[String]) {
@@ -152,6 +170,16 @@ impl Segment {
         (!starts_with_any(target, &["/dev/", "&"])).then_some(target)
     }
 
+    /// Whether it runs one of the project's own tools, such as a generator, and not a test or a demonstration.
+    pub fn is_project_tool(&self) -> bool {
+        let is_tool = |token: &String| {
+            let path = token.trim_start_matches("./");
+            starts_with_any(path, &["tools/", "scripts/", "bin/"])
+                || starts_with_any(base_name(path), &["gen", "regen"])
+        };
+        self.purpose == Purpose::Run && self.tokens.iter().take(3).any(is_tool) && !self.text().contains("test")
+    }
+
     fn classify(&self) -> Purpose {
         let (program, rest) = self.program();
         let program = program.as_str();
@@ -159,7 +187,7 @@ impl Segment {
             rest.iter().map(String::as_str).filter(|token| !token.starts_with('-')).take(3).collect();
         let verb = plain.first().copied().unwrap_or_default();
         let in_place = among(program, "sed perl") && rest.iter().any(|token| starts_with_any(token, &["-i", "-pi"]));
-        let redirected = among(program, "cat echo printf") && self.target().is_some();
+        let redirected = among(program, "cat echo printf sed awk") && self.target().is_some();
         let has_setup_verb = plain.iter().take(2).any(|word| among(word, SETUP_VERBS))
             && !among(program, "git grep rg echo ls find cat which");
         // Not `git checkout`: given a file it discards work, which no hint should suggest.
@@ -194,9 +222,11 @@ impl Segment {
         let is_local = |token: &String| {
             starts_with_any(token, &["./", ".\\", "bin/", "scripts/"]) && base_name(token).eq_ignore_ascii_case(program)
         };
+        let is_module = |pair: &[String]| base_name(&pair[0]).starts_with("python") && pair[1] == "-m";
         let script = match plain.first() {
             Some(script) if among(program, INTERPRETERS) => script,
             _ if self.tokens.iter().any(is_local)
+                || (program != "pip" && self.tokens.windows(2).any(is_module))
                 || [".py", ".sh", ".ps"].iter().any(|ending| program.ends_with(ending)) =>
             {
                 program
@@ -233,6 +263,13 @@ mod tests {
     }
 
     #[test]
+    fn a_subshell_loses_its_parentheses_and_a_filter_that_writes_is_kept() {
+        let texts: Vec<String> =
+            segments("(cd a && make b); echo $(date) | sed s/x// > c").iter().map(Segment::text).collect();
+        assert_eq!(texts, ["cd a", "make b", "echo $(date)", "sed s/x// > c"]);
+    }
+
+    #[test]
     fn commands_are_told_apart_by_purpose() {
         for (command, purpose) in [
             ("CI=1 timeout 60 /usr/bin/python3.11 -m pytest -q", Purpose::Suite),
@@ -243,6 +280,8 @@ mod tests {
             ("docker compose exec web python manage.py test", Purpose::Suite),
             ("docker compose up -d", Purpose::Setup),
             ("python demo.py", Purpose::Run),
+            ("python3 -m shop.report low", Purpose::Run),
+            ("python -m pip list", Purpose::Other),
             ("pip install requests", Purpose::Setup),
             ("sed -i s/a/b/ x.py", Purpose::Write),
             ("grep install README.md", Purpose::Other),

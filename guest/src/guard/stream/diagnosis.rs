@@ -60,26 +60,23 @@ fn chars(bytes: &[u8]) -> u64 {
     bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u64
 }
 
-/// The shortest period with which the tail repeats for a whole copy, and how many bytes repeat. This is
+/// Each distance at which the tail stood before, nearest first, and how many bytes are the same there. This is
 /// the Z-algorithm on the reversed text, so it is linear however nearly periodic the text is.
-fn exact_cycle(bytes: &[u8]) -> Option<(usize, usize)> {
+fn exact_repeats(bytes: &[u8]) -> impl Iterator<Item = (usize, usize)> {
     let back = |n: usize| bytes[bytes.len() - 1 - n];
-    let mut runs = vec![0_u32; bytes.len() / 2 + 1];
+    let mut runs = vec![0_u32; bytes.len()];
     let (mut left, mut right) = (0, 0);
-    for period in 1..runs.len() {
+    (1..bytes.len()).filter_map(move |period| {
         let mut run = if period < right { (runs[period - left] as usize).min(right - period) } else { 0 };
         while period + run < bytes.len() && back(run) == back(period + run) {
             run += 1;
-        }
-        if run >= period.max(EXACT_BYTES) {
-            return Some((period, run));
         }
         runs[period] = run as u32;
         if period + run > right {
             (left, right) = (period, period + run);
         }
-    }
-    None
+        (run >= EXACT_BYTES).then_some((period, run))
+    })
 }
 
 fn inexact_rule(bytes: &[u8], cause: Cause, distance: usize) -> &'static str {
@@ -117,7 +114,9 @@ pub fn diagnose(ring: &Ring, offset: u64, alarm: Alarm) -> Verdict {
     let bytes = ring.bytes(alarm.bytes);
     let last = |count: usize| &bytes[bytes.len() - count.min(bytes.len())..];
     let mut onset = alarm.since;
-    let (rule, period, sample) = match exact_cycle(&bytes) {
+    let mut repeats = exact_repeats(&bytes).peekable();
+    let nearest = repeats.peek().map(|&(distance, _)| distance);
+    let (rule, period, sample) = match repeats.find(|(period, run)| run >= period) {
         Some((period, run)) => {
             let exact_onset = offset - chars(last(run));
             // Unless the cycle began before the ring did, or only ends a longer, inexact repetition.
@@ -133,7 +132,7 @@ pub fn diagnose(ring: &Ring, offset: u64, alarm: Alarm) -> Verdict {
             (rule, period, run)
         }
         None => {
-            let distance = alarm.distance.min(bytes.len());
+            let distance = nearest.unwrap_or(alarm.distance).min(bytes.len());
             (inexact_rule(&bytes, alarm.cause, distance), distance, SAMPLE_BYTES)
         }
     };

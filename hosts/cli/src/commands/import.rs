@@ -137,7 +137,7 @@ impl Importer {
             // Not from the folders below, where a harness keeps its logs and its packages.
             files = home::entries(folder);
             files.retain(|path| path.is_file() && ["jsonl", "json"].contains(&input::ending(path).as_str()));
-            anyhow::ensure!(!files.is_empty(), "{}: the folder holds nothing that pawl imports", folder.display());
+            anyhow::ensure!(!files.is_empty(), "{}: the folder holds no file that pawl imports", folder.display());
         }
         for item in found {
             self.add(folder.join(plain(item.get("path").unwrap_or(&item["name"]))).display().to_string(), item)?;

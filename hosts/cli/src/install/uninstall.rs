@@ -95,12 +95,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
     plan.make();
     ensure!(plan.done == leaving, "pawl is still in a harness, so its skills and data were kept");
     change::make(own)?;
-    say_what_remains(&home, args.purge)?;
+    say!("\nUninstalled. Restart any harness that is running.");
+    match staying {
+        Some(harness) => say!("pawl is still in {}, so its data and skills remain.", harness.name()),
+        None => say_what_remains(&home, args.purge)?,
+    }
     Ok(ExitCode::from(u8::from(plan.has_failed)))
 }
 
 fn say_what_remains(home: &Home, is_purged: bool) -> Result<()> {
-    say!("\nUninstalled. Restart any harness that is running.");
     let skills = linked_skills(home);
     if !skills.is_empty() {
         say!("These skills are still linked: {}. --unlink-skills unlinks those that you enabled.", listed(skills));

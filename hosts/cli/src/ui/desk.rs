@@ -16,7 +16,7 @@ pub struct Desk {
 /// The user's profile and lessons are files of the library too.
 fn concerns_library(request: &Value) -> bool {
     let op = request["command"]["op"].as_str().or(request["op"].as_str()).unwrap_or_default();
-    op.starts_with("skills.") || ["import", "export", "memory.forget", "memory.edit"].contains(&op)
+    op.starts_with("skills.") || ["status", "import", "export", "memory.forget", "memory.edit"].contains(&op)
 }
 
 impl Desk {
