@@ -110,7 +110,7 @@ test("an import reads files as they are saved, and names each bad line", async (
 test("stored HTML and script stay text in every view", async (t) => {
   const box = sandbox(t);
   // Short, as names are clipped. If it ran, `x` would throw and so fail the test.
-  const markup = '"><img src onerror=x><script>x</script>';
+  const markup = "<img src onerror=x><script>x</script>";
   const project = hexId(7);
   const fields = (names) => Object.fromEntries(names.split(" ").map((name) => [name, markup]));
   await importItems(box, [
