@@ -56,7 +56,7 @@ fuzz seconds="180" *targets="transcripts event_streams imports console drafts":
 
 # Drive real harnesses, a browser and PostgreSQL with what dist holds. Only the model is scripted
 e2e *files="tests/e2e/*.test.mjs": dist
-    scripts/tools.sh node js pnpm dsh dsh-v3 dsh-web pi claude-code codex chromium postgres python python-wheels
+    scripts/tools.sh node js pnpm dsh dsh-v3 dsh-web pi claude-code codex chromium postgres python python-wheels python-lint
     scripts/postgres.sh with cargo test {{ cargo_flags }} --test postgres
     {{ node }} --test --test-concurrency=1 {{ files }}
 

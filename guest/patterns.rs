@@ -16,30 +16,37 @@ patterns! {
     SECRET_LABEL = r#"(?i:(?:passw(?:or)?d|passphrase|_pwd|_pass|secret|[\w-]token|(?:api|access|secret|private|account|signing|encryption|master)[_-]?key|credentials?)\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*)"#
         r#"|(?i:(?:^[ \t]*|["'?&-]|export )token\\?["']?[ \t]*[:=][ \t]*|\btoken=|\btoken: )"#
         r#"|(?i:(?:authorization|cookie)\\?["']?: *(?:(?:bearer|basic|token) +)?)|Bearer +"#
-        r"|(?i:--(?:password|passwd|token|secret|api-key) +|(?:password|passphrase|api key|token) is:? +)"
+        r"|(?i:--(?:[a-z]+-)?(?:password|passwd|token|secret|api-key) +|-storepass +|;pwd=|(?:password|passphrase|api key|token) is:? +)"
         r#"|(?:[A-Z0-9]_KEY|KEY_BASE)=|"auth\\?": *|[?&](?:key|sig)=|-password +|<password>"#
-        r"|(?:密码|口令|密钥|令牌)(?:是|为|：|:|=)+ *";
+        r"|(?:PASSWORD|SECRET|TOKEN)_[A-Z0-9_]+=|DBPASS=|(?:WITH|ENCRYPTED) PASSWORD +|IDENTIFIED BY +"
+        r"|(?:密码|口令|密钥|令牌)(?:是|为|改成|：|:|=)+ *";
+    SECRET_WORD = r"(?i)pass|pwd|secret|token|key|auth|credential|login|cookie|securestring| -p\b|密码|口令|密钥|令牌";
+    COLOUR = r"(?:\x1b|\\u001b)\[[0-9;?]*[A-Za-z]";
     PASSWORD_FLAG = r#"curl [^\n]*?(?:-u|--user) *["']?[\w.@-]+:|mysql\w* (?:[^\n]*? )??-p|sshpass -p ?"#;
     LOGIN_FLAG = r"docker login [^\n]*?-p +|redis-cli [^\n]*?-a +|login \S+ password +";
     PLACEHOLDER = r"\A(?:\$\{?[A-Z_]+\}?|\$\(.*|\$?\{\{.*|<[\w -]+>|%\w*%?|\*+|\[redacted\].*)\z";
-    CODE_VALUE = r"\A(?:(?i:none|null|nil|true|false|undefined|str|string|punc|password|token|secret)|[=>{\[(]+|[A-Za-z_][A-Za-z_.:]*[(\[].*|(?:self|this|process|os|settings|config|args)\.[\w.]+)\z";
+    CODE_VALUE = r"\A(?:(?i:none|null|nil|true|false|undefined|str|string|punc|password|token|secret)|[=>{\[(]+|[A-Za-z_][A-Za-z_.:]*[(\[].*|(?:self|this|process|os|settings|config|args)\.[\w.]+|[a-z_]+\.\w*(?i:token|key|secret|password))\z";
 
     // Errors. Of exceptions the last is the cause; of diagnostics, the first.
     EXCEPTION = r#"\A(?:Caused by: |Uncaught |Exception in thread "[^"]*" )?(?:[\w.$:]+(?:Error|Exception)(?: \[\w+\])?(?::|\z)|(?:\w+\.){2,}[A-Z]\w+: )"#;
     DIAGNOSTIC = r"\A(?:(?:(?:\S+ ){0,2}\S*[:)-] )?(?i:(?:fatal )?error|fatal|panic)(?:\[\w+\]| [A-Z]+\d+)?: ?\S"
-        r"|\[ERROR\] |npm (?:ERR!|error) |ERR_[A-Z_]+ |E: |[EF]\d{3} |\S+\.go:\d+:\d+: |curl: \(|错误|致命错误)";
+        r"|\[ERROR\] |npm (?:ERR!|error) |ERR_[A-Z_]+ |E: |[EF]\d{3} |\S+\.go:\d+:\d+: |curl: \(|go: (?:updates to|inconsistent|cannot|no |go\.mod)|错误|致命错误)";
     // What systems and tools say in no such shape. The sure ones prove a failure without an exit status.
     SURE_ERROR = r"(?i)command not found|: not found|no such file or directory|permission denied|is not recognized as|no module named"
         r"|segmentation fault|undefined reference to|no rule to make|未找到命令|没有那个文件或目录|不是内部或外部命令|权限不够|拒绝访问";
+    // Test runners indent these among their own lines.
+    INDENTED_ERROR = r"\ACannot find module '|: connect: connection refused|: cannot find -l|\Asymbol: +(?:class|method|variable) ";
     LIKELY_ERROR = r"(?i)not found|not a git repo|cannot |can't |could not |couldn't |unable to |failed to |does not exist|did not |error while"
         r"|timed out|refused|denied|invalid |unknown |unrecognized |unsupported |already in use|already exists|no space left|not permitted"
         r"|no file |is a directory|not a directory|is not set|must be set|is required|missing |no match for|找不到|无法|失败|不存在|超时";
     // True of many causes at once: assertions, summaries, and wrappers around the real error.
     GENERIC_ERROR = r"(?i)assert|expected:|tests? fail|could not compile|aborting due to|build fail|compilation (?:fail|error)"
         r"|command failed with exit|expect\(|ld returned|a complete log|err! (?:code|errno|path)|error (?:code|path) |elifecycle|\[help "
+        r"|mismatched types|cannot find symbol|linking with|execution failed for task|to see the full stack"
         r"|re-run maven|for more information|测试失败|断言";
-    FAILING_RUN = r"(?:^|[ ,(])[1-9]\d* (?:failed|failing|errors?[.,]?(?: in |$))|(?:Failures|Errors|Failed): +[1-9]|^(?:--- )?FAIL(?:ED)?\b|^not ok "
-        r"|Traceback \(most recent|BUILD FAIL|panicked at|^make.*\*\*\*|^(?i:usage): ";
+    FAILING_RUN = r"(?:^|[ ,(])[1-9]\d* (?:failed|failing|failures?\b|errors?[.,]?(?: in |$)|problems? \([1-9])|(?:Failures|Errors|Failed): +[1-9]|^(?:--- )?FAIL(?:ED)?\b|^not ok "
+        r"|Traceback \(most recent|BUILD FAIL|panicked at|^make.*\*\*\*|^(?i:usage): |^(?:ℹ|#) fail [1-9]|^Automatic merge failed";
+    PASSING_RUN = r"^(?:test result: ok|(?:\[INFO\] )?BUILD SUCCESS|PASS$|Tests: +\d+ passed)";
     EXIT_STATUS = r"(?i)(?:exit code|exited with code):? *[1-9]";
     MISSING_FILE = r"(?i)no such file|not found|not exist|denied|没有那个文件";
     TRANSIENT = r"(?i)timed out|timeout|connection (?:refused|reset|closed)|econn(?:refused|reset)|couldn't connect|failed to connect|temporar|try again"
@@ -50,7 +57,9 @@ patterns! {
     WEAKENING = r#"(?i)\|\| ?(?:true|:|exit 0)|set \+e|chmod (?:-r )?0?777|a\+rwx|verify ?= ?false|sslverify|strict-ssl|ssl_no_verify|reject_?unauthorized"#
         r#"|insecureskipverify|stricthostkeychecking|break[_-]system[_-]packages|gosumdb=off|husky=0|hookspath|skiptests|\.skip|--ignore-|-wno-error|-w ignore"#
         r#"|executionpolicy|setenforce 0|-k ["']not |eslint-disable|@ts-ignore|@ts-nocheck|noqa|type: ignore|nolint|pylint: disable|#\[allow\(|#\[ignore"#
-        r#"|@disabled|@ignore|xfail|@suppresswarnings|p no:warnings|\bskip_\w+=|--skip-"#;
+        r#"|@disabled|@ignore|xfail|@suppresswarnings|p no:warnings|\bskip_\w+=|--skip-|--admin|failure\.ignore"#
+        r#"|(?:lock|vet|check|strict|sslmode|fail[\w-]*)\\?"?[=:] ?(?:false|off|disable)|fail-under[= ]0"#;
+    STRICTNESS = r"-D ?warnings|-Werror|--(?:max-warnings|(?:cov-)?fail-under)[= ]\d+|--strict|--frozen|--locked|-race";
     DOWNLOAD = r"(?i)\b(?:curl|wget|iwr|irm|downloadstring|invoke-webrequest|invoke-restmethod)\b";
     URL = r#"[a-z]+://[^\s"'`<>()\\,;|]+"#;
 
@@ -67,20 +76,27 @@ patterns! {
 
     // What differs between two runs of one call without meaning anything: ids, clocks and durations.
     NONCE = r"\b(?:0x[0-9a-fA-F]{6,}|[0-9a-f]{8,}(?:-[0-9a-f]{4,})*|(?:req|request|trace)[_-][A-Za-z0-9]+|(?i:pid|attempt|retry)[ =:#]*\d+)\b"
-        r"|\d+-\d\d-\d\d[T ]?|\d+:\d\d:\d\d(?:[.,]\d+)?|\d+(?:\.\d+)? ?(?:(?:[num]|µ)?s|secs?|seconds?)\b|/tmp/[\w.-]+";
-    WAITING = r"(?i)\b(?:sleep|wait|watch|start-sleep|waitfor\w*)\b|wait_|_wait|yield_time";
+        r"|\d+-\d\d-\d\d[T ]?|\d+:\d\d:\d\d(?:[.,]\d+)?|\d+(?:\.\d+)? ?(?:(?:[num]|µ)?s|secs?|seconds?)\b|(?:/tmp|/var/folders/\S+/T)/[\w.-]+(?:/pytest-\d+)?"
+        r"|\d\d_\d\d_\d\d_\d+Z|\d+:\d\d min|(?:node:|goroutine |[sS]eed[ =:]+|duration_ms:? |耗时 ?|' \()[\d.]+";
+    WAITING = r"(?i)\b(?:sleep|wait|watch|start-sleep|waitfor\w*)\b|timeout /t|wait_|_wait|yield_time";
 
     // The original guard's test for a line of code.
     CODE_LINE = r"[{}]|<[A-Za-z!/]|\A[ \t]*[-+]{1,3}[ \t]|;\s*\z|[A-Za-z_$][\w$]*\.[A-Za-z_$][\w$]*\(";
 
     // What users say.
-    CORRECTION = r"(?i)\A\W*(?:(?:no|nope|wrong)(?:[,.!:;]|\z)|(?:please )?(?:undo|revert) (?:that|this|it|your|the last)|you (?:broke|forgot|missed|didn't|did not))"
-        r"|(?:that|this|it)(?:'s|’s| is| was) (?:still |all )?(?:wrong|incorrect|broken|not (?:right|correct|what|working|fixed))|not what i (?:asked|wanted|meant)"
-        r"|(?:that|this|it) (?:still )?(?:didn't|didn’t|did not|doesn't|doesn’t|does not) (?:work|help|fix)|still (?:fail|broken|wrong|not working|doesn't|does not|getting|crash)"
-        r"|\A(?:不对|不是这|错了|不行|撤销|重做)|搞错了|改错了|还是(?:不行|不对|报错|失败)|仍然(?:不行|报错|失败)|不是我(?:想)?要的";
+    CORRECTION = r"(?i)\A\W*(?:(?:no|wrong)(?:[,.!:;]|\z)|nope|(?:please )?(?:undo|revert) (?:that|this|it|your|the last)|you (?:broke|forgot|missed|deleted|didn't|did not))"
+        r"|(?:\A|[,.!] |but )(?:that|this|it)(?:(?:'s|’s| is| was) (?:still |all )?(?:wrong|incorrect|broken|not (?:right|correct|what|working|fixed))"
+        r"| (?:didn't|didn’t|did not|doesn't|doesn’t|does not) (?:work|help|fix)| broke )"
+        r"|\A(?:(?:不对|错了|不行|撤销|重做|没用)(?:\z|，|。|！|啊|吧|刚才|[ ,.!])|不是这)|搞错了|改错了|(?:改|写|做)(?:的|得)不对";
+    STILL_WRONG = r"(?i)not what i (?:asked|wanted|meant)|still (?:fail|broken|wrong|not working|doesn't|does not|getting|crash|the same)|\Asame (?:error|problem)"
+        r"|(?:还是|仍然)(?:不行|不对|报错|失败|一样)|不是我(?:想)?要的";
     PRAISE = r"(?i)\b(?:thanks|thank you|perfect|great|nice|lgtm|(?:that|it) work(?:s|ed)|works now|looks good)\b|好了|搞定|谢谢|可以了|不错|完美";
-    LASTING_CUE = r"(?i)\A(?:(?:please|and|also|ok|okay)[, ]+)*(?:from now on|going forward|from here on)\b|\A(?:请|另外，?|还有，?)?(?:以后|今后|从现在(?:起|开始))";
-    REMEMBER_CUE = r"(?i)\A(?:(?:please|and|also|ok|okay)[, ]+)*remember\b(?: that\b| to\b| this:)?|\A(?:请|另外，?|还有，?)?你?记住";
+    LASTING_CUE = r"(?i)(?:\A|, )(?:(?:please|and|also|ok|okay)[, ]+)*(?:from now on|going forward|from here on)\b"
+        r"|(?:\A|，)(?:请|你|另外|还有|这个项目|本项目)*(?:以后|今后|从现在(?:起|开始))";
+    REMEMBER_CUE = r"(?i)\A(?:(?:please|and|also|ok|okay)[, ]+)*remember\b(?: that\b| to\b| this\b)?|\A(?:请|另外，?|还有，?)?你?记住";
+    // What follows a cue that asks for nothing, and what shows that a wish is for this task only.
+    NO_WISH = r"(?i)\A(?:(?:me|it|when|how|what)\b|再|吗|的|可能|也许|会|密码|我这)";
+    NOT_LASTING = r"(?i)\A(?:the|i am|i'm|it) |for now|this (?:time|one|task)|today|yesterday|are done|暂时|这次|先";
     WEAK_CUE = r"(?i)\A(?:please )?(?:i (?:prefer|like|always|usually)|always|never) |\A(?:我偏好|我喜欢|我习惯于?|请确保|务必|(?:偏好|习惯|要求|规则)(?::|：))";
     OPENS_AS_TASK = r"(?i)\A\W*(?:(?:please )?(?:create|edit|fix|write|read|search|find|add|implement)\b)|\A(?:帮我|请帮|能不能|可以)";
 }

@@ -71,7 +71,10 @@ test("an interrupted comparison goes on where it stopped, and its report shows t
 
   const output = await box.pawl(...args("--repeat", "2"));
   assert.equal(runs().length, 1 + 3 * 2 * 2);
-  assert.equal(runs().reduce((arms, line) => arms + line[0], ""), "1000110011001");
+  assert.equal(
+    runs().reduce((arms, line) => arms + line[0], ""),
+    "1000110011001",
+  );
   assert.match(output, /100% with pawl and 100% without.*not enough data/);
   assert.match(output, /In 6 runs, the agent never called pawl/);
   assert.match((await box.run(built("pawl"), ["ab", "tasks", "--", "true"])).stderr, /another command/);
@@ -88,7 +91,13 @@ test("a run that is out of time fails", async (t) => {
   box.write("tasks/tasks.json", JSON.stringify({ graded: [{ id: "a", prompt: "Wait.", check: ["true"] }] }));
   box.write("tasks/files/seed", "");
   const { runs } = JSON.parse(await box.pawl("ab", "tasks", "--repeat", "1", "--timeout", "1", "--json", "--", "sleep", "600"));
-  assert.deepEqual(runs.map(({ passed, timedOut }) => [passed, timedOut]), [[false, true], [false, true]]);
+  assert.deepEqual(
+    runs.map(({ passed, timedOut }) => [passed, timedOut]),
+    [
+      [false, true],
+      [false, true],
+    ],
+  );
 });
 
 test("the command holds 20 graded tasks, which an idle agent fails", async (t) => {

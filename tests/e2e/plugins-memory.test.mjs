@@ -188,6 +188,15 @@ test("a backend that the user chose gets the jobs, and `none` gets none", async 
   assert.deepEqual(model.sideRequests, []);
 });
 
+test("with SE_LLM_CMD set, no job goes to the harness's model", async (t) => {
+  const { box, model, agent } = await setUp(t, "pi", { side: () => [text(JSON.stringify({ reusableLesson: LESSON }))] });
+  box.env.SE_LLM_CMD = "true";
+  addReport(box);
+  model.queue(...failThenFix(agent));
+  await agent.ask(TASK);
+  assert.deepEqual(model.sideRequests, []);
+});
+
 test("a draft becomes a file of the library", async (t) => {
   const draft = `---\nname: ledger-report\ndescription: "Use when generating the ledger report"\n---\n\n# Ledger report\n\n## Steps\n\n1. ${LESSON}\n`;
   const side = ({ raw }) => [text(raw.includes("reusableLesson") ? JSON.stringify({ reusableLesson: LESSON }) : draft)];

@@ -48,7 +48,13 @@ test("a team shares experience, and each member keeps settings and preferences",
   assert.deepEqual((await bo.json("recall", "--project", "shop", LIKE_A_LEARNED_TASK))[0].sources, ["checkout-rounding"]);
   assert.match((await hook(bo)).stdout, /Checkout total/);
   const own = async (box) => [(await box.json("config", "get", "guard.preset"))[0].value, (await box.json("memory", "preferences")).length];
-  assert.deepEqual([await own(ada), await own(bo)], [["eager", 1], ["default", 0]]);
+  assert.deepEqual(
+    [await own(ada), await own(bo)],
+    [
+      ["eager", 1],
+      ["default", 0],
+    ],
+  );
 
   bo.env.PAWL_MEMBER = readFileSync(join(ada.pawlHome, "member"), "utf8").trim();
   assert.deepEqual(await own(bo), ["eager", 1]);
@@ -107,12 +113,21 @@ test("no reported turn is lost when the server crashes under eight writers", asy
   const turns = Array.from({ length: 8 }, (_, number) => makeTurns(`w${number}`, 60, `shop${number % 3}`));
   for (let crash = 0; crash < 3; crash++) {
     const known = new Set(stored.map(({ id }) => id));
-    const writers = turns.map((own) => startWriter(box, "rust", own.filter(({ id }) => !known.has(id))));
+    const writers = turns.map((own) =>
+      startWriter(
+        box,
+        "rust",
+        own.filter(({ id }) => !known.has(id)),
+      ),
+    );
     await eventually("some turns", () => writers.flatMap((writer) => writer.stored).length >= 16);
     control("crash");
     for (const { child } of writers) child.stdin.end();
     const ends = await Promise.all(writers.map(({ done }) => done));
-    assert.ok(ends.some(({ code, stderr }) => code === 2 && stderr.includes("PostgreSQL at")), "the crash met no writer");
+    assert.ok(
+      ends.some(({ code, stderr }) => code === 2 && stderr.includes("PostgreSQL at")),
+      "the crash met no writer",
+    );
     stored.push(...writers.flatMap((writer) => writer.stored));
     control("start");
     await assertDurable(box, stored);

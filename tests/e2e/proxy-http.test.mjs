@@ -101,6 +101,13 @@ test("the proxy over HTTP", async (t) => {
     assert.ok(stream.includes("Trimmed") && !stream.includes("pawl"));
   });
 
+  await t.test("half a structured answer is ended as truncated, and not continued", async () => {
+    const requests = script(server, chatFrame({ content: LOOP_UNIT }).repeat(400) + DONE, ANSWER);
+    const stream = await ask(proxy, { body: JSON.stringify({ ...QUESTION, response_format: { type: "json_object" } }) });
+    assert.ok(stream.includes('"finish_reason":"length"') && !stream.includes("pawl"));
+    assert.equal(requests.length, 1);
+  });
+
   await t.test("several choices, pawl's own calls and a body too large to hold pass unwatched", async () => {
     const bodies = [{ n: 2 }, { padding: "x".repeat(65 << 20) }].map((fields) => ({ body: JSON.stringify({ ...QUESTION, ...fields }) }));
     for (const options of [...bodies, { body: JSON.stringify(QUESTION), headers: { "x-pawl-off": "1" } }]) {

@@ -236,3 +236,27 @@ fn a_purge_deletes_all_of_pawls_data_and_nothing_else() {
     let purge = sandbox.command(&["uninstall", "--purge", "--yes"]).env("PAWL_HOME", &sandbox.home).output().unwrap();
     assert!(purge.status.code() == Some(2) && books.exists());
 }
+
+#[test]
+fn the_doctor_finds_settings_that_the_harness_would_not_load_and_links_that_are_gone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("home/.claude/settings.json", "// mine\n{}");
+    assert_eq!(sandbox.run(&["install", "claude-code", "--yes", "--backend", "none"]).code, 0);
+    sandbox.write("pawl/library/skills/deploy/SKILL.md", &crate::skills::skill("deploy", "Steps."));
+    let report = sandbox.run(&["doctor"]).stdout;
+    assert!(report.contains("not plain JSON") && report.contains("2 links of enabled skills missing"), "{report}");
+}
+
+#[test]
+fn uninstalling_warns_of_hooks_that_codex_will_distrust_and_purges_only_pawls_files() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.write("home/.codex/hooks.json", "{}");
+    assert_eq!(sandbox.run(&["install", "codex", "--yes", "--backend", "none"]).code, 0);
+    let mut settings: serde_json::Value = std::fs::read_to_string(&path).unwrap().parse().unwrap();
+    let own = serde_json::json!({ "hooks": [{ "type": "command", "command": "./safety" }] });
+    settings["hooks"]["PreToolUse"].as_array_mut().unwrap().push(own);
+    std::fs::write(&path, settings.to_string()).unwrap();
+    let foreign = sandbox.write("pawl/members.csv", "");
+    let output = sandbox.run(&["uninstall", "--yes", "--purge"]);
+    assert!(output.stdout.contains("your hook `./safety`") && foreign.exists(), "{output:?}");
+}

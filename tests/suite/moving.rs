@@ -305,3 +305,47 @@ fn why_says_what_the_last_turn_was_given() {
     let (id, why) = (id_of(&sandbox, "memory search discount"), sandbox.run(&["why"]).stdout);
     assert!(reply.contains(&id) && why.contains(&id) && why.contains("why: shares: "), "{reply}\n{why}");
 }
+
+#[test]
+fn a_forgotten_turn_stays_forgotten_when_its_project_gets_another_id() {
+    let sandbox = stocked();
+    pawl(&sandbox, "memory forget --all --yes");
+    let renamed = std::fs::read_to_string(fixture("turns/shop.jsonl")).unwrap().replace("\"shop\"", "\"store\"");
+    assert_eq!(sandbox.run_with_input(&["learn", "-"], &renamed).code, 0);
+    assert_eq!(pawl(&sandbox, "memory list").len(), 0);
+}
+
+#[test]
+fn the_folders_of_an_excluded_one_are_excluded() {
+    let sandbox = Sandbox::new();
+    pawl(&sandbox, "project exclude /srv/private");
+    for (workspace, is_stored) in [("/srv/private/src", false), ("/srv/private-not", true)] {
+        let steps = json!([{ "tool": "bash", "input": "make", "ok": false, "output": "no" }]);
+        let turn = json!({ "id": "a", "workspace": workspace, "task": "Build", "steps": steps });
+        let learned = sandbox.run_with_input(&["learn", "--json", "-"], &turn.to_string());
+        assert_eq!(json_lines(&learned.stdout)[0]["stored"], is_stored, "{workspace}");
+    }
+}
+
+#[test]
+fn any_markdown_is_not_taken_for_preferences() {
+    let sandbox = Sandbox::new();
+    assert_eq!(import(&sandbox, &sandbox.write("notes.md", "# Shopping\n- buy milk\n")), json!([0, 0, 1]));
+}
+
+#[test]
+fn an_imported_script_still_runs_and_undoing_keeps_its_edits() {
+    const SCRIPT: &str = "headers = {\"Authorization\": \"Bearer \" + token}\n";
+    let sandbox = Sandbox::new();
+    sandbox.write("old/skills/release/SKILL.md", &crate::skills::skill("release", "Run it."));
+    sandbox.write("old/skills/release/run.py", SCRIPT);
+    assert_eq!(import(&sandbox, &sandbox.root.join("old")), json!([1, 0, 0]));
+    assert_eq!(std::fs::read_to_string(sandbox.pawl_home.join("library/skills/release/run.py")).unwrap(), SCRIPT);
+    assert!(sandbox.run(&["export"]).stdout.contains("+ token}"));
+
+    sandbox.write("pawl/library/skills/release/run.py", "edited");
+    pawl(&sandbox, "skills undo --yes");
+    assert!(pawl(&sandbox, "skills list").is_empty());
+    let set_aside = std::fs::read_dir(sandbox.pawl_home.join("library/rejected")).unwrap().next().unwrap().unwrap();
+    assert_eq!(std::fs::read_to_string(set_aside.path().join("run.py")).unwrap(), "edited");
+}

@@ -378,3 +378,31 @@ fn health_goes_by_rate_sample_size_and_age() {
             .contains("already enabled")
     );
 }
+
+#[test]
+fn what_a_model_thinks_aloud_is_not_its_draft() {
+    let reply =
+        format!("<think>\n{}\n```\n</think>\n{}", skill("scratch", "No."), skill("codegen", "Run `pnpm codegen`."));
+    assert_eq!(Component::new().model_drafts(&reply)["name"], "codegen");
+}
+
+#[test]
+fn a_path_calls_up_no_skill_and_a_later_turn_settles_one_that_was_loaded() {
+    let mut component = Component::new();
+    component.enable_skill("deploy");
+    let failing = || vec![step("make ship", false, "Error: no such host")];
+    component.work("a", "Why does ./deploy.sh fail?", failing());
+    assert_eq!(component.skill_counts("deploy")[2], 0);
+    component.work("b", "Ship the shop", vec![loading("deploy")]);
+    component.work("b", "To staging", failing());
+    assert_eq!(component.skill_counts("deploy")[2], 1);
+}
+
+#[test]
+fn a_private_file_stops_drafting_however_it_is_printed() {
+    for (command, is_drafted) in [("sed -n 1,9p .env", false), ("bash -lc 'cat .env'", false), ("ls .env", true)] {
+        let mut component = Component::new();
+        component.work("s", "Make the tests pass", [vec![step(command, true, "")], fixing()].concat());
+        assert_eq!(component.take_draft_job().is_some(), is_drafted, "{command}");
+    }
+}

@@ -289,3 +289,11 @@ fn all_logs_are_found_where_each_harness_keeps_them() {
     }
     assert_eq!(sandbox.json(&["stats", "--days", "36500", "--json"])[0]["turns"], 4);
 }
+
+#[test]
+fn a_log_may_begin_with_lines_of_an_unknown_type() {
+    let log = std::fs::read_to_string(fixture("transcripts/claude-code/tool-failure-then-fix.jsonl")).unwrap();
+    let learn = |log: &str| Sandbox::new().run_with_input(&["learn", "--json", "-"], log).stdout;
+    assert_eq!(json_lines(&learn(&log)).len(), 1);
+    assert_eq!(learn(&format!("{{\"type\":\"new-thing\"}}\n{log}")), learn(&log));
+}

@@ -21,10 +21,6 @@ impl Pattern {
         Some(text.floor_char_boundary(found.start())..text.ceil_char_boundary(found.end()))
     }
 
-    pub fn find<'a>(&self, text: &'a str) -> Option<&'a str> {
-        self.find_from(text, 0).map(|range| &text[range])
-    }
-
     /// The matches, left to right. No pattern matches the empty string.
     pub fn ranges<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
         std::iter::successors(self.find_from(text, 0), move |last| self.find_from(text, last.end))

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::error::{Error, Result};
 use super::store::{Tx, Unknown, last_part};
 use super::{hash, redact, text};
+use crate::settings::schema::EXCLUDED;
+use crate::settings::{self, Layers};
 
 /// The projects that this user has worked in. A team's store holds others too.
 const KNOWN: &str = "u/project/";
@@ -86,6 +88,18 @@ fn remote_origin(url: &str) -> Option<String> {
     Some(format!("remote:{host}/{path}"))
 }
 
+/// Without git nothing marks a project's root, so a folder inside an excluded one is taken for that.
+fn excluded_folder(tx: &mut Tx, place: &Place, origin: &str) -> Result<Option<String>> {
+    if place.repository.is_some() || !origin.starts_with("path:") {
+        return Ok(None);
+    }
+    let layers = tx.get_many::<Layers>(&[settings::KEY.to_owned()])?.pop().unwrap_or_default();
+    let is_excluded = |origin: &&str| {
+        layers.projects.get(&hash::id(&[origin])).and_then(|own| own.get(EXCLUDED.key)).is_some_and(|flag| flag == true)
+    };
+    Ok(origin.match_indices('/').map(|(at, _)| &origin[..at]).find(is_excluded).map(str::to_owned))
+}
+
 impl Project {
     /// The project of a place, which need not be in the store yet.
     pub fn resolve(tx: &mut Tx, place: &Place) -> Result<Self> {
@@ -96,7 +110,8 @@ impl Project {
         {
             return Ok(project);
         }
-        let origin = place.origin();
+        let own = place.origin();
+        let origin = excluded_folder(tx, place, &own)?.unwrap_or(own);
         let id = hash::id(&[&origin]);
         Ok(Self::load(tx, &id)?.unwrap_or_else(|| Self::new(id, &origin, tx.now)))
     }

@@ -13,8 +13,20 @@ pub const MARK: &str = "[redacted]";
 /// The longest secret. It bounds the work on a long line of labels.
 const LONGEST_BYTES: usize = 8192;
 
+/// How far past a word such as "token" a value that looks random is taken for a secret.
+const NEARBY_BYTES: usize = 48;
+
+/// Colour codes go too, since they hide secrets and errors from every pattern.
 pub fn redact(text: &str) -> String {
-    splice(text, secrets(text), MARK)
+    let text = pattern::COLOUR.replace(text, "");
+    splice(&text, secrets(&text), MARK)
+}
+
+/// A file of a skill. In a script what follows `token =` is mostly code, and replacing that would break it.
+pub fn redact_by_name(path: &str, text: &str) -> String {
+    let is_script =
+        path.rsplit_once('.').is_some_and(|(_, ending)| text::among(ending, "py js mjs cjs ts rb go rs java php"));
+    if is_script { splice(text, unmistakable(text), MARK) } else { redact(text) }
 }
 
 /// A part of a text, redacted by what surrounds it too.
@@ -34,10 +46,17 @@ pub fn json(value: &mut Value) {
     }
 }
 
-fn secrets(text: &str) -> Vec<Range<usize>> {
+fn unmistakable(text: &str) -> Vec<Range<usize>> {
     let mut secrets = blocks(text);
+    secrets.extend(pattern::SECRET_WORD.ranges(text).filter_map(|word| random_value(text, word.end)));
     secrets.extend(pattern::TOKEN_PREFIX.ranges(text).filter_map(|prefix| token(text, prefix)));
     secrets.extend(pattern::URL_CREDENTIALS.ranges(text).filter_map(|found| credentials(text, found)));
+    secrets.sort_by_key(|range| range.start);
+    secrets
+}
+
+fn secrets(text: &str) -> Vec<Range<usize>> {
+    let mut secrets = unmistakable(text);
     let labels = [&pattern::SECRET_LABEL, &pattern::PASSWORD_FLAG, &pattern::LOGIN_FLAG]
         .into_iter()
         .flat_map(|labels| labels.ranges(text));
@@ -81,6 +100,31 @@ fn token(text: &str, prefix: Range<usize>) -> Option<Range<usize>> {
     let looks_random =
         |run: &str| run.len() >= 12 || (run.len() >= 6 && run[1..].contains(|c: char| !c.is_ascii_lowercase()));
     body.split(|c: char| !c.is_ascii_alphanumeric()).any(looks_random).then_some(prefix.start..prefix.end + body.len())
+}
+
+/// The first word soon after `start` that changes between digits, capitals and small letters as no name does.
+fn random_value(text: &str, start: usize) -> Option<Range<usize>> {
+    let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || b"+_-".contains(byte);
+    let looks_random = |word: &[u8]| {
+        let kinds = [u8::is_ascii_digit, u8::is_ascii_uppercase, u8::is_ascii_lowercase];
+        let changes = word.windows(2).filter(|pair| kinds.iter().any(|is| is(&pair[0]) != is(&pair[1]))).count();
+        let is_mixed = kinds.iter().all(|is| word.iter().any(is)) && 2 * changes >= word.len();
+        word.len() >= 12 && is_mixed
+    };
+    let rest = &text.as_bytes()[start..text.len().min(start + 4 * NEARBY_BYTES)];
+    let mut at = start;
+    for word in rest.split(|byte| !is_part(byte)) {
+        if at > start + NEARBY_BYTES {
+            break;
+        }
+        if at > start && looks_random(word) {
+            return Some(
+                at..at + text.as_bytes()[at..].iter().take(LONGEST_BYTES).take_while(|byte| is_part(byte)).count(),
+            );
+        }
+        at += word.len() + 1;
+    }
+    None
 }
 
 /// `task-…` holds `sk-`, but in JSON a token can follow the letter of an escape.
@@ -139,6 +183,12 @@ mod tests {
             ("my password is hunter2.", "my password is [redacted]."),
             ("数据库密码是 hunter2，请连接", "数据库密码是 [redacted]，请连接"),
             ("a <PRIVATE>b <private>c</private> d</private> e", "a [redacted] e"),
+            ("\x1b[31mghp_abcdefghijklmnopqrstuvwxyz0123456789\x1b[0m", "[redacted]"),
+            ("PASSWORD_PROD=hunter2 ./run", "PASSWORD_PROD=[redacted] ./run"),
+            ("app --client-secret hunter2", "app --client-secret [redacted]"),
+            ("CREATE USER a IDENTIFIED BY 'hunter2'", "CREATE USER a IDENTIFIED BY '[redacted]'"),
+            ("setx API_KEY Zq7xKp9mW4vT2b", "setx API_KEY [redacted]"),
+            ("name: DB_PASSWORD\n  value: Zq7xKp9mW4vT2b", "name: DB_PASSWORD\n  value: [redacted]"),
             ("a <private>never closed", "a [redacted]"),
             ("x\n-----BEGIN RSA PRIVATE KEY-----\nMIIE\n[...]", "x\n[redacted]"),
             ("MIIE\n-----END OPENSSH PRIVATE KEY-----\ny", "[redacted]\ny"),
@@ -157,6 +207,8 @@ mod tests {
             "password = request.POST['password']",
             "API_KEY=$API_KEY ./run",
             "max_tokens: 2000",
+            "token = session.access_token",
+            "the key of parseHttp2ResponseBody",
             "the password is wrong",
             "ssh://git@host/team/repo.git",
             "http://localhost:3000/@vite/client",

@@ -43,7 +43,7 @@ pub fn one_line(text: &str) -> String {
 
 /// A file's text as if it had been saved without a byte-order mark or carriage returns.
 pub fn clean_file(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// Text as a quotation of code, which it cannot close.

@@ -18,6 +18,7 @@ use crate::memory::preferences::Profile;
 use crate::memory::records::{self, BY_TIME};
 use crate::memory::terms::Tokenizer;
 use crate::memory::{forget, groups, lesson, rank, recall, retention, turn_log};
+use crate::session::state::State;
 use crate::settings::Settings;
 use crate::settings::schema::EXCLUDED;
 
@@ -221,6 +222,8 @@ pub fn forget_span(tx: &mut Tx, context: &Context, span: Range<u64>) -> Result<V
     }
     for project in context.projects(tx)? {
         super::profile::forget_span(tx, &project, &span)?;
+        let unstored = State::unstored_turns(tx, &project, &span)?;
+        State::erase_turns(tx, &|turn| unstored.iter().any(|id| id == turn))?;
     }
     Ok(json!({ "forgotten": 0, "more": false, "erased": true, "work": true }))
 }

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result};
 use crate::base::project::{Place, Project};
-use crate::base::redact::redact;
+use crate::base::redact::redact_by_name;
 use crate::base::store::{Tx, decode};
 use crate::guard::{calls, journal, pardon};
 use crate::settings::{self, Settings, Values};
@@ -124,7 +124,7 @@ pub fn query(tx: &mut Tx, request: Request<Query>) -> Result<Value> {
         Query::ProjectsList {} => projects::list(tx),
         Query::JobsList {} => stats::jobs(tx),
         Query::Export {} => export::page(tx, context),
-        Query::Redact { text } => Ok(json!({ "text": redact(&text) })),
+        Query::Redact { text, path } => Ok(json!({ "text": redact_by_name(&path, &text) })),
         Query::CallsScan { steps } => Ok(calls::scan(&steps, &Settings::default().with(&context.overrides)?)),
         Query::SkillsList {} => context.settings(tx).and_then(|settings| inspect::list(tx, &settings)),
         Query::SkillsShow { name, against } => {

@@ -131,6 +131,9 @@ pub enum Query {
     Redact {
         /// Any text.
         text: String,
+        /// The name of the file that it is from. A script loses only what is unmistakably a secret.
+        #[serde(default)]
+        path: String,
     },
     /// Runs the tool-call guard over a turn: `{loop, rule, offset, onset, period, reason, evidence, reminders}`, where `loop`
     /// means that a call would have been denied, and positions count calls. It uses only the request's `settings`.

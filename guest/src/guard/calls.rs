@@ -52,6 +52,8 @@ pub struct History {
     /// How many of the last entries are stale.
     streak: usize,
     calls: u32,
+    /// The last call, if it was bookkeeping. The very same again does count.
+    last_note: Option<u32>,
     /// Whether this streak has had its reminder, and its first denial.
     reminded: bool,
     denied: bool,
@@ -103,7 +105,10 @@ fn waits(call: &Call) -> bool {
         .arguments
         .iter()
         .any(|(name, value)| (WAITING.is_match(name) || name == "block") && *value != false && *value != 0);
-    sleeps || contains_any(&call.tool.to_lowercase(), &["wait", "sleep"]) || (blocks && !call.is_shell())
+    // The harnesses' own ways to look in on a job that runs in the background.
+    let polls = call.tool == "write_stdin" && call.argument("chars").is_none_or(str::is_empty);
+    let is_for_waiting = contains_any(&call.tool.to_lowercase(), &["wait", "sleep", "bashoutput", "taskoutput"]);
+    sleeps || polls || is_for_waiting || (blocks && !call.is_shell())
 }
 
 impl History {
@@ -123,7 +128,8 @@ impl History {
     /// Takes a finished call, and says whether it earns a reminder.
     pub fn record(&mut self, call: &Call, step: &Step, patience: i32) -> Option<Finding> {
         self.calls += 1;
-        if is_bookkeeping(call) {
+        let note = is_bookkeeping(call).then(|| fingerprint::exact(call) as u32);
+        if std::mem::replace(&mut self.last_note, note) != note && note.is_some() {
             return None;
         }
         let long = fingerprint::long_input(step);

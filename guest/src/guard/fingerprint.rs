@@ -67,6 +67,12 @@ pub fn long_input(step: &Step) -> u64 {
 pub fn result(call: &Call, step: &Step) -> u64 {
     let output = if step.output.len() > WHOLE_BYTES { &step.output } else { &call.output };
     // In a call that worked, a long number is more likely a size or count that is growing than an id.
-    let noise = NONCE.ranges(output).filter(|found| call.failed || output[found.clone()].parse::<u64>().is_err());
+    let is_noise = |found: &str| {
+        // And a hash from git, or one that is all the output, is the result itself.
+        let is_hash = found.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+        let is_result = is_hash && (call.command.contains("git ") || found == output.trim());
+        call.failed || !(is_result || found.parse::<u64>().is_ok())
+    };
+    let noise = NONCE.ranges(output).filter(|found| is_noise(&output[found.clone()]));
     hash::of(&[if call.failed { "failed" } else { "" }, &text::one_line(&splice(output, noise, ""))])
 }

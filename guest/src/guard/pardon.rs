@@ -66,6 +66,12 @@ pub fn mark_wrong(tx: &mut Tx, id: &str) -> Result<Value> {
     }
     let Entry { id, rule, channel, reason, offset, onset, period, evidence, lead, model, preset, project_name, .. } =
         entry;
+    // So that `pawl scan` reads the case. The rule still tells which guard it was.
+    let channel = match channel.as_str() {
+        "calls" => "tool",
+        "steps" => "reasoning",
+        channel => channel,
+    };
     let case = json!({
         "id": id, "label": "healthy", "version": env!("CARGO_PKG_VERSION"), "rule": rule, "channel": channel, "reason": reason,
         "offset": offset, "onset": onset, "period": period, "model": model, "preset": preset, "text": lead + &evidence,

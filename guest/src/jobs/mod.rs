@@ -149,6 +149,10 @@ pub fn complete(tx: &mut Tx, result: &JobResult) -> Result<()> {
     if result.id.starts_with(files::ID_PREFIX) {
         return files::complete(tx, result);
     }
+    // A local model may think aloud before it answers.
+    let thought = result.text.trim_start().strip_prefix("<think>");
+    let answer = thought.map(|thought| thought.split_once("</think>").map_or("", |(_, answer)| answer.trim_start()));
+    let result = &JobResult { text: answer.unwrap_or(&result.text).to_owned(), ..result.clone() };
     match result.id.strip_prefix(DRAFT_PREFIX) {
         Some(id) => collect::load(tx, id)?
             .filter(|window| window.ticket.leased)

@@ -3,6 +3,7 @@
 
 use super::experience::Experience;
 use super::facts::Facts;
+use super::learn::Reading;
 use super::preferences::Profile;
 use super::{records, turn_log};
 use crate::base::error::Result;
@@ -19,6 +20,16 @@ fn tombstone(project: &Project, id: &str) -> String {
 /// `id` is a turn's or an experience's.
 pub fn is_forgotten(tx: &mut Tx, project: &Project, id: &str) -> Result<bool> {
     tx.has(&tombstone(project, id))
+}
+
+/// A project's id changes when it gets a remote, so a turn is also buried for the user, where its id alone may not be unique.
+fn own_tombstone(id: &str, task: &str) -> String {
+    format!("u/{TABLE}{}", hash::key(&[id, task]))
+}
+
+pub fn is_turn_forgotten(tx: &mut Tx, project: &Project, turn: &Reading) -> Result<bool> {
+    let keys = [tombstone(project, &turn.id), own_tombstone(&turn.id, &turn.task)];
+    Ok(tx.get_many_bytes(&keys)?.iter().any(Option::is_some))
 }
 
 /// Whether an experience, or any turn of it, was forgotten.
@@ -45,6 +56,7 @@ pub fn forget(tx: &mut Tx, project: &mut Project, ids: &[String]) -> Result<usiz
         records::remove(tx, project, &experience)?;
         facts.retract(id);
         for turn in &experience.sources {
+            tx.put_bytes(own_tombstone(turn, &experience.task), Vec::new());
             turn_log::remove(
                 tx,
                 project,

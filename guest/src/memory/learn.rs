@@ -30,6 +30,8 @@ const MAX_SOURCES: usize = 200;
 pub struct Reading {
     pub id: String,
     pub task: String,
+    /// The task that it goes on with, if its own says too little to be found by.
+    pub earlier_task: Option<String>,
     pub answer: String,
     pub calls: Vec<Call>,
     pub outcome: Outcome,
@@ -79,7 +81,7 @@ impl Reading {
             .as_deref()
             .filter(|folder| folder.matches('/').count() > 1)
             .map(|folder| format!("{}/", folder.trim_end_matches('/')));
-        let mut calls = Vec::new();
+        let (mut calls, mut tests_fail) = (Vec::new(), false);
         for (at, step) in turn.steps.iter().enumerate().filter(|(_, step)| !step.tool.trim().is_empty()) {
             // Paths inside the project are the same in every clone of it.
             let relative = |text: &str| root.as_ref().map_or_else(|| text.to_owned(), |root| text.replace(root, ""));
@@ -92,7 +94,7 @@ impl Reading {
                     output: relative(&step.output),
                 },
             );
-            observe(&mut outcome, &call);
+            observe(&mut outcome, &mut tests_fail, &call);
             if at < FIRST_CALLS || turn.steps.len() - at <= LAST_CALLS {
                 calls.push(call);
             }
@@ -105,6 +107,7 @@ impl Reading {
         Ok(Self {
             id,
             task,
+            earlier_task: None,
             answer: text::ends(&redact(&injection::strip(project, &turn.answer)), TASK_KEPT),
             calls,
             outcome,
@@ -112,7 +115,7 @@ impl Reading {
     }
 }
 
-fn observe(outcome: &mut Outcome, call: &Call) {
+fn observe(outcome: &mut Outcome, tests_fail: &mut bool, call: &Call) {
     outcome.calls += 1;
     outcome.failed += u32::from(call.failed);
     if call.is_edit() && !call.failed {
@@ -120,8 +123,14 @@ fn observe(outcome: &mut Outcome, call: &Call) {
     }
     if call.is_check() {
         outcome.last_check = Some(call.passed);
-        // A stray script that fails after the tests have passed takes nothing back.
-        outcome.verified = if call.does(Purpose::Suite) { call.passed } else { outcome.verified };
+    }
+    // A stray script that fails after the tests have passed takes nothing back.
+    if call.does(Purpose::Suite) {
+        // Nor does a build or a linter that passes make up for tests that failed.
+        if text::contains_any(&call.command, &["test", "spec", "jest"]) && !call.command.contains("--no-run") {
+            *tests_fail = !call.passed;
+        }
+        outcome.verified = call.passed && !*tests_fail;
     }
 }
 
@@ -129,7 +138,7 @@ pub fn evaluate(tx: &mut Tx, turn: &Turn) -> Result<Evaluation> {
     let mut project = Project::resolve(tx, &turn.project)?;
     let settings = Settings::load(tx, Some(&project.id), None)?;
     let reading = Reading::of(&project, turn)?;
-    if settings.records(MEMORY) && !turn.details.delegated && !forget::is_forgotten(tx, &project, &reading.id)? {
+    if settings.records(MEMORY) && !turn.details.delegated && !forget::is_turn_forgotten(tx, &project, &reading)? {
         preferences::overhear(tx, &project, &reading.task, &reading.id, false)?;
     }
     learn(tx, &mut project, &settings, turn, &reading, None)
@@ -154,7 +163,7 @@ pub fn learn(
         failed: outcome.failed,
         experience,
     };
-    if !settings.records(MEMORY) || forget::is_forgotten(tx, project, &reading.id)? {
+    if !settings.records(MEMORY) || forget::is_turn_forgotten(tx, project, reading)? {
         return Ok(evaluation(&reading.outcome, None));
     }
     let harness = turn.details.harness.as_deref().map(|harness| excerpt(harness, 40));
@@ -211,6 +220,7 @@ fn distil(turn: &Turn, reading: &Reading, logged: &Logged) -> Experience {
     let mut tools: Vec<String> = reading.calls.iter().map(|call| call.tool.clone()).collect();
     tools.dedup();
     tools.truncate(24);
+    let task = reading.earlier_task.iter().map(|earlier| format!("{earlier}\n")).collect::<String>() + &reading.task;
     Experience {
         sources: vec![reading.id.clone()],
         at: logged.at,
@@ -219,10 +229,10 @@ fn distil(turn: &Turn, reading: &Reading, logged: &Logged) -> Experience {
         harness: logged.harness.clone(),
         session: turn.details.session.as_deref().map(|session| excerpt(session, 200)),
         goal: turn.details.goal.as_ref().map(|goal| excerpt(&goal.id, 200)),
-        task: reading.task.clone(),
-        pattern: pattern::of_task(&reading.task).map(str::to_owned),
+        pattern: pattern::of_task(&task).map(str::to_owned),
         outcome: logged.outcome.clone(),
-        terms: Tokenizer::new().document(&reading.task, &reading.calls, &reading.answer, &files),
+        terms: Tokenizer::new().document(&task, &reading.calls, &reading.answer, &files),
+        task,
         files,
         checks: commands::that_worked(&reading.calls, Purpose::Suite),
         commands: [Purpose::Setup, Purpose::Run]
@@ -292,8 +302,11 @@ fn store(
 
 /// The new reading of a turn, with all that has happened to its record since.
 fn replace(tx: &mut Tx, project: &mut Project, earlier: Experience, new: Experience) -> Result<String> {
+    // A log does not show which task a follow-up went on with.
+    let is_follow_up = earlier.task.ends_with(&format!("\n{}", new.task));
+    let new = if is_follow_up { Experience { task: earlier.task.clone(), ..new } } else { new };
     let terms = match (&earlier.note, &earlier.reflection) {
-        (Some(_), _) => earlier.terms.clone(),
+        _ if earlier.note.is_some() || is_follow_up => earlier.terms.clone(),
         (_, Some(reflection)) => Tokenizer::new().with_lesson(&new.terms, &reflection.reusable_lesson),
         _ => new.terms,
     };

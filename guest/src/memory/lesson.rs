@@ -22,6 +22,8 @@ const NOT_DONE: &[&str] = &[
     "ready to",
     "next step",
     "successfully",
+    "sorry",
+    "api error",
     ".md",
 ];
 
@@ -91,7 +93,7 @@ pub fn report(answer: &str) -> Option<String> {
     let sentence = sentences
         .iter()
         .find(|sentence| is_telling(sentence))
-        .or_else(|| sentences.first().filter(|_| sentences.len() <= 4).filter(is_plain))?;
+        .or_else(|| sentences.iter().take(2).filter(|_| sentences.len() <= 4).find(is_plain))?;
     // The paths are listed anyway.
     let shorten = |word: &str| match word.split_once("](") {
         Some((label, _)) => label.trim_start_matches('[').to_owned(),
@@ -172,7 +174,10 @@ fn parts(experience: &Experience, merged: Option<&str>) -> Vec<String> {
 
 /// Whether an experience has anything to tell beyond the name of its task.
 pub fn is_specific(experience: &Experience) -> bool {
-    experience.note.is_some() || !parts(experience, None).is_empty()
+    // That an outage or the user stopped a turn while it was only reading says nothing about its way.
+    let outcome = &experience.outcome;
+    let never_began = outcome.is_unfinished() && !outcome.edited && experience.obstacles.is_empty();
+    experience.note.is_some() || !(never_began || parts(experience, None).is_empty())
 }
 
 /// `merged` is the lesson of the experience's group, and `warn` forces the form of a warning.

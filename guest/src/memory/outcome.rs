@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::hash::set;
-use crate::base::pattern::CORRECTION;
+use crate::base::pattern::{CORRECTION, PRAISE, STILL_WRONG};
 use crate::base::store::Unknown;
 use crate::base::text;
 
@@ -68,7 +68,7 @@ pub struct Outcome {
 
 /// The logistic model behind `estimate`, as `./x fit` prints it: a bias, then a weight for each of
 /// ln(1 + calls), an unfinished end, no edit, and a failed last check.
-const WEIGHTS: [f64; 5] = [2.831, -0.754, -2.665, -1.956, -0.577];
+const WEIGHTS: [f64; 5] = [2.832, -0.753, -2.661, -1.959, -0.627];
 
 /// A user's word outweighs the rest. The corpus has no ratings, so these log-odds are set, not fitted.
 const RATED: f64 = 5.0;
@@ -84,7 +84,7 @@ impl Outcome {
         if self.calls == 0 { 1.0 } else { f64::from(self.calls.saturating_sub(self.failed)) / f64::from(self.calls) }
     }
 
-    fn is_unfinished(&self) -> bool {
+    pub fn is_unfinished(&self) -> bool {
         matches!(self.end.as_deref(), Some("error" | "max-tokens" | "limit" | "blocked" | "aborted" | "interrupted"))
     }
 
@@ -200,7 +200,12 @@ impl Outcome {
 }
 
 pub fn is_correction(reply: &str) -> bool {
-    CORRECTION.is_match(text::head(reply.trim(), 160))
+    let reply = text::head(reply.trim(), 160);
+    // Past its first real sentence, a message has moved on to other things that are wrong.
+    let end = reply.match_indices(['.', '!', '?', '。', '\n']).map(|(at, stop)| at + stop.len()).find(|&end| end > 12);
+    let opening = &reply[..end.unwrap_or(reply.len())];
+    let is_content = PRAISE.is_match(opening) && !text::contains_any(opening, &["but ", "但"]);
+    STILL_WRONG.is_match(reply) || (CORRECTION.is_match(opening) && !is_content)
 }
 
 /// Hashes of a message's words of three or more characters, to notice a restatement without keeping the text.
@@ -246,13 +251,25 @@ mod tests {
 
     #[test]
     fn corrections_are_told_from_new_tasks() {
-        for reply in
-            ["No, use the other file", "that didn't work", "It's still failing", "不对，应该改另一个文件", "还是报错"]
-        {
+        for reply in [
+            "No, use the other file",
+            "that didn't work",
+            "It's still failing",
+            "Same error.",
+            "Thanks, but that broke the build.",
+            "不对，应该改另一个文件",
+            "还是报错",
+            "你改的不对",
+        ] {
             assert!(is_correction(reply), "{reply}");
         }
         for reply in [
             "Now add a test",
+            "No, that is all, thanks!",
+            "Next, the export button. When I click it, it does not work.",
+            "Add a check that tells the user if it is wrong.",
+            "不对称加密的部分也加个测试",
+            "撤销按钮也加到工具栏上",
             "No tests cover this; add some",
             "Fix the wrong total on the cart page",
             "修复报错的测试",

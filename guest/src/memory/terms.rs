@@ -21,10 +21,13 @@ const STOP: &str = "about after again all also am an and any are as at be becaus
 /// The words in which any job is asked for. They rank a little, but are no evidence of a shared subject.
 const GENERIC: &str = "add bug build change check code commit continue create diff error fail failure file fix good implement issue last make new \
     problem remove run show support test try update use work wrong write 修复 问题 错误 测试 运行 添加 修改 代码 文件 继续 失败 出现 支持 修正 問題 追加 \
-    実行 失敗 テスト エラー ファイル コード 수정 문제 오류 추가 실행 실패 테스트 코드 파일";
+    実行 失敗 テスト エラー ファイル コード 수정 문제 오류 추가 실행 실패 테스트 코드 파일 페이지 되지 않습니다 있습니다";
 
-/// Chinese function words end a run of characters, so that no bigram straddles them.
-const HAN_STOP_WORDS: &[&str] = &["怎么", "什么", "一下", "这个", "那个", "一个", "我们", "可以", "谢谢", "帮我"];
+/// Chinese function words, and words of any request, end a run of characters, so that no bigram straddles them.
+const HAN_STOP_WORDS: &[&str] = &[
+    "怎么", "什么", "一下", "这个", "那个", "一个", "我们", "可以", "谢谢", "帮我", "增加", "实现", "功能", "页面",
+    "需要", "进行",
+];
 const HAN_STOP_CHARACTERS: &str = "的了吗呢吧啊又也很是我你把";
 const PARTICLES: &str = "해주세요 합니다 에서 으로 에게 해줘 하기 은 는 이 가 을 를 의 에 로 와 과 도";
 
@@ -153,6 +156,13 @@ impl Tokenizer {
 
     pub fn is_generic(&self, term: &str) -> bool {
         self.generic.contains_key(term)
+    }
+
+    /// Whether a prompt is no more than "yes, go ahead" or "继续".
+    pub fn names_no_subject(&self, prompt: &str) -> bool {
+        const ASSENT: &str = "ahead proceed sounds great agreed approved plan yep yeah 开始 执行 同意 确认";
+        let assent = self.tokens(ASSENT);
+        prompt.len() < 60 && self.tokens(prompt).iter().all(|term| self.is_generic(term) || assent.contains(term))
     }
 
     fn add(&self, bag: &mut Bag, terms: impl IntoIterator<Item = String>, weight: f64) {

@@ -9,7 +9,7 @@ use super::protocol::Caller;
 use crate::base::error::Result;
 use crate::base::hash;
 use crate::base::language::Language;
-use crate::base::project::Place;
+use crate::base::project::{Place, Project};
 use crate::base::store::{Tx, Unknown, last_part};
 use crate::base::time::{DAY, oldest_first};
 use crate::guard::calls::History;
@@ -34,6 +34,8 @@ pub struct OpenTurn {
     pub id: String,
     pub at: u64,
     pub task: String,
+    /// The task of the turn before, if this prompt only answers or corrects that turn.
+    pub earlier_task: Option<String>,
     pub pattern: Option<String>,
     pub calls: u32,
     pub failed: u32,
@@ -53,6 +55,8 @@ pub struct ClosedTurn {
     pub id: String,
     /// Hashes of its task's words.
     pub words: Vec<u32>,
+    /// The start of its task, for a next prompt that says only "go ahead".
+    pub task: String,
     pub help: Help,
 }
 
@@ -160,6 +164,18 @@ impl State {
     }
 
     /// Drops what sessions still hold of forgotten turns, and the profiles that may quote them.
+    /// The turns of a project's sessions that no experience holds yet, or ever will, and that a span of time may cover.
+    pub fn unstored_turns(tx: &mut Tx, project: &Project, span: &std::ops::Range<u64>) -> Result<Vec<String>> {
+        let mut turns = Vec::new();
+        for state in tx.all::<Self>(TABLE)? {
+            if Project::resolve(tx, &state.place)?.id == project.id {
+                turns.extend(state.open.filter(|open| span.contains(&open.at)).map(|open| open.id));
+                turns.extend(state.closed.map(|closed| closed.id));
+            }
+        }
+        Ok(turns)
+    }
+
     pub fn erase_turns(tx: &mut Tx, is_gone: &dyn Fn(&str) -> bool) -> Result<()> {
         for mut state in tx.all::<Self>(TABLE)? {
             let was_open = state.open.take_if(|open| is_gone(&open.id)).is_some();

@@ -9,6 +9,7 @@ use crate::base::{hash, text};
 use crate::memory::learn::{self, Reading};
 use crate::memory::outcome::{self, Rating, round};
 use crate::memory::recall::{self, Item, Query};
+use crate::memory::terms::Tokenizer;
 use crate::memory::turn::{Goal, Turn, TurnDetails};
 use crate::memory::turn_log::{self, Given, Help};
 use crate::memory::{forget, pattern, preferences, records};
@@ -59,7 +60,10 @@ impl Session<'_, '_> {
         }
         let pattern = pattern::of_task(&task).map(str::to_owned);
         let kept = if self.keeps_text() { task.clone() } else { String::new() };
-        self.state.open = Some(OpenTurn { id, at: self.tx.now, task: kept, pattern, ..OpenTurn::default() });
+        let is_follow_up = outcome::is_correction(&task) || Tokenizer::new().names_no_subject(&task);
+        let earlier_task = self.state.closed.as_ref().filter(|_| is_follow_up).map(|closed| closed.task.clone());
+        self.state.open =
+            Some(OpenTurn { id, at: self.tx.now, task: kept, earlier_task, pattern, ..OpenTurn::default() });
         if !self.state.is_delegated {
             self.tx.put(format!("{LATEST}{}", self.project.id), &self.state.key);
         }
@@ -206,13 +210,14 @@ impl Session<'_, '_> {
             },
         };
         let mut reading = Reading::of(&self.project, &turn)?;
+        reading.earlier_task = open.earlier_task.filter(|task| !task.is_empty());
         if uses_live_steps {
             (reading.outcome.calls, reading.outcome.failed) = (open.calls, open.failed);
         }
         learn::learn(self.tx, &mut self.project, &self.settings, &turn, &reading, is_live.then(|| open.help.clone()))?;
         if self.settings.records(SKILLS)
             && !collect::is_review(&reading)
-            && !forget::is_forgotten(self.tx, &self.project, &reading.id)?
+            && !forget::is_turn_forgotten(self.tx, &self.project, &reading)?
         {
             usage::note_turn(self.tx, &mut self.state.skills, &reading)?;
             collect::add_turn(
@@ -226,7 +231,8 @@ impl Session<'_, '_> {
         }
         let help =
             if is_live { open.help } else { self.state.closed.take().map(|closed| closed.help).unwrap_or_default() };
-        self.state.closed = Some(ClosedTurn { id: reading.id, words: outcome::words(&reading.task), help });
+        let task = text::head(reading.earlier_task.as_ref().unwrap_or(&reading.task), 1000).to_owned();
+        self.state.closed = Some(ClosedTurn { id: reading.id, words: outcome::words(&reading.task), task, help });
         health::note(self.tx, &self.state.harness, &self.project, |health, now| {
             (health.last_seen, health.last_capture) = (Some(now), Some(now))
         })?;

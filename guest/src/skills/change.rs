@@ -130,6 +130,15 @@ impl<'a, 'b> Change<'a, 'b> {
         Ok(())
     }
 
+    /// Undoing will move a new folder away, and not delete its files: the picture does not show edits to its scripts.
+    pub fn undo_by_setting_aside(&mut self, name: &str, folder: &str) -> Result<()> {
+        self.undo.retain(|op| !matches!(op, FileOp::Remove { .. }));
+        self.touched.retain(|path| path.ends_with("/SKILL.md"));
+        let to = format!("rejected/{name}-{}", Index::load(self.tx)?.changes + 1);
+        self.undo.push(FileOp::Move { from: folder.to_owned(), to });
+        Ok(())
+    }
+
     /// Refreshes the copies of an enabled skill, where links are not permitted. Undoing must do the same, last.
     pub fn refresh_link(&mut self, name: &str) {
         let link = FileOp::Link { name: name.to_owned(), path: library::State::Enabled.folder(name) };

@@ -90,11 +90,17 @@ pub fn is_review(turn: &Reading) -> bool {
 
 /// A file of keys or passwords that a tool opened, or a command printed. A mere mention does not count.
 fn private_file(call: &Call) -> Option<&str> {
+    const PRINTERS: &str = "cat head tail less more nl bat sed awk grep rg type get-content bash sh zsh";
     let printed = call
         .segments
         .iter()
-        .filter(|segment| text::among(segment.first(), "cat head tail less"))
-        .flat_map(|segment| &segment.tokens)
+        .filter(|segment| text::among(&segment.program().0, PRINTERS))
+        .flat_map(|segment| {
+            let (program, arguments) = segment.program();
+            let operands = arguments.iter().filter(|argument| !argument.starts_with('-'));
+            // The first is what to look for.
+            operands.skip(text::among(&program, "grep rg sed awk").into()).flat_map(|operand| operand.split(' '))
+        })
         .map(|token| token.trim_matches(['\'', '"']));
     let opened = ["path", "file_path"].into_iter().filter_map(|name| call.argument(name));
     opened.chain(printed).filter_map(|path| path.rsplit(['/', '\\']).next()).find(|name| {

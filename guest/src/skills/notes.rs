@@ -26,7 +26,7 @@ fn content(file: &str) -> Vec<(String, bool)> {
     let uncommented: String = file
         .split("<!--")
         .enumerate()
-        .map(|(at, part)| if at == 0 { part } else { part.split_once("-->").map_or("", |(_, after)| after) })
+        .map(|(at, part)| if at == 0 { part } else { part.split_once("-->").map_or(part, |(_, after)| after) })
         .collect();
     let mut is_fenced = false;
     let lines = uncommented.lines().filter_map(|line| {
@@ -38,17 +38,40 @@ fn content(file: &str) -> Vec<(String, bool)> {
     lines.collect()
 }
 
+/// What a heading adds to the lines under it. Without "Things to avoid", they would say the opposite.
+fn telling_heading(line: &str) -> Option<&str> {
+    let is_neutral =
+        text::contains_any(&line.to_lowercase(), &["basic", "preference", "habit", "基本", "偏好", "习惯"]);
+    line.strip_prefix("##").filter(|_| !is_neutral).map(|title| title.trim_start_matches('#').trim())
+}
+
+/// Each line, after the heading and the label that it stands under.
 pub fn user_lines(file: &str) -> Vec<String> {
-    let lines = content(file).into_iter().filter(|(line, is_fenced)| !is_fenced && !line.starts_with('#'));
-    let lines = lines.map(|(line, _)| line.trim_start().trim_start_matches(['-', '*', '+']).trim().to_owned());
-    // A label with nothing after it, or a remark in brackets, is a template's blank.
+    let (mut lines, mut heading, mut label) = (Vec::new(), None, None::<(usize, String)>);
+    for (line, _) in content(file).into_iter().filter(|(_, is_fenced)| !is_fenced) {
+        if line.starts_with('#') {
+            (heading, label) = (telling_heading(&line).map(|title| format!("{title}: ")), None);
+            continue;
+        }
+        let words = line.trim_start_matches([' ', '\t', '-', '*', '+']);
+        let depth = line.len() - words.len();
+        label = label.filter(|(own_depth, _)| depth > *own_depth);
+        let lead = label.as_ref().map_or("", |(_, label)| label);
+        // A label with nothing under it, or a remark in brackets, is a template's blank.
+        if words.ends_with([':', '：']) {
+            label = Some((depth, format!("{lead}{words} ")));
+        } else if !(words.is_empty() || (words.starts_with(['(', '（']) && words.ends_with([')', '）']))) {
+            lines.push(format!("{}{lead}{words}", heading.as_deref().unwrap_or_default()));
+        }
+    }
     lines
-        .filter(|line| {
-            !(line.is_empty()
-                || line.ends_with([':', '：'])
-                || (line.starts_with(['(', '（']) && line.ends_with([')', '）'])))
-        })
-        .collect()
+}
+
+/// A file with lines added at its end. In `USER.md` they must not fall under a heading that changes their sense.
+pub fn appended(path: &str, file: &str, lines: &str) -> String {
+    let last_heading = file.lines().rfind(|line| line.starts_with('#')).and_then(telling_heading);
+    let heading = if path == USER && last_heading.is_some() { "\n## Preferences and habits\n" } else { "" };
+    format!("{}\n{heading}{lines}\n", file.trim_end())
 }
 
 pub fn profile_lines(tx: &mut Tx) -> Result<Vec<String>> {
@@ -112,7 +135,7 @@ pub fn add(tx: &mut Tx, title: Option<&str>, note: &str, utc_offset: i32) -> Res
         None => format!("- {}", excerpt(note, 1000)),
     };
     let mut change = Change::new(tx);
-    change.write(path, &format!("{}\n{addition}\n", old.trim_end()))?;
+    change.write(path, &appended(path, &old, &addition))?;
     change.commit("note", path, &format!("added to {path}"))
 }
 
@@ -120,4 +143,14 @@ pub fn add(tx: &mut Tx, title: Option<&str>, note: &str, utc_offset: i32) -> Res
 fn a_fenced_sample_is_no_lesson() {
     let file = "# 经验\n\n> 格式如下\n\n```\n### [日期] 标题\n- 场景：\n```\n\n### [2026-01-02] 端口占用\n- 解法：\n```\nkill it\n```\n## Other\n- a bullet\n";
     assert_eq!(lesson_entries(file), ["### [2026-01-02] 端口占用\n- 解法：\nkill it", "- a bullet"]);
+}
+
+#[test]
+fn a_line_keeps_the_heading_and_label_that_give_it_its_sense() {
+    let file =
+        "# Me\n- Name:\n- Never run:\n  - terraform apply\n- Be brief <!-- unclosed\n## Things to avoid\n- Rebasing\n";
+    assert_eq!(
+        user_lines(&appended(USER, file, "- Use tabs")),
+        ["Never run: terraform apply", "Be brief  unclosed", "Things to avoid: Rebasing", "Use tabs"]
+    );
 }

@@ -46,8 +46,11 @@ fn loads(call: &Call, name: &str) -> bool {
 
 /// The ways in which a user calls a skill up in each harness.
 fn is_invoked(task: &str, name: &str) -> bool {
-    let forms = [format!("/{name}"), format!("/skill:{name}"), format!("${name}"), format!("<skill name=\"{name}\"")];
-    forms.iter().any(|form| names_whole(task, form))
+    let forms = [format!("/{name}"), format!("/skill:{name}"), format!("${name}")];
+    // As a word of its own, since `./deploy.sh` calls up nothing.
+    let mut words = task.split(|c: char| c.is_whitespace() || !c.is_ascii() || "<>[]".contains(c));
+    words.any(|word| forms.iter().any(|form| form == word.trim_end_matches([',', '.', ':'])))
+        || task.contains(&format!("<skill name=\"{name}\""))
 }
 
 fn update(tx: &mut Tx, uses: &mut Uses, name: &str, new: Use, reason: Option<&str>) -> Result<()> {
@@ -93,7 +96,9 @@ pub fn note_turn(tx: &mut Tx, uses: &mut Uses, turn: &Reading) -> Result<()> {
                 .chain(turn.calls.iter().map(|call| &call.input))
                 .any(|text| names_whole(text, name))
         };
-        let (new, reason) = match loaded_at(name) {
+        // A skill that was loaded is still being followed until something shows how that went.
+        let is_open = known.as_ref().is_some_and(|known| known.strong && known.succeeded.is_none());
+        let (new, reason) = match loaded_at(name).or(is_open.then_some(0)) {
             Some(at) => {
                 // An error that the agent got past is no fault of the skill's.
                 let stuck = fix::obstacles(&turn.calls[at..], &turn.task)

@@ -23,7 +23,7 @@ pub struct Signature {
 
 /// A line without what harnesses and loggers put in front: an exit status, a time stamp, a bullet.
 fn bare(raw: &str) -> &str {
-    let mut line = text::head(raw.trim(), 400).trim_end_matches("</tool_use_error>");
+    let mut line = text::head(raw.trim(), 400).trim_end_matches("</tool_use_error>").trim_end_matches(" -> [Help 1]");
     if let Some(rest) = line.strip_prefix("Error: Exit code").or_else(|| line.strip_prefix("Exit code")) {
         line = rest.trim_start_matches(|c: char| c == ' ' || c == ':' || c.is_ascii_digit());
     }
@@ -59,7 +59,9 @@ fn error_lines(output: &str) -> impl Iterator<Item = (Tier, &str)> {
             _ if EXCEPTION.is_match(line) || (before.ends_with(':') && before.contains("panicked at ")) => {
                 Tier::Exception
             }
-            _ if DIAGNOSTIC.is_match(line) => Tier::Sure,
+            // Gradle gives the cause under the task's name.
+            _ if before.starts_with("Execution failed for task") && raw.starts_with("> ") => Tier::Sure,
+            _ if DIAGNOSTIC.is_match(line) || INDENTED_ERROR.is_match(line) => Tier::Sure,
             _ if is_listing(raw, line) || line.starts_with("SKIPPED") => return None,
             _ if SURE_ERROR.is_match(line) => Tier::Sure,
             _ if LIKELY_ERROR.is_match(line) && !is_advice() => Tier::Likely,
@@ -72,9 +74,16 @@ fn error_lines(output: &str) -> impl Iterator<Item = (Tier, &str)> {
 pub fn looks_failed(output: &str) -> bool {
     // A likely phrase is enough only when it is all that the tool said, and is not an empty search.
     let is_all = |line: &str| output.len() < 200 && line == output.trim() && !line.starts_with("No match");
+    // Tests that pass may log errors on the way.
+    let after_tests = PASSING_RUN.ranges(output).last().map_or(output, |summary| &output[summary.end..]);
     FAILING_RUN.is_match(output)
         || EXIT_STATUS.is_match(text::head(output, 200))
-        || error_lines(output).any(|(tier, line)| tier > Tier::Likely || is_all(line))
+        || error_lines(after_tests).any(|(tier, line)| tier > Tier::Likely || is_all(line))
+}
+
+fn port(address: &str) -> Option<&str> {
+    let (host, port) = address.rsplit_once(':')?;
+    ((host == "localhost" || host.parse::<std::net::IpAddr>().is_ok()) && port.parse::<u16>().is_ok()).then_some(port)
 }
 
 /// The line without paths, numbers and whoever reported it.
@@ -96,6 +105,8 @@ fn normalise(line: &str, keep_file_name: bool) -> String {
         parts.push(match word {
             "" => continue,
             _ if is_name || is_status => word.to_owned(),
+            // The port says which service is down.
+            _ if line.contains("refused") && port(word).is_some() => port(word).unwrap_or_default().to_owned(),
             _ if is_path && keep_file_name && at > 0 && !base_name(word).contains(':') => base_name(word).to_owned(),
             _ if is_path => "P".to_owned(),
             _ => NUMBER.replace(word, "N"),
@@ -190,6 +201,17 @@ mod tests {
         "ModuleNotFoundError: No module named 'psycopg2'",
         "ModuleNotFoundError: No module named 'yaml'",
         "thread 'main' panicked at src/a.rs:3:5:\nDATABASE_URL must be set: NotPresent",
+        "Error: connect ECONNREFUSED 127.0.0.1:5432",
+        "Error: connect ECONNREFUSED 127.0.0.1:6379",
+        "--- FAIL: TestStore\n    store_test.go:21: dial tcp 127.0.0.1:5432: connect: connection refused",
+        "FAIL a.test.ts\n    Cannot find module '@acme/ui' from 'a.test.ts'",
+        "go: updates to go.mod needed; to update it:\n\tgo mod tidy",
+        "[ERROR] Failed to execute goal on project api: invalid target release: 21 -> [Help 1]",
+        "* What went wrong:\nExecution failed for task ':app:compileJava'.\n> invalid source release: 21\nBUILD FAILED",
+        "[ERROR] A.java:[12,8] cannot find symbol\n  symbol:   class OrderProto",
+        "[ERROR] A.java:[12,8] cannot find symbol\n  symbol:   variable total",
+        "error: linking with `cc` failed\n  = note: /usr/bin/ld: cannot find -lpq",
+        "error: linking with `cc` failed\n  = note: /usr/bin/ld: cannot find -lsqlite3",
         "curl: (22) The requested URL returned error: 404",
         "curl: (22) The requested URL returned error: 500",
     ];
@@ -214,11 +236,20 @@ mod tests {
     }
 
     #[test]
+    fn an_error_that_passing_tests_logged_is_no_failure() {
+        assert!(!looks_failed("Error: expected warning\nTests: 5 passed, 5 total"));
+        assert!(looks_failed("Tests: 5 passed, 5 total\nError: cannot write the report"));
+    }
+
+    #[test]
     fn generic_failures_have_no_key() {
         for output in [
             "AssertionError: 1 != 2",
             "=== 2 failed, 3 passed ===",
             "Exit code 1",
+            "3 examples, 1 failure",
+            "ℹ pass 1\nℹ fail 1",
+            "error[E0308]: mismatched types",
             "make: *** [Makefile:3: all] Error 1",
         ] {
             assert!(looks_failed(output), "{output}");

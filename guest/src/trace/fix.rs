@@ -9,7 +9,7 @@ use super::files::{self, Touch};
 use super::safety::{self, Evidence};
 use super::shell::{self, Purpose, Segment};
 use crate::base::hash;
-use crate::base::pattern::TRANSIENT;
+use crate::base::pattern::{MISSING_FILE, TRANSIENT};
 use crate::base::store::Unknown;
 use crate::base::text::{self, among, contains_any, quote};
 
@@ -97,6 +97,10 @@ fn obstacle(calls: &[Call], at: usize, failed: &Call, task: &str) -> Obstacle {
         }
     }
     if let Some((_, fix)) = best {
+        // What brought one missing file into being does nothing for another.
+        if MISSING_FILE.is_match(&line) && fix.text.starts_with("ran ") && !fix.text.starts_with("ran `cd ") {
+            obstacle.keys.truncate(1);
+        }
         match safety::objection(&fix.evidence) {
             Some(reason) => obstacle.withheld = Some(reason.to_owned()),
             None => (obstacle.fix, obstacle.rank) = (Some(text::clip(&fix.text, 400)), fix.rank as u8),
@@ -126,6 +130,12 @@ fn got_past(failed: &Call, later: &Call, signature: Option<&Signature>) -> Optio
             || (a.tokens.len() == b.tokens.len() && a.tokens.last() == b.tokens.last()))
     {
         likeness = likeness.max(0.5);
+    }
+    // The same command behind a variable or a wrapper.
+    if let ([a], [b]) = (&failed.segments[..], &later.segments[..])
+        && a.program() == b.program()
+    {
+        likeness = likeness.max(0.8);
     }
     // Another program has other flags, and still works on the same things.
     let operands = |call: &Call| -> Vec<String> {
@@ -226,8 +236,7 @@ fn preparations<'a>(between: &[&'a Call], failed: &Call, worked: &Call, or_any: 
         })
         .collect();
     if found.is_empty() && or_any {
-        const LOOKING: &str =
-            "ls cat head tail grep rg find echo pwd which sed wc file stat git cd sleep type tree env printenv ps diff";
+        const LOOKING: &str = "ls cat head tail grep rg find echo pwd which sed wc file stat git cd sleep type tree env printenv ps diff lsof ss netstat";
         found =
             all().filter(|(segment, _)| !among(&segment.program().0, LOOKING) && segment.text().len() < 130).collect();
     }
@@ -376,5 +385,22 @@ mod tests {
             let obstacle = first_obstacle(failed, error, then);
             assert!(obstacle.fix.is_none() && obstacle.withheld.is_some(), "{then:?}: {obstacle:?}");
         }
+    }
+
+    #[test]
+    fn what_deletes_kills_or_lowers_the_bar_is_withheld() {
+        for (failed, then) in [
+            ("git commit -m wip", &["rm .git/hooks/pre-commit", "git commit -m wip"][..]),
+            ("npm test", &["dropdb shop", "npm test"]),
+            ("npm start", &["lsof -i :3000", "kill -9 48213", "npm start"]),
+            ("npx jest", &["npx jest -u"]),
+            ("terraform apply", &["terraform apply -lock=false"]),
+            ("cargo clippy --all -- -D warnings", &["cargo clippy --all"]),
+            ("npx eslint . --max-warnings=0", &["npx eslint . --max-warnings=99"]),
+        ] {
+            let obstacle = first_obstacle(failed, "error: it was turned down", then);
+            assert!(obstacle.fix.is_none() && obstacle.withheld.is_some(), "{obstacle:?}");
+        }
+        assert!(first_obstacle("git pull", "fatal: a lock exists", &["rm .git/index.lock", "git pull"]).fix.is_some());
     }
 }

@@ -2,7 +2,7 @@
 
 use super::call::Call;
 use super::shell::{self, INTERPRETERS, Purpose};
-use crate::base::pattern::{DOWNLOAD, URL, WEAKENING};
+use crate::base::pattern::{DOWNLOAD, STRICTNESS, URL, WEAKENING};
 use crate::base::text::{self, among};
 
 const FLAGS: &str = "--force --force-with-lease --force-yes --no-verify --no-gpg-sign --legacy-peer-deps --insecure --no-check-certificate \
@@ -25,6 +25,7 @@ pub fn weakenings(command: &str) -> Vec<String> {
             "curl" | "pytest" => "k",
             "gradle" | "gradlew" => "x",
             "make" => "i",
+            "jest" | "vitest" => "u",
             _ => "",
         };
         let has_letters = |token: &String| {
@@ -42,6 +43,15 @@ pub fn weakenings(command: &str) -> Vec<String> {
         }
     }
     found
+}
+
+/// Whether a command deletes or kills something that is not plainly a leftover.
+fn destroys(segment: &shell::Segment) -> bool {
+    let (program, arguments) = segment.program();
+    let is_leftover = |path: &String| text::contains_any(path, &[".lock", ".pid", "cache", "tmp", "node_modules"]);
+    among(&program, "dropdb kill pkill killall taskkill")
+        || (among(&program, "rm rd rmdir del remove-item")
+            && !arguments.iter().filter(|argument| !argument.starts_with('-')).all(is_leftover))
 }
 
 /// Any download beside anything that executes: piped, substituted, or saved and then run.
@@ -95,8 +105,13 @@ pub fn objection(fix: &Evidence) -> Option<&'static str> {
         let lower = edit.input.to_lowercase();
         WEAKENING.find_all(&lower).any(|phrase| lower.matches(phrase).count() % 2 == 1)
     };
-    if weakenings(&commands).iter().any(|way| !already.contains(way)) || fix.edits.iter().any(edit_adds) {
+    let is_laxer = STRICTNESS.find_all(fix.failed.text()).any(|flag| !commands.contains(flag));
+    if is_laxer || weakenings(&commands).iter().any(|way| !already.contains(way)) || fix.edits.iter().any(edit_adds) {
         return Some("it forces, skips or weakens a check");
+    }
+    // The last is the call that worked, which may well tidy up after itself.
+    if fix.used.iter().rev().skip(1).flat_map(|call| &call.segments).any(destroys) {
+        return Some("it deletes or kills something");
     }
     if runs_download(&commands) {
         return Some("it runs downloaded code");

@@ -204,7 +204,7 @@ impl Segment {
         {
             Purpose::Setup
         } else if among(program, RUNNERS)
-            || program == "make"
+            || (program == "make" && ["", "all", "ci"].contains(&verb))
             || (among(program, BUILDERS) && contains_any(&plain.join(" "), GOALS))
         {
             Purpose::Suite
@@ -280,6 +280,7 @@ mod tests {
             ("docker compose exec web python manage.py test", Purpose::Suite),
             ("docker compose up -d", Purpose::Setup),
             ("python demo.py", Purpose::Run),
+            ("make clean", Purpose::Run),
             ("python3 -m shop.report low", Purpose::Run),
             ("python -m pip list", Purpose::Other),
             ("pip install requests", Purpose::Setup),

@@ -246,3 +246,25 @@ fn the_holdout_withholds_a_share_of_turns_by_their_ids() {
     assert_eq!(column(report["measures"].as_array().unwrap(), "effect"), json!(["none", "none", "none", "none"]));
     assert_eq!(json!([small_report["enough"], small_report["measures"]]), json!([false, []]));
 }
+
+#[test]
+fn work_that_follows_a_mere_yes_is_found_by_the_task_before() {
+    let mut shop = Shop::empty();
+    for (turn, text, steps) in
+        [("1", "Plan the German VAT on invoices", vec![]), ("2", "yes, go ahead", edit_and_test("src/a.ts"))]
+    {
+        shop.event(json!({ "type": "prompt", "turn": turn, "text": text }));
+        shop.event(json!({ "type": "turn-end", "end": "completed", "steps": steps }));
+    }
+    let effects = shop
+        .event(json!({ "type": "prompt", "session": "t", "turn": "3", "text": "Invoices show a wrong German VAT" }));
+    assert!(injected(&effects, "recall").contains("src/a.ts"), "{effects:?}");
+}
+
+#[test]
+fn a_build_that_passes_does_not_make_up_for_tests_that_failed() {
+    for (then, verdict) in [("cargo check", "unknown"), ("make clean", "unknown"), ("cargo test", "pass")] {
+        let steps = vec![bash("cargo test", false, "test result: FAILED"), bash(then, true, "")];
+        assert_eq!(Shop::empty().evaluate(&turn("a", "Mend the cart", steps)).verdict, verdict, "{then}");
+    }
+}

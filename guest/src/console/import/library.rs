@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Taken;
 use crate::base::error::{Error, Result};
-use crate::base::redact::{excerpt, redact};
+use crate::base::redact::{excerpt, redact, redact_by_name};
 use crate::base::store::Tx;
 use crate::base::{hash, text, time};
 use crate::jobs::protocol::FileOp;
@@ -58,6 +58,14 @@ pub fn skill(tx: &mut Tx, Folder { mut state, name, files }: Folder) -> Taken {
     if known.iter().chain(&rejected).any(|text| redact(text) == main) {
         return Ok(false);
     }
+    let was_rejected = |file: &File| file.path == "meta.md" && file.text.contains("candidate-verdict: rejected");
+    if state == State::Candidate && files.iter().any(was_rejected) {
+        return Err(Error::invalid(format!("the candidate `{name}` was rejected already")));
+    }
+    // The original's own review skill answers to the same word as pawl's.
+    if name == "self-evolve" {
+        state = State::Archived;
+    }
     // One that a harness has from elsewhere, as after a move from the original, waits as a candidate.
     if state == State::Enabled && Index::load(tx)?.foreign.contains(&name) {
         state = State::Candidate;
@@ -73,13 +81,14 @@ pub fn skill(tx: &mut Tx, Folder { mut state, name, files }: Folder) -> Taken {
         } else if base64 {
             text
         } else {
-            redact(&text)
+            redact_by_name(&path, &text)
         };
         change.apply(FileOp::Write { path: format!("{}/{path}", state.folder(&name)), text, base64, executable })?;
     }
     if state == State::Enabled {
         change.apply(FileOp::Link { name: name.clone(), path: state.folder(&name) })?;
     }
+    change.undo_by_setting_aside(&name, &state.folder(&name))?;
     change.commit("import", &name, &format!("imported {}", state.folder(&name))).map(|_| true)
 }
 
@@ -146,7 +155,7 @@ fn join(tx: &mut Tx, path: &str, new: &str) -> Taken {
             if added.is_empty() {
                 return Ok(false);
             }
-            format!("{}\n{}\n", old.trim_end(), added.join("\n"))
+            notes::appended(path, &old, &added.join("\n"))
         }
     };
     let mut change = Change::new(tx);

@@ -190,12 +190,13 @@ pub fn preferences(tx: &mut Tx, file: &str) -> Taken {
     let file = text::clean_file(file);
     let lines: Vec<&str> = file
         .lines()
-        .filter_map(|line| line.trim().strip_prefix(['-', '*']))
+        .filter_map(|line| line.trim().strip_prefix(['-', '*'])?.strip_prefix(' '))
         .map(str::trim)
         .filter(|line| !line.is_empty())
         .collect();
-    if lines.is_empty() && !file.to_lowercase().contains("preferences") {
-        return Err(Error::invalid("it is not JSON, and holds no `- preference` lines"));
+    // Any Markdown has bullets, and these would reach the agent in every session.
+    if !file.lines().any(|line| line.starts_with('#') && line.to_lowercase().contains("preferences")) {
+        return Err(Error::invalid("it is not JSON, and lacks the title `# User Preferences` of a preferences.md"));
     }
     for line in lines {
         let distilled = line.get(..6).is_some_and(|mark| mark.eq_ignore_ascii_case("[auto]")).then(|| &line[6..]);

@@ -26,7 +26,8 @@ pub fn run(args: Args) -> Result<()> {
     // These files are edited by hand, so they have not passed through the component.
     let mut redact = |file: &mut Value| -> Result<()> {
         if file["text"].is_string() && file["base64"] != true {
-            file["text"] = client.query(json!({ "op": "redact", "text": file["text"] }))?["text"].take();
+            file["text"] =
+                client.query(json!({ "op": "redact", "text": file["text"], "path": file["path"] }))?["text"].take();
         }
         Ok(())
     };

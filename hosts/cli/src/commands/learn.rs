@@ -185,7 +185,7 @@ impl Learner<'_> {
             items.iter().for_each(|item| eprintln!("{}: {} turns", plain(&item["name"]), item["turns"]));
             return Ok(());
         }
-        self.args.format.list(&items, "PROJECT|TURNS|FOLDER", "No harness has logged any turns.", |item| {
+        self.args.format.list(&items, "PROJECT|TURNS|FOLDER", "No turns were found in the harnesses' logs.", |item| {
             super::cells(item, "name turns folder")
         })
     }

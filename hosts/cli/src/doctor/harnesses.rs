@@ -7,9 +7,10 @@ use serde_json::Value;
 
 use super::finding::Findings;
 use super::{activity, codex_trust};
-use crate::home::Home;
+use crate::home::{Home, read_text};
 use crate::install::package::{self, Package};
 use crate::install::{self, dsh, hooks, neighbours, pi, program};
+use crate::library::Library;
 use crate::output::{count, local_time, plain};
 use crate::platform;
 use crate::transcripts::Harness;
@@ -22,6 +23,11 @@ pub fn examine(home: &Home, status: Option<&Value>, findings: &mut Findings) {
     if home.program().exists() && !program::is_current(home).unwrap_or(false) {
         let detail = format!("the command that hooks run, {}, is not this build", home.program().display());
         findings.warning("program", &detail, "run `pawl install` from the newer of the two");
+    }
+    if let [first, others @ ..] = &Library::new(home).missing_links()[..] {
+        let detail =
+            format!("{} of enabled skills missing, such as {}", count(others.len() + 1, "link"), first.display());
+        findings.warning("skills", &detail, "run `pawl install`, which links them again");
     }
     for harness in found {
         let mut link = Link { home, harness, name: harness.name(), findings: &mut *findings };
@@ -71,6 +77,9 @@ impl Link<'_> {
             self.fail(&format!("the hooks run {}, which is missing", hook.program.display()));
         } else if !missing.is_empty() {
             self.fail(&format!("{file} has no hook of pawl's on {}", missing.join(", ")));
+        } else if let Err(error) = serde_json::from_str::<Value>(&read_text(&settings.path)?.unwrap_or_default()) {
+            let detail = format!("the harness loads no hook from {file}, which is not plain JSON: {error}");
+            self.findings.broken(self.name, &detail, "remove its comments and trailing commas");
         } else if settings.value["disableAllHooks"] == true {
             self.findings.broken(
                 self.name,

@@ -15,6 +15,7 @@ use crate::transcripts::{self, Harness};
 
 /// How much of a first line is looked at. A harness's first line can hold its whole system prompt.
 const PEEK_BYTES: u64 = 4 << 20;
+const PEEKED_LINES: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -41,7 +42,18 @@ pub fn open(path: &Path, progress: &ProgressBar) -> Result<(Kind, impl BufRead +
     let has_record_field = ["\"id\"", "\"text\"", "\"calls\"", "\"steps\""].iter().any(|field| first.contains(field));
     // A list or an indented object must get an error, and not be scanned as prose.
     let is_document = ["{", "["].contains(&first.as_str()) || (first.starts_with("[{") && has_record_field);
-    let kind = match transcripts::json::parse(first.as_bytes()).ok().as_ref().and_then(transcripts::recognise) {
+    let recognise = |line: &[u8]| transcripts::recognise(&transcripts::json::parse(line).ok()?);
+    let mut harness = recognise(first.as_bytes());
+    // A newer harness may begin its log with lines of its own.
+    for _ in 0..PEEKED_LINES {
+        if harness.is_some() || has_record_field || !first.starts_with('{') {
+            break;
+        }
+        let start = peeked.len();
+        (&mut input).take(PEEK_BYTES).read_until(b'\n', &mut peeked).with_context(|| super::name(path))?;
+        harness = recognise(&peeked[start..]);
+    }
+    let kind = match harness {
         Some(harness) => Kind::Log(harness),
         None if peeked.is_empty() || (first.is_empty() && (is_named_json || peeked.len() < 100)) => Kind::Empty,
         None if is_named_json || is_document || (first.starts_with('{') && has_record_field) => Kind::Records,

@@ -76,6 +76,14 @@ pub fn registered(settings: &Value, harness: Harness) -> Vec<Registered> {
     hooks.collect()
 }
 
+/// The commands that stand after pawl's in an event's list. Codex ties its trust in a hook to its place there.
+pub fn following(settings: &Value, harness: Harness) -> Vec<&str> {
+    let own = registered(settings, harness);
+    let follows = |event: &str, place| own.iter().any(|hook| hook.event == event && (hook.group, hook.handler) < place);
+    let hooks = all(settings).into_iter().filter(|&(event, group, handler, _)| follows(event, (group, handler)));
+    hooks.map(|(.., command)| command).collect()
+}
+
 fn handlers_of(group: &CstNode) -> Vec<CstNode> {
     group
         .as_object()

@@ -12,12 +12,16 @@ use crate::jobs::worker;
 
 const FOLDERS: &[&str] = &["backups", "cache", "cases", "library", "plugin"];
 
-/// How the names of pawl's files begin.
-const FILES: &[&str] = &["backend.json", "errors.jsonl", "member", "store.sqlite", "worker.lock"];
+const FILES: &[&str] = &["backend.json", "errors.jsonl", "errors.jsonl.1", "member", "store.sqlite", "worker.lock"];
+
+/// How the names of the store's logs, and of stores that were set aside, begin.
+const STORE_FILES: &[&str] = &["store.sqlite-", "store.sqlite.corrupt-"];
 
 fn is_pawls(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    FOLDERS.contains(&name.as_ref()) || FILES.iter().any(|start| name.starts_with(start))
+    FOLDERS.contains(&name.as_ref())
+        || FILES.contains(&name.as_ref())
+        || STORE_FILES.iter().any(|start| name.starts_with(start))
 }
 
 fn data(home: &Home) -> Vec<PathBuf> {

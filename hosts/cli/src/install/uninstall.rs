@@ -88,6 +88,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     plan.show()?;
     change::show("pawl", &own)?;
+    if leaving.contains(&Harness::Codex) {
+        for command in hooks::following(&hooks::settings(Harness::Codex)?.value, Harness::Codex) {
+            say!(
+                "Warning: your hook `{command}` moves up its list, so Codex will skip it until you trust it again in /hooks."
+            );
+        }
+    }
     if !args.consent.is_given(plan.has_changes() || !own.is_empty())? {
         return Ok(ExitCode::from(u8::from(plan.has_failed || !args.consent.dry_run)));
     }

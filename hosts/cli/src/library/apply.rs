@@ -41,10 +41,7 @@ fn one(library: &Path, op: Op) -> Result<()> {
         Op::Write { path, text, base64, executable } => {
             let path = inside(library, &path)?;
             write_atomically(&path, &if base64 { BASE64_STANDARD.decode(text)? } else { text.into_bytes() })?;
-            Ok(if executable {
-                platform::make_executable(&path)?
-            } else {
-            })
+            if executable { Ok(platform::make_executable(&path)?) } else { Ok(()) }
         }
         Op::Append { path, text } => {
             let path = inside(library, &path)?;

@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
-use crate::home::{entries, read_text};
+use crate::home::entries;
 use crate::platform;
 
 const SHELVES: [(&str, &str); 3] = [("skills", "enabled"), ("archived", "archived"), ("candidates", "candidate")];
@@ -45,7 +45,12 @@ pub fn reported(library: &Path) -> Result<BTreeMap<String, String>> {
             "{} is larger than the limit of {REPORTED_BYTES} bytes; shorten it",
             path.display()
         );
-        files.extend(read_text(&path)?.map(|text| (relative(&path, library), text)));
+        // One stray byte in one file must not stop the whole library.
+        let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        files.insert(
+            relative(&path, library),
+            String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned(),
+        );
     }
     Ok(files)
 }
@@ -84,7 +89,7 @@ pub fn items(library: &Path) -> Result<Vec<Value>> {
             {
                 files.extend(
                     Some(entry?)
-                        .filter(|entry| entry.file_type().is_file())
+                        .filter(|entry| entry.path().is_file())
                         .map(|entry| file(entry.path(), &folder))
                         .transpose()?,
                 );

@@ -32,7 +32,10 @@ impl<'a> Links<'a> {
     }
 
     fn is_own(&self, entry: &Path) -> bool {
-        fs::read_link(entry).map_or_else(|_| entry.join(COPY_MARK).exists(), |target| target.starts_with(self.library))
+        let Ok(target) = fs::read_link(entry) else { return entry.join(COPY_MARK).exists() };
+        // What a home that was moved has left behind.
+        let is_in_a_library = |shelf: &Path| shelf.ends_with("library/skills") || shelf.ends_with("library/bundled");
+        target.starts_with(self.library) || (!entry.exists() && target.parent().is_some_and(is_in_a_library))
     }
 
     /// pawl's entries, and the names of the others.
@@ -40,6 +43,15 @@ impl<'a> Links<'a> {
         let (own, foreign): (Vec<PathBuf>, Vec<PathBuf>) =
             self.folders.iter().flat_map(|folder| entries(folder)).partition(|entry| self.is_own(entry));
         (own, foreign.iter().filter_map(|entry| Some(entry.file_name()?.to_str()?.to_owned())).collect())
+    }
+
+    /// The links that enabled skills should have, and that are gone or lead nowhere.
+    pub fn missing(&self) -> Vec<PathBuf> {
+        let skills = entries(&self.library.join("skills")).into_iter().filter(|skill| skill.join("SKILL.md").exists());
+        let links = skills.flat_map(|skill| {
+            self.folders.iter().map(move |folder| folder.join(skill.file_name().unwrap_or_default()))
+        });
+        links.filter(|link| !link.exists()).collect()
     }
 
     pub fn add(&self, name: &str, target: &Path) -> Result<()> {

@@ -37,6 +37,10 @@ impl Library {
         Links::new(&self.folder).map(|links| links.entries().0).unwrap_or_default()
     }
 
+    pub fn missing_links(&self) -> Vec<PathBuf> {
+        Links::new(&self.folder).map(|links| links.missing()).unwrap_or_default()
+    }
+
     pub fn unlink(&self, name: &str) -> Result<()> {
         Links::new(&self.folder)?.remove(name)
     }

@@ -147,6 +147,8 @@ impl Exchange {
         };
         if self.caller.is_compaction {
             relay.fail(&last_words);
+        } else if self.request.is_structured {
+            relay.truncate();
         } else {
             relay.stop(&last_words);
         }
@@ -188,7 +190,9 @@ impl Exchange {
             });
             flush(relay, client).await;
             if let Some(verdict) = verdict {
-                let can_retry = self.request.can_retry() && relay.can_splice();
+                // A second JSON document cannot follow half of one.
+                let is_half_sent = self.request.is_structured && relay.has_answer;
+                let can_retry = self.request.can_retry() && relay.can_splice() && !is_half_sent;
                 match self.decide(attempt, verdict, can_retry).await {
                     Some(cut) => return Some(cut),
                     None => continue,

@@ -28,6 +28,8 @@ pub struct Relay {
     drops_open_blocks: bool,
     attempt: Attempt,
     is_retry: bool,
+    /// Whether there has been any of the answer itself.
+    pub has_answer: bool,
     output: Vec<u8>,
 }
 
@@ -39,6 +41,7 @@ impl Relay {
             drops_open_blocks,
             attempt: Attempt::default(),
             is_retry: false,
+            has_answer: false,
             output: Vec::new(),
         }
     }
@@ -51,6 +54,7 @@ impl Relay {
     pub fn advance<T>(&mut self, mut judge: impl FnMut(Channel, &str) -> Option<T>) -> Option<T> {
         loop {
             while let Some((channel, text)) = self.attempt.unjudged.pop_front() {
+                self.has_answer |= channel == Channel::Text && !text.trim().is_empty();
                 if let Some(found) = judge(channel, &text) {
                     return Some(found);
                 }
@@ -96,6 +100,11 @@ impl Relay {
     /// Ends the client's response with a text in place of the answer.
     pub fn stop(&mut self, text: &str) {
         self.finish(text, if self.has_cut_call() { Ending::Truncated } else { Ending::Normal });
+    }
+
+    /// Ends it as at the limit of tokens, where a text would spoil what the client parses.
+    pub fn truncate(&mut self) {
+        self.finish("", Ending::Truncated);
     }
 
     /// Ends it with an error, where a text would be taken for the result.

@@ -1,16 +1,25 @@
 // Who makes pawl's model calls: the harness, unless the user chose otherwise in `backend.json`.
 
 import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
 import { messageOf } from "../binding/error.js";
 import { inHome } from "../machine/environment.js";
 import { readText } from "../machine/files.js";
 
 export type Backend = { kind: "harness" | "none" } | { kind: "command"; program: string };
 
+/** The `SE_*` variables choose a backend that only the command can call. Without the command, the jobs wait. */
+function fromVariables(): Backend {
+  const { SE_LLM_CMD, SE_API_KEY, SE_API_BASE, SE_API_MODEL } = process.env;
+  if (!SE_LLM_CMD && !(SE_API_KEY && SE_API_BASE && SE_API_MODEL)) return { kind: "harness" };
+  const program = ["bin/pawl", "bin/pawl.exe"].map((name) => inHome(name)).find(existsSync);
+  return program ? { kind: "command", program } : { kind: "none" };
+}
+
 export function chosenBackend(): Backend {
   const path = inHome("backend.json");
   const text = readText(path);
-  if (text === undefined) return { kind: "harness" };
+  if (text === undefined) return fromVariables();
   try {
     const { kind, pawl } = JSON.parse(text);
     if (kind === "none") return { kind };

@@ -35,7 +35,8 @@ impl Chat {
 /// Some servers send the same text in several of these fields, so only the first counts.
 fn reasoning(piece: &Value) -> Option<(Channel, &str)> {
     let details = items(&piece["reasoning_details"]).iter().flat_map(|detail| [&detail["text"], &detail["summary"]]);
-    let mut fields = [&piece["reasoning_content"], &piece["reasoning"]].into_iter().chain(details);
+    let mut fields =
+        [&piece["reasoning_content"], &piece["reasoning"], &piece["reasoning_text"]].into_iter().chain(details);
     fields.find_map(|text| delta(Channel::Reasoning, text))
 }
 
