@@ -1,7 +1,7 @@
 // Times whole hook processes over a project of many experiences, beside `node -e 0`. Usage: hooks.mjs [EXPERIENCES [ROUNDS]]
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -115,6 +115,19 @@ for (let round = 0; round < WARM_UP + rounds; round++) {
   }
 }
 
+const otherTurns = join(folder, "other.jsonl");
+writeFileSync(otherTurns, readFileSync(join(folder, "turns.jsonl"), "utf8").replaceAll(JSON.stringify(work), '"other"'));
+const bulk = spawn(program, ["learn", otherTurns], { env, stdio: "ignore" });
+let starved = 0;
+for (let round = 0; round < WARM_UP + rounds; round++) {
+  const payload = { hook_event_name: "UserPromptSubmit", session_id: `busy-${round}`, cwd: work, prompt: makeTurn(round).task };
+  const result = run(program, ["hook", "claude-code"], JSON.stringify(payload));
+  starved += Number(result.stderr !== "");
+  note("claude-code: beside a running `pawl learn`", result, round);
+}
+const learnedMeanwhile = JSON.parse(pawl("stats", "--json", "--project", "other")).total;
+bulk.kill();
+
 const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
 const node = percentile(times.get("`node -e 0`"), 0.5);
 console.log(
@@ -126,3 +139,6 @@ for (const [name, values] of times) {
   const target = name.includes("prompt") ? "0.50" : name.includes("call") ? "0.33" : "";
   console.log(`| ${name} | ${median.toFixed(1)} | ${slow.toFixed(1)} | ${(median / node).toFixed(2)} | ${target} |`);
 }
+console.log(
+  `\n${starved} of ${WARM_UP + rounds} hooks gave up on the lock while \`pawl learn\` stored ${learnedMeanwhile} of ${experiences} turns.`,
+);

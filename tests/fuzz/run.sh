@@ -18,5 +18,5 @@ for target; do
     esac
     # The parsers hold no unsafe code, and without a sanitizer the stable compiler will do.
     cargo fuzz run --fuzz-dir tests/fuzz --target-dir target/fuzz --sanitizer none --debug-assertions --codegen-units 16 "$target" "$found" $seeds -- \
-        -max_total_time="$seconds" -max_len=20000 -timeout=10 -rss_limit_mb=512 -close_fd_mask=2 -artifact_prefix="$found-"
+        -max_total_time="$seconds" -close_fd_mask=2 -verbosity=0 -print_final_stats=1 -max_len=20000 -timeout=10 -rss_limit_mb=512 -artifact_prefix="$found-"
 done

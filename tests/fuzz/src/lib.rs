@@ -7,6 +7,7 @@ extern crate self as pawl_host;
 pub mod component;
 #[path = "../../../host-shim/src/limits.rs"]
 mod limits;
+mod mutator;
 #[path = "../../../hosts/cli/src/output.rs"]
 mod output;
 #[path = "../../../hosts/cli/src/transcripts/mod.rs"]

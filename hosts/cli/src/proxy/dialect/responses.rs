@@ -32,8 +32,8 @@ pub struct Responses {
 
 impl Responses {
     fn numbered(&self, mut events: Vec<Value>) -> Vec<Value> {
-        for (event, number) in events.iter_mut().zip(self.sequence..) {
-            event["sequence_number"] = number.into();
+        for (event, number) in events.iter_mut().zip(0..) {
+            event["sequence_number"] = self.sequence.saturating_add(number).into();
         }
         events
     }
@@ -250,5 +250,12 @@ mod tests {
         assert!(
             responses.deltas(&json!({ "type": "response.reasoning_summary_text.delta", "delta": "hm" })).is_empty()
         );
+    }
+
+    #[test]
+    fn the_largest_sequence_number_stays_the_largest() {
+        let mut responses = Responses::default();
+        responses.sent(&json!({ "sequence_number": u64::MAX }));
+        assert!(responses.restart("Cut.").iter().all(|event| event["sequence_number"] == u64::MAX));
     }
 }
