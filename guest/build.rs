@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::{env, fs};
 
-use regex_automata::dfa::{dense, regex};
+use regex_automata::dfa::{StartKind, dense, regex};
 use regex_automata::nfa::thompson;
 use regex_automata::util::syntax;
 
@@ -23,6 +23,9 @@ fn main() {
             .thompson(thompson::Config::new().utf8(false))
             .dense(
                 dense::Config::new()
+                    // A cold process checks every byte of the component, so the tables are kept small.
+                    .start_kind(StartKind::Unanchored)
+                    .minimize(true)
                     .dfa_size_limit(Some(LARGEST_BYTES))
                     .determinize_size_limit(Some(8 * LARGEST_BYTES)),
             )

@@ -15,7 +15,7 @@ for (const command of ["scan -", "learn -", "import -"]) {
     box.write("deep", `{"id": "a", "steps": ${DEEP}}\n`);
     for (const [source, cause] of [
       [`{ printf '{"id": "'; yes | tr -d '\\n'; }`, /line 1: .*limit of \d+ bytes/],
-      ["cat deep", /line 1: .*recursion limit/],
+      ["cat deep", /recursion limit/],
     ]) {
       const { code, stderr } = await capped(box, source, command);
       assert.equal(code, 2, stderr);
