@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { copyFileSync, globSync } from "node:fs";
+import { copyFileSync, globSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -23,13 +23,18 @@ test("a copy of dist/pawl needs no other file", async (t) => {
   await assertDoesTheMainJob(box, join(box.root, "copy"));
 });
 
-test("cargo installs the last commit from a git URL", async (t) => {
+test("cargo installs it from a git URL", async (t) => {
   const box = sandbox(t);
+  const [repository, target] = ["repository", "target"].map((name) => join(box.root, name));
+  await box.succeed("git", ["init", "--quiet", repository]);
+  const git = ["-C", repository, "--work-tree", ROOT, "-c", "user.name=test", "-c", "user.email=test@example.test"];
+  await box.succeed("git", [...git, "add", "--all"]);
+  await box.succeed("git", [...git, "commit", "--quiet", "--message", "The working tree"]);
   // The libraries that the checkout has built already save many minutes.
-  const target = join(box.root, "target");
-  execFileSync("cp", ["-a", join(ROOT, "target"), target]);
-  const install = ["install", "--quiet", "--locked", "--git", pathToFileURL(ROOT).href, "--target-dir", target, "--root", box.root, "pawl"];
-  execFileSync("cargo", install, { cwd: box.work });
+  mkdirSync(target);
+  await box.succeed("cp", ["-a", join(ROOT, "target/release"), join(ROOT, "target/guest"), target]);
+  const source = ["--git", pathToFileURL(repository).href, "pawl"];
+  execFileSync("cargo", ["install", "--quiet", "--locked", ...source, "--target-dir", target, "--root", box.root], { cwd: box.work });
   const command = join(box.root, "bin/pawl");
   await assertDoesTheMainJob(box, command);
   const { code, stdout, stderr } = await box.run(command, ["install", "pi", "--yes", "--backend", "none"]);
