@@ -42,7 +42,7 @@ test("what a warm-up taught reaches one arm only, and the user's store is left a
   const { name, with: given, without, effect } = report.measures[0];
   assert.deepEqual({ name, given, without, effect }, { name: "passes", given: 1, without: 0, effect: "better" });
   assert.equal(report.runs.length, 3 + 6 * 2);
-  for (const run of report.runs) assert.equal(run.helps > 0, run.arm === "with", JSON.stringify(run));
+  for (const run of report.runs) assert.equal(run.interventions > 0, run.arm === "with", JSON.stringify(run));
   assert.equal(await box.pawl("memory", "list", "--json"), "");
 });
 

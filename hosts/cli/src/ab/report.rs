@@ -30,7 +30,7 @@ struct TaskResult {
     prompt: String,
     passes: Pair,
     seconds: Pair,
-    helps: u64,
+    interventions: u64,
 }
 
 impl TaskResult {
@@ -46,7 +46,7 @@ impl TaskResult {
             prompt: first.prompt.clone(),
             passes: pair(|run| run.passed.into()),
             seconds: pair(|run| run.seconds),
-            helps: own().map(|run| run.helps).sum(),
+            interventions: own().map(|run| run.interventions).sum(),
         }
     }
 }
@@ -133,7 +133,7 @@ impl Report {
                 h2 { "Tasks" }
                 table #tasks {
                     tr {
-                        @for title in ["Task", "Passed with", "without", "Time with", "without", "Times pawl helped"] {
+                        @for title in ["Task", "Passed with", "without", "Time with", "without", "Times pawl stepped in"] {
                             th { (title) }
                         }
                     }
@@ -144,7 +144,7 @@ impl Report {
                                 td { (shown(name, pair.with)) }
                                 td { (shown(name, pair.without)) }
                             }
-                            td { (task.helps) }
+                            td { (task.interventions) }
                         }
                     }
                 }

@@ -44,7 +44,7 @@ pub struct Run {
     /// Whether the harness called pawl at all.
     pub pawl_ran: bool,
     /// How often pawl gave experience or a hint, or made a cut.
-    pub helps: u64,
+    pub interventions: u64,
 }
 
 /// What all runs have in common.
@@ -92,7 +92,7 @@ impl Scratch {
         Ok(SqliteStore::open(self.store()?, Duration::from_secs(60))?.back_up(to)?)
     }
 
-    /// When harnesses last called pawl, and how often it has helped.
+    /// When harnesses last called pawl, and how often it has stepped in.
     fn activity(&self) -> Result<(Value, u64)> {
         let mut client = self.home.reader()?;
         let stats = client.query(json!({ "op": "stats", "days": 3650 }))?;
@@ -173,7 +173,7 @@ impl Bench {
             timed_out: status.is_none(),
             agent_exit: status.and_then(|status| status.code()),
             pawl_ran: after != before,
-            helps: after.1.saturating_sub(before.1),
+            interventions: after.1.saturating_sub(before.1),
         })
     }
 
