@@ -58,7 +58,7 @@ fuzz seconds="180" *targets="transcripts event_streams imports console drafts":
 e2e *files="tests/e2e/*.test.mjs": dist
     scripts/tools.sh node js pnpm dsh dsh-v3 dsh-web pi claude-code codex chromium postgres python python-wheels python-lint
     scripts/postgres.sh with cargo test {{ cargo_flags }} --test postgres
-    {{ node }} --test --test-concurrency=1 {{ files }}
+    {{ node }} --test --test-concurrency=2 --test-reporter=spec {{ files }}
 
 # Build dist/pawl, dist/pawl.wasm, the npm package dist/pawl.tgz and the wheel
 dist: build

@@ -7,7 +7,7 @@ import argparse
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import gguf
 import numpy as np
@@ -15,7 +15,7 @@ from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 from safetensors import deserialize
 
-Weights = NDArray[np.float32]
+Weights: TypeAlias = NDArray[np.float32]
 
 read_tensors: Callable[[bytes], list[tuple[str, dict[str, Any]]]] = deserialize
 
