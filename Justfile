@@ -18,7 +18,7 @@ test *filter:
 # Formatters, linters and type checkers
 lint:
     cargo fmt --all --check
-    cargo clippy --workspace --all-targets --locked -- -D warnings
+    cargo clippy --workspace --all-targets --test postgres --locked -- -D warnings
     cargo clippy --package pawl-guest --target wasm32-wasip2 --locked -- -D warnings
     cargo fmt --manifest-path tests/fuzz/Cargo.toml --check
     cargo clippy --manifest-path tests/fuzz/Cargo.toml --locked -- -D warnings
