@@ -15,8 +15,15 @@ demo: build
 test *filter:
     cargo test {{ cargo_flags }} -- {{ filter }}
 
+# Write the TypeScript and Python types and the reference pages from the protocol crate. --check only names what is stale
+generate *flags:
+    scripts/tools.sh node js python-lint
+    mkdir -p target/tmp
+    cargo run --quiet --locked --package pawl-protocol --features schema --example schema >target/tmp/protocol.json
+    {{ node }} --experimental-strip-types scripts/generate/main.ts target/tmp/protocol.json {{ flags }}
+
 # Formatters, linters and type checkers
-lint:
+lint: (generate "--check")
     cargo fmt --all --check
     cargo clippy --workspace --all-targets --test postgres --locked -- -D warnings
     cargo clippy --package pawl-guest --target wasm32-wasip2 --locked -- -D warnings

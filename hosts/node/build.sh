@@ -12,6 +12,7 @@ if [ "${1:-}" = --check ]; then
     "$root/scripts/tools.sh" pi
     jco types "$root/wit" --name pawl --instantiation sync --out-dir component --quiet
     tsc --project ../web
+    tsc --project "$root/scripts/generate"
     exec tsc --noEmit
 fi
 

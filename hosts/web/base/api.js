@@ -34,14 +34,14 @@ async function post(route, request) {
  * Reads. Like a command, it is about the chosen project unless `fields` has its own `project`.
  * @template {keyof Queries} Op
  * @param {Op} op
- * @returns {Promise<Queries[Op]>}
+ * @returns {Promise<Queries[Op]["answer"]>}
  */
 export const query = (op, fields = {}) => post("query", { op, ...fields });
 
 /**
  * @template {keyof Commands} Op
  * @param {Op} op
- * @returns {Promise<Commands[Op]>}
+ * @returns {Promise<Commands[Op]["answer"]>}
  */
 export async function command(op, fields = {}) {
   const answer = await post("command", { op, ...fields });

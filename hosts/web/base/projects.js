@@ -10,5 +10,5 @@ export async function knownProjects() {
   return items.filter(({ id }) => id !== GLOBAL).map(({ id, name }) => [id, name]);
 }
 
-/** @param {{ project?: string, projectName: string | null }} item */
+/** @param {{ project?: string | null, projectName: string | null }} item */
 export const projectOf = ({ project, projectName }) => (project !== GLOBAL && projectName) || words.allProjects;

@@ -1,7 +1,6 @@
 // Lists, a page at a time.
 
 /** @import { Content } from "../base/dom.js" */
-/** @import { Page } from "../base/protocol.js" */
 import { h } from "../base/dom.js";
 import { words } from "../words/index.js";
 import { spacer, toolbar } from "./blocks.js";
@@ -56,7 +55,7 @@ export function pageOf(all, cursor) {
  * Holds one page of rows, however long the list is, and loads it again after each command. `restart` goes back to the first.
  * @template Item
  * @param {object} list
- * @param {(paging: { cursor: string | undefined, limit: number }) => Promise<Page<Item> & { total?: number }>} list.load
+ * @param {(paging: { cursor: string | undefined, limit: number }) => Promise<{ items: Item[], next: string | null, total?: number }>} list.load
  * @param {(item: Item, index: number) => HTMLElement} list.show
  * @param {() => Content} list.whenEmpty
  * @param {Parameters<typeof region>[1]} [list.follows]

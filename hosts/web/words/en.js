@@ -1,6 +1,6 @@
 // The page's words in English. Text in `backticks` is shown as code.
 
-/** @import { Loop, Skill, Stats } from "../base/protocol.js" */
+/** @import { JournalEntry, SkillItem, Stats } from "../base/protocol.js" */
 
 const n = (/** @type {number} */ count) => count.toLocaleString("en");
 
@@ -151,7 +151,7 @@ export const en = {
     },
     models: { unknown: "Unknown" },
     channels: { reasoning: "Reasoning", text: "Answer", tool: "Tool arguments", calls: "Tool calls", steps: "Steps" },
-    /** @type {(entry: Loop) => string} */
+    /** @type {(entry: JournalEntry) => string} */
     reason: ({ reason }) => reason,
     /** @type {(onset: number) => string} */
     onset: (onset) => `repeats from character ${n(onset)}`,
@@ -318,7 +318,7 @@ export const en = {
     room: (enabled, limit) => `${n(enabled)} enabled. Each description costs context, so about ${n(limit)} is the most that is advised.`,
     recurring: "Seen in several sessions",
     invalid: "Invalid",
-    /** @type {(skill: Skill) => string} */
+    /** @type {(skill: SkillItem) => string} */
     usage: ({ uses, successes, failures }) => `${counted(uses, "use")}: ${n(successes)} worked, ${n(failures)} failed`,
     unused: "Not used yet",
     /** @type {(problem: string) => string} */

@@ -1,8 +1,6 @@
 // The WIT's limits on arguments. Texts are cut exactly as other hosts cut them, so that all store the same bytes.
 
-/** The most bytes of UTF-8 in one text. */
-export const TEXT_BYTES = 256 << 10;
-const TURN_BYTES = 32 << 20;
+import { TEXT_BYTES, TURN_BYTES } from "../generated/constants.js";
 
 /** The most bytes in each text of a turn with so many steps. */
 export const textLimit = (steps: number): number => Math.min(TEXT_BYTES, Math.floor(TURN_BYTES / (2 * steps + 2)));

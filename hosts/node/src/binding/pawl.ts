@@ -5,6 +5,7 @@ import { PawlError } from "./error.js";
 import { CALLS, type CallName, type Input, Instance, type Output } from "./instance.js";
 import { cut, textLimit, toJson } from "./limits.js";
 import type * as Protocol from "./protocol.js";
+import type { Commands, Open, Queries } from "./protocol.js";
 import { Recorder, tap } from "./recording.js";
 import { Watch } from "./watch.js";
 
@@ -102,13 +103,25 @@ export class Pawl implements Disposable {
     this.#call("complete-job", toJson(localised(result), textLimit(0)), now);
   }
 
-  /** Answers a console query. */
-  query<Answer = Record<string, unknown>>(request: Protocol.ConsoleRequest, now = Date.now()): Answer {
+  // The typed overloads need two type arguments, so a call that names only its answer goes to the loose ones.
+
+  /** Answers a console query. The answer has the type that goes with the request's `op`. */
+  query<Op extends keyof Queries, Request extends Queries[Op]["request"], Answer = Open<Queries[Op]["answer"]>>(
+    request: Request & { op: Op },
+    now?: number,
+  ): Answer;
+  query<Answer = Record<string, unknown>>(request: Protocol.ConsoleRequest, now?: number): Answer;
+  query(request: Protocol.ConsoleRequest, now = Date.now()): unknown {
     return JSON.parse(this.#call("query", consoleJson(request), now));
   }
 
   /** Carries out one batch of a console command. While the answer has `more`, pause briefly and send it again. */
-  command<Answer = Record<string, unknown>>(request: Protocol.ConsoleRequest, now = Date.now()): Answer {
+  command<Op extends keyof Commands, Request extends Commands[Op]["request"], Answer = Open<Commands[Op]["answer"]>>(
+    request: Request & { op: Op },
+    now?: number,
+  ): Answer;
+  command<Answer = Record<string, unknown>>(request: Protocol.ConsoleRequest, now?: number): Answer;
+  command(request: Protocol.ConsoleRequest, now = Date.now()): unknown {
     const answer = JSON.parse(this.#call("command", consoleJson(request), now));
     if (answer.erased) this.#store.purge();
     return answer;

@@ -1,146 +1,63 @@
-// The component's records, and the JSON that `docs/protocol.md` describes field by field.
+// The component's records, and the JSON that `docs/protocol.md` describes field by field. A type that is declared here
+// takes the place of the generated one with its name, so that programs written for the first release still compile.
 
 import type { Query as WitQuery } from "../../component/interfaces/pawl-core-experiences.js";
 import type { Verdict } from "../../component/interfaces/pawl-core-guard.js";
 import type { Step, Turn as WitTurn } from "../../component/interfaces/pawl-core-turns.js";
 import type { Project } from "../../component/interfaces/pawl-core-types.js";
+import type * as Json from "../generated/protocol.js";
 
 export type { Cue, Item, Selection } from "../../component/interfaces/pawl-core-experiences.js";
 export type { Channel } from "../../component/interfaces/pawl-core-guard.js";
 export type { Evaluation } from "../../component/interfaces/pawl-core-turns.js";
+export type * from "../generated/protocol.js";
 export type { Project, Step, Verdict };
 
-/** Values by the name of their setting, such as `{ "guard.preset": "patient" }`. */
-export type Settings = Record<string, string | number | boolean | null>;
-
-export type Rating = "positive" | "negative";
-
-export interface Goal {
-  id: string;
-  phase: string;
-}
-
-export interface TurnDetails {
-  at?: number;
-  harness?: string;
-  session?: string;
-  requests?: number;
-  guards?: number;
-  steered?: boolean;
-  rating?: Rating;
-  reply?: string;
-  goal?: Goal;
-  delegated?: boolean;
-  jobs?: boolean;
-}
+/** Each case of `T` without some of its fields. */
+type Without<T, Names extends PropertyKey> = T extends unknown ? Omit<T, Names> : never;
+type Replacing<T, Fields> = Omit<T, keyof Fields> & Fields;
+type Optional<T, Names extends keyof T> = Replacing<T, Partial<Pick<T, Names>>>;
 
 /** A user's request and all that the agent did about it. */
-export type Turn = Omit<WitTurn, "details"> & { details?: TurnDetails };
+export type Turn = Replacing<WitTurn, { details?: Json.TurnDetails }>;
 
 /** What to recall. `cue` defaults to `task`, and `floor` to true. */
 export type Query = Pick<WitQuery, "project" | "text"> & Partial<WitQuery>;
 
-export interface Caller {
-  harness: string;
-  session: string;
-  agent?: string;
-  project?: Project;
-  model?: string;
-  provider?: string;
-}
+/** Who sends an event or a model request. */
+export type Caller = Pick<Json.EventBase, keyof Json.EventBase & keyof Json.ModelRequest>;
 
-export interface TurnEnd {
-  type: "turn-end";
-  turn?: string;
-  end?: string;
-  answer?: string;
-  goal?: Goal;
-  task?: string;
-  steps?: Step[];
-  requests?: number;
-  guards?: number;
-}
+export type TurnEnd = Replacing<Omit<Json.TurnEndEvent, keyof Json.EventBase>, { steps?: Step[] }>;
 
-export type EventKind =
-  | { type: "start"; version?: string; hasProfile?: boolean }
-  | { type: "prompt"; turn: string; text: string }
-  | { type: "step"; reasoning?: string }
-  | { type: "tool-call"; id?: string; tool: string; input: string }
-  | ({ type: "tool-result"; id?: string } & Step)
-  | { type: "cut"; verdict: Verdict; attempt?: number; last?: boolean; details?: Record<string, unknown> }
-  | { type: "compaction" }
-  | TurnEnd
-  | { type: "feedback"; turn?: string; rating?: Rating; text?: string; goal?: Goal }
-  | { type: "switch"; on: boolean }
-  | { type: "end" };
+/** The JSON has a default for every field of a step or a verdict. Here they are required, as they are in the WIT. */
+type WholeEvent =
+  | Exclude<Json.Event, { type: "tool-call" | "tool-result" | "cut" | "turn-end" }>
+  | Replacing<Json.ToolCallEvent, Pick<Step, "tool" | "input">>
+  | Replacing<Json.ToolResultEvent, Step>
+  | Replacing<Json.CutEvent, { verdict: Verdict }>
+  | TurnEnd;
 
-export type SessionEvent = Caller & EventKind & { locale?: string; jobs?: boolean; settings?: Settings; cursor?: unknown };
+/** What happened, without who says so. */
+export type EventKind = Without<WholeEvent, keyof Json.EventBase>;
 
-export type Effect =
-  | { type: "inject"; slot: string; text: string }
-  | { type: "deny" | "retry" | "stop"; text: string }
-  | { type: "notify"; text: string; id: string | null }
-  | { type: "work" };
+export type SessionEvent = Json.EventBase & EventKind;
 
-export interface ModelRequest extends Caller {
-  attempt?: number;
-  effort?: string;
-  efforts?: string[];
-  roles?: string[];
-}
+/** Something for the host to do. Ignore an effect that you do not know: later releases add more. */
+export type Effect = Exclude<Json.Effect, Json.InjectEffect> | Replacing<Json.InjectEffect, { slot: string }>;
 
-export interface Plan {
-  watch: Settings | null;
-  effort?: string | null;
-  stripBefore?: number | null;
-  model?: string | null;
-  reason?: string | null;
-}
+export type Plan = Optional<Json.Plan, Exclude<keyof Json.Plan, "watch">>;
 
-export interface Worker {
-  model?: boolean;
-  harness?: string;
-  files?: boolean;
-  locked?: boolean;
-  locale?: string;
-  settings?: Settings;
-}
+export type FileOp = Exclude<Json.FileOp, Json.WriteFileOp> | Optional<Json.WriteFileOp, "base64" | "executable">;
 
-export interface ModelJob {
-  type: "model";
-  id: string;
-  purpose: string;
-  system: string;
-  prompt: string;
-  maxTokens: number;
-  timeoutMs: number;
-  model: string | null;
-  notice: string | null;
-}
+export type Job = Exclude<Json.Job, Json.FilesJob> | Replacing<Json.FilesJob, { ops: FileOp[] }>;
 
-export type FileOp =
-  | { op: "write"; path: string; text: string; base64?: boolean; executable?: boolean }
-  | { op: "append"; path: string; text: string }
-  | { op: "move"; from: string; to: string }
-  | { op: "remove"; path: string }
-  | { op: "link"; name: string; path: string }
-  | { op: "unlink"; name: string };
-
-export type Job = ModelJob | { type: "files"; id: string; ops: FileOp[] };
-
-export interface JobResult {
-  id: string;
-  text?: string;
-  error?: string;
-  inputTokens?: number;
-  outputTokens?: number;
-  settings?: Settings;
-}
-
-/** A console query or command. */
+/** Any console query or command. `Queries` and `Commands` hold the exact types. */
 export interface ConsoleRequest {
   op: string;
   project?: Project;
-  settings?: Settings;
+  settings?: Json.Settings;
   [field: string]: unknown;
 }
+
+/** An answer whose other fields read as `unknown`, so that `more` and `work` can be asked of any. */
+export type Open<Answer> = Answer & Record<string, unknown>;

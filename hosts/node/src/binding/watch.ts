@@ -1,6 +1,6 @@
+import { TEXT_BYTES } from "../generated/constants.js";
 import { PawlError } from "./error.js";
 import type { Detector } from "./instance.js";
-import { TEXT_BYTES } from "./limits.js";
 import type { Channel, Verdict } from "./protocol.js";
 
 /** A call into the component costs more than reading a delta, so the contract lets a host hold back this much. */

@@ -3,16 +3,7 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import type { Settings } from "../binding/protocol.js";
-
-/** The variables that are other names for settings. */
-const SETTING_VARIABLES = [
-  "SE_MIN_TOOL_CALLS",
-  "SE_MAX_CANDIDATES",
-  "SE_MAX_TRACE_CHARS",
-  "SE_MAX_OUTPUT_TOKENS",
-  "SE_THROTTLE_MS",
-  "SE_MAX_SKILL_CHARS",
-];
+import { SETTING_VARIABLES } from "../generated/constants.js";
 
 /** A variable that is set and not empty. */
 export const variable = (name: string): string | undefined => process.env[name] || undefined;

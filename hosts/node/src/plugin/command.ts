@@ -1,21 +1,8 @@
 // The user's `/pawl` command.
 
 import { messageOf } from "../binding/error.js";
-import type { Rating } from "../binding/protocol.js";
+import type { Rating, SessionStatus } from "../binding/protocol.js";
 import type { Session } from "./session.js";
-
-interface SessionStatus {
-  on: boolean;
-  project: { name: string };
-  given: { id: string; text: string; reason: string; hint: boolean }[];
-  withheld: boolean;
-}
-
-interface Status {
-  enabled: Record<string, boolean>;
-  jobs: { waiting: number; today: number; cap: number; lastError: string | null };
-  candidates: number;
-}
 
 function sessionStatus(session: Session): SessionStatus {
   const { harness, session: id, agent } = session.caller;
@@ -24,9 +11,9 @@ function sessionStatus(session: Session): SessionStatus {
 
 function status(session: Session): string {
   const { on, project } = sessionStatus(session);
-  const { enabled, jobs, candidates } = session.query<Status>({ op: "status" });
-  const experiences = session.query<{ total: number }>({ op: "memory.list", limit: 1 }).total;
-  const loops = session.query<{ matched: number }>({ op: "journal.list", session: session.caller.session, limit: 1 }).matched;
+  const { enabled, jobs, candidates } = session.query({ op: "status" });
+  const experiences = session.query({ op: "memory.list", limit: 1 }).total;
+  const loops = session.query({ op: "journal.list", session: session.caller.session, limit: 1 }).matched;
   const parts = Object.entries(enabled).map(([part, isOn]) => `${part} ${isOn ? "on" : "off"}`);
   return [
     `pawl is ${on ? "on" : "off"} for this session (${parts.join(", ")}).`,

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import type { Caller, ConsoleRequest, Effect, EventKind, ModelRequest, Plan } from "../binding/protocol.js";
+import type { Caller, Commands, Effect, EventKind, ModelRequest, Plan, Queries } from "../binding/protocol.js";
 import { syncLibrary } from "../library/sync.js";
 import { tolerate } from "../machine/faults.js";
 import { projectAt } from "../machine/project.js";
@@ -89,12 +89,12 @@ export class Session {
   }
 
   /** A console query about this session's project. Unlike the rest, it throws: someone asked, and wants the reason. */
-  query<Answer>(request: ConsoleRequest): Answer {
+  query<Op extends keyof Queries>(request: Queries[Op]["request"] & { op: Op }): Queries[Op]["answer"] {
     return this.#link.pawl.query({ project: this.caller.project, ...request });
   }
 
   /** A console command, which throws as `query` does. */
-  command<Answer>(request: ConsoleRequest): Answer {
+  command<Op extends keyof Commands>(request: Commands[Op]["request"] & { op: Op }): Commands[Op]["answer"] {
     return this.#link.pawl.command({ project: this.caller.project, ...request });
   }
 

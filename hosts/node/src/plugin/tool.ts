@@ -31,8 +31,11 @@ export function runTool(session: Session, input: unknown): string {
   if (action === "search" && typeof text !== "string") throw new Error("search needs `text`");
   if (typeof limit !== "number" || !Number.isInteger(limit) || limit < 1) throw new Error("`limit` must be a whole number from 1");
 
-  const request = action === "search" ? { op: "memory.search", text } : { op: "journal.list" };
-  const { items } = session.query<{ items: object[] }>({ ...request, limit: Math.min(limit, MOST_ITEMS) });
+  const page = { limit: Math.min(limit, MOST_ITEMS) };
+  const { items } =
+    action === "search"
+      ? session.query({ op: "memory.search", text: String(text), ...page })
+      : session.query({ op: "journal.list", ...page });
   if (items.length === 0) return "Nothing was found.";
   // As JSON with `<` escaped, an item can neither leave its line nor open a tag.
   const lines = items.map((item) => JSON.stringify(item, SHOWN[action]).replaceAll("<", "\\u003c"));

@@ -4,16 +4,7 @@ import os
 from pathlib import Path
 
 from . import _platform
-
-# The variables that are other names for settings.
-_SETTING_VARIABLES = (
-    "SE_MIN_TOOL_CALLS",
-    "SE_MAX_CANDIDATES",
-    "SE_MAX_TRACE_CHARS",
-    "SE_MAX_OUTPUT_TOKENS",
-    "SE_THROTTLE_MS",
-    "SE_MAX_SKILL_CHARS",
-)
+from ._constants import SETTING_VARIABLES
 
 
 def variable(name: str) -> str | None:
@@ -31,7 +22,7 @@ def locale() -> str | None:
 
 
 def settings() -> dict[str, str]:
-    return {name: value for name in _SETTING_VARIABLES if (value := variable(name))}
+    return {name: value for name in SETTING_VARIABLES if (value := variable(name))}
 
 
 def home() -> Path:

@@ -15,6 +15,7 @@ from ._project import Project
 from ._records import Channel, Settings, Verdict
 from ._store import MEMORY
 from ._watch import Watch
+from .protocol import Effect, ModelRequest, Plan
 
 # An agent is waiting.
 _LOCK_WAIT_SECONDS = 0.25
@@ -27,7 +28,7 @@ class Guard:
         self,
         calls: Calls,
         read: Callable[[Any], Mapping[Channel, str | None]],
-        request: dict[str, Any],
+        request: ModelRequest,
         settings: Settings,
     ) -> None:
         self._calls = calls
@@ -44,7 +45,8 @@ class Guard:
         with _faults.tolerated():
             self._request["project"] = self._request["project"] or Project.at()
         try:
-            planned = self._ask("plan", self._request)["watch"]
+            plan: Plan = self._ask("plan", self._request)
+            planned = plan["watch"]
             if planned is not None:
                 self._settings = {**planned, **self._settings}
                 self._watch = Watch(to_json(self._settings), self._calls.recorder, self._calls.deadline)
@@ -77,12 +79,14 @@ class Guard:
         """Journals a verdict, and raises `LoopError` unless the user lets this loop through."""
         details = {"elapsedMs": round((time.monotonic() - self._began) * 1000)}
         event = {**self._request, "type": "cut", "verdict": verdict, "details": details, "settings": self._settings}
-        effects = []
+        effects: list[Effect] = []
         with _faults.tolerated():
             effects = self._ask("handle", {**event, "locale": locale()})
         for effect in effects:
-            if effect["type"] in ("retry", "stop"):
-                raise LoopError(verdict, effect["text"] if effect["type"] == "retry" else None)
+            if effect["type"] == "retry":
+                raise LoopError(verdict, effect["text"])
+            if effect["type"] == "stop":
+                raise LoopError(verdict, None)
 
     def close(self) -> None:
         watch, self._watch = self._watch, None

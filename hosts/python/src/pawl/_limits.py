@@ -6,16 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import is_dataclass
 from typing import Any
 
+from ._constants import TEXT_BYTES, TURN_BYTES
 from ._errors import PawlError
-
-TEXT_BYTES = 256 << 10
-_TURN_BYTES = 32 << 20
 
 
 def text_limit(steps: object) -> int:
     """The most bytes in each text of a turn with these steps."""
     count = len(steps) if isinstance(steps, Sequence) else 0
-    return min(TEXT_BYTES, _TURN_BYTES // (2 * count + 2))
+    return min(TEXT_BYTES, TURN_BYTES // (2 * count + 2))
 
 
 def utf8(text: str) -> bytes:

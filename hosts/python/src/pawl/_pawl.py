@@ -1,3 +1,5 @@
+# A TypedDict is a mapping too, so its overload overlaps the last one.
+# mypy: disable-error-code="overload-overlap"
 import json
 import os
 import threading
@@ -6,12 +8,14 @@ import uuid
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Generator, Iterable, Mapping
 from typing import Any, Literal, Self, TypeVar, overload
 
-from . import _deltas, _environment, _streams
+from . import _deltas, _environment, _streams, protocol
 from ._calls import Calls, localised
 from ._component import DEADLINE_SECONDS
+from ._console import Console
+from ._constants import TEXT_BYTES
 from ._errors import PawlError
 from ._guard import Guard
-from ._limits import TEXT_BYTES, plain, text_limit, to_json
+from ._limits import plain, text_limit, to_json
 from ._project import Project
 from ._recording import Recorder
 from ._records import Channel, Evaluation, Item, Selection, Settings, Turn
@@ -21,7 +25,7 @@ from ._watch import Watch
 T = TypeVar("T")
 
 
-class Pawl:
+class Pawl(Console):
     """The component over one store, both opened on first use. Threads may share it; forked processes may not.
 
     A call that uses the store is one transaction, and raises `PawlError` if it fails. `now` is in Unix milliseconds.
@@ -100,13 +104,10 @@ class Pawl:
             model: The model's name, for the journal and for settings of that model.
             settings: Values for this response alone, such as `{"guard.preset": "patient"}`.
         """
-        request = {"harness": "python", "session": self._session, "project": project, "model": model}
-        guard = Guard(
-            self._guard_calls,
-            read or _deltas.read,
-            {**request, "attempt": attempt},
-            _mapping("settings", settings or {}),
+        request = protocol.ModelRequest(
+            harness="python", session=self._session, project=project, model=model, attempt=attempt
         )
+        guard = Guard(self._guard_calls, read or _deltas.read, request, _mapping("settings", settings or {}))
         if isinstance(stream, AsyncIterable) and isinstance(stream, Iterable):
             return _streams.Either(stream, guard)
         if isinstance(stream, AsyncIterable):
@@ -154,16 +155,34 @@ class Pawl:
         selection = self._run("select-experiences", plain({**query, "floor": floor}, TEXT_BYTES), now)
         return Selection(items=[Item(**item) for item in selection["items"]], text=selection["text"])
 
-    def handle(self, event: Mapping[str, Any], *, now: int | None = None) -> list[dict[str, Any]]:
+    @overload
+    def handle(self, event: dict[str, Any], *, now: int | None = None) -> list[dict[str, Any]]: ...
+    @overload
+    def handle(self, event: protocol.Event, *, now: int | None = None) -> list[protocol.Effect]: ...
+    @overload
+    def handle(self, event: Mapping[str, Any], *, now: int | None = None) -> list[dict[str, Any]]: ...
+    def handle(self, event: Mapping[str, Any], *, now: int | None = None) -> Any:
         """Reports an event of a session, and returns the effects to carry out."""
         event = localised(_mapping("event", event))
         return list(json.loads(self._run("handle", to_json(event, text_limit(event.get("steps"))), now)))
 
-    def plan(self, request: Mapping[str, Any], *, now: int | None = None) -> dict[str, Any]:
+    @overload
+    def plan(self, request: dict[str, Any], *, now: int | None = None) -> dict[str, Any]: ...
+    @overload
+    def plan(self, request: protocol.ModelRequest, *, now: int | None = None) -> protocol.Plan: ...
+    @overload
+    def plan(self, request: Mapping[str, Any], *, now: int | None = None) -> dict[str, Any]: ...
+    def plan(self, request: Mapping[str, Any], *, now: int | None = None) -> Any:
         """Says how to send and watch a model request."""
         return dict(json.loads(self._run("plan", to_json(request), now)))
 
-    def next_job(self, worker: Mapping[str, Any], *, now: int | None = None) -> dict[str, Any] | None:
+    @overload
+    def next_job(self, worker: dict[str, Any], *, now: int | None = None) -> dict[str, Any] | None: ...
+    @overload
+    def next_job(self, worker: protocol.Worker, *, now: int | None = None) -> protocol.Job | None: ...
+    @overload
+    def next_job(self, worker: Mapping[str, Any], *, now: int | None = None) -> dict[str, Any] | None: ...
+    def next_job(self, worker: Mapping[str, Any], *, now: int | None = None) -> Any:
         """Leases a job that this worker can do, if one is due."""
         job = self._run("next-job", to_json(localised(_mapping("worker", worker))), now)
         return None if job is None else dict(json.loads(job))
@@ -171,14 +190,6 @@ class Pawl:
     def complete_job(self, result: Mapping[str, Any], *, now: int | None = None) -> None:
         """Reports how a job went. Doing so twice changes nothing."""
         self._run("complete-job", to_json(localised(_mapping("result", result)), TEXT_BYTES), now)
-
-    def query(self, request: Mapping[str, Any], *, now: int | None = None) -> dict[str, Any]:
-        """Answers a console query."""
-        return self._console("query", request, now)
-
-    def command(self, request: Mapping[str, Any], *, now: int | None = None) -> dict[str, Any]:
-        """Carries out one batch of a console command. While the answer has `more`, pause briefly and send it again."""
-        return self._console("command", request, now)
 
     def close(self) -> None:
         """Closes the store and frees the instance. A later call opens both again."""

@@ -56,7 +56,7 @@ class Turn:
     project: Project | None = None
     """The default is the working folder's."""
     details: Mapping[str, Any] | None = None
-    """The protocol's `TurnDetails`."""
+    """A `protocol.TurnDetails`, or any mapping with its fields."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,8 +2,8 @@ import uuid
 from typing import Any, Self, get_args
 
 from ._component import Instance, unwrap
+from ._constants import TEXT_BYTES
 from ._errors import PawlError
-from ._limits import TEXT_BYTES
 from ._recording import Recorder
 from ._records import Channel, Verdict
 

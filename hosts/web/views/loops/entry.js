@@ -1,6 +1,6 @@
 // One entry of the journal.
 
-/** @import { Loop } from "../../base/protocol.js" */
+/** @import { JournalEntry } from "../../base/protocol.js" */
 import { command } from "../../base/api.js";
 import { download, h, jsonLines } from "../../base/dom.js";
 import { ago, moment, named, number } from "../../base/format.js";
@@ -19,12 +19,12 @@ const EXACT_RULES = ["cycle", "flood"];
 /** A shorter unit would be drawn as stripes. */
 const SHORTEST_MARKED_UNIT = 12;
 
-/** @param {Loop} entry */
+/** @param {JournalEntry} entry */
 const isOfStream = ({ channel }) => channel !== "calls" && channel !== "steps";
 
 /**
  * The text before the onset, then the repeated text, with a mark for each round of an exact cycle.
- * @param {Loop} entry
+ * @param {JournalEntry} entry
  */
 function excerpt(entry) {
   const { lead, evidence, rule, period, onset } = entry;
@@ -41,7 +41,7 @@ function excerpt(entry) {
   return h("pre", { class: "excerpt" }, lead && [gap(onset > [...lead].length), h("span", { class: "lead" }, lead)], flag, sample);
 }
 
-/** @param {Loop} entry */
+/** @param {JournalEntry} entry */
 function markWrong({ id }) {
   const say = words.loops;
   async function submit() {
@@ -51,7 +51,7 @@ function markWrong({ id }) {
   ask({ ...say.wrongForm, submit });
 }
 
-/** @param {Loop} entry */
+/** @param {JournalEntry} entry */
 function body(entry) {
   const say = words.loops;
   return [
@@ -71,7 +71,7 @@ function body(entry) {
 }
 
 /**
- * @param {Loop} entry
+ * @param {JournalEntry} entry
  * @param {boolean} isOpen
  */
 export function entryRow(entry, isOpen) {

@@ -1,6 +1,6 @@
 // The journal of cuts, reminders and denials, with its totals.
 
-/** @import { JournalStats, Tally } from "../../base/protocol.js" */
+/** @import { JournalStats, NamedCount } from "../../base/protocol.js" */
 import { command, query } from "../../base/api.js";
 import { project } from "../../base/choices.js";
 import { h, sized } from "../../base/dom.js";
@@ -19,7 +19,7 @@ const SPANS = [1, 7, 30];
 
 /**
  * @param {string} title
- * @param {Tally[]} tallies Largest first.
+ * @param {NamedCount[]} tallies Largest first.
  * @param {Record<string, string>} names
  */
 function totalsCard(title, tallies, names) {
@@ -72,7 +72,7 @@ export function loopsView() {
       ["model", byModel, say.models],
     ]);
     const cards = tables.map(([name, tallies, names]) => totalsCard(say.totals[name], tallies, names));
-    /** @type {(tallies: Tally[], names: Record<string, string>) => string[][]} */
+    /** @type {(tallies: NamedCount[], names: Record<string, string>) => string[][]} */
     const optionsFor = (tallies, names) => tallies.map(({ name }) => [name, named(names, name)]);
     const spans = SPANS.map((days) => [String(days), words.lastDays(days)]);
     return [

@@ -1,6 +1,6 @@
 // One experience: what the agent is told, why, and what it was learned from.
 
-/** @import { Experience, FullExperience } from "../../base/protocol.js" */
+/** @import { ExperienceDetails, ExperienceItem, FoundExperience } from "../../base/protocol.js" */
 import { command, query } from "../../base/api.js";
 import { h, withCode } from "../../base/dom.js";
 import { ago, decimal, named, percent } from "../../base/format.js";
@@ -17,7 +17,7 @@ const TITLE_AGAIN = /^(Task: ".*?"\.\s*|Note: .*)/s;
 
 const TONES = /** @type {const} */ ({ pass: "good", fail: "bad", unknown: "plain" });
 
-/** @param {FullExperience} experience */
+/** @param {ExperienceDetails} experience */
 function edit({ id, note, text, task }) {
   const say = words.memory;
   // Empty text restores pawl's own, and a lesson without a task has none.
@@ -27,11 +27,11 @@ function edit({ id, note, text, task }) {
   ask({ title: say.editTitle, advice, verb: words.save, fields: field(say.addForm.label, input), submit });
 }
 
-/** @param {FullExperience["obstacles"][0]} obstacle */
+/** @param {ExperienceDetails["obstacles"][0]} obstacle */
 const obstacleLines = ({ error, fix, withheld }) =>
   h("div", {}, h("code", {}, error), hint(fix ? words.memory.fix(fix) : withheld ? words.memory.withheld(withheld) : words.memory.noFix));
 
-/** @param {FullExperience} experience */
+/** @param {ExperienceDetails} experience */
 function body(experience) {
   const say = words.memory;
   const { id, pinned, lastReason } = experience;
@@ -62,7 +62,7 @@ function body(experience) {
   ];
 }
 
-/** @param {Experience} experience */
+/** @param {ExperienceItem & Partial<FoundExperience>} experience */
 export function experienceRow(experience) {
   const say = words.memory;
   const { id, title, text, reason, uses, verdict } = experience;

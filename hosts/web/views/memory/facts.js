@@ -1,6 +1,6 @@
 // What is known of each project, such as its test command.
 
-/** @import { Fact } from "../../base/protocol.js" */
+/** @import { FactItem } from "../../base/protocol.js" */
 import { command, query } from "../../base/api.js";
 import { project } from "../../base/choices.js";
 import { h } from "../../base/dom.js";
@@ -18,9 +18,9 @@ const PROJECT = "project";
 
 /** Tells one sequence of tools from another. Sequences say little, so they come last. */
 const DIGEST = /(?<=-tool-sequence):\w+$/;
-const isSequence = (/** @type {Fact} */ fact) => DIGEST.test(fact.predicate);
+const isSequence = (/** @type {FactItem} */ fact) => DIGEST.test(fact.predicate);
 
-/** @param {Fact} [fact] The one to change, or none for a new one. */
+/** @param {FactItem} [fact] The one to change, or none for a new one. */
 async function setFact(fact) {
   const say = words.facts;
   const projects = fact ? [[fact.project, projectOf(fact)]] : await knownProjects();
@@ -37,7 +37,7 @@ async function setFact(fact) {
   });
 }
 
-/** @param {Fact} fact */
+/** @param {FactItem} fact */
 function factRow(fact) {
   const { id, subject, predicate, object, source, at } = fact;
   const name = predicate.replace(DIGEST, "");

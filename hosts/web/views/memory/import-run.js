@@ -1,5 +1,6 @@
 // Sends a file's items to the component in batches, to preview or to import them.
 
+/** @import { Imported } from "../../base/protocol.js" */
 /** @import { Contents, Found, Refusal } from "./import-file.js" */
 import { command, query } from "../../base/api.js";
 import { words } from "../../words/index.js";
@@ -47,7 +48,7 @@ export async function runImport(mode, { found, refused }, project, progress) {
     const items = batch.map(({ item }) => item);
     const answer = await (mode === "import"
       ? command("import", { project, items })
-      : query("preview", { project, command: { op: "import", items } }));
+      : /** @type {Promise<Imported>} */ (query("preview", { project, command: { op: "import", items } })));
     outcome.imported += answer.imported;
     outcome.skipped += answer.skipped;
     outcome.journalDropped += answer.journalDropped;

@@ -1,6 +1,6 @@
 // Standing instructions. One that pawl inferred waits here for the user's approval.
 
-/** @import { Preference } from "../../base/protocol.js" */
+/** @import { PreferenceItem } from "../../base/protocol.js" */
 import { command, query } from "../../base/api.js";
 import { ago } from "../../base/format.js";
 import { projectOf } from "../../base/projects.js";
@@ -10,7 +10,7 @@ import { pagedRows, pageOf, row, rowText } from "../../parts/rows.js";
 import { words } from "../../words/index.js";
 import { addButton, deleteButton } from "./forms.js";
 
-/** @param {Preference} preference */
+/** @param {PreferenceItem} preference */
 function preferenceRow(preference) {
   const say = words.preferences;
   const { id, text, active, at } = preference;

@@ -25,7 +25,7 @@ async function exportAll() {
   /** @type {string | null} */
   let cursor = null;
   do {
-    /** @type {import("../../base/protocol.js").Page<object>} */
+    /** @type {import("../../base/protocol.js").ExportItemPage} */
     const page = await query("export", { ...request, cursor });
     parts.push(jsonLines(page.items));
     cursor = page.next;

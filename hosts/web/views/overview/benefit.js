@@ -1,6 +1,6 @@
 // The holdout: turns that were given experience against those from which it was withheld.
 
-/** @import { Holdout, Measure } from "../../base/protocol.js" */
+/** @import { Holdout, HoldoutMeasure } from "../../base/protocol.js" */
 import { command } from "../../base/api.js";
 import { h, sized } from "../../base/dom.js";
 import { decimal, named, percent } from "../../base/format.js";
@@ -15,7 +15,7 @@ const TONES = /** @type {const} */ ({ better: "good", worse: "bad", none: "plain
 
 /**
  * The interval, with no difference in the middle. Each has its own scale, as the measures have different units.
- * @param {Measure} measure
+ * @param {HoldoutMeasure} measure
  */
 function intervalPlot({ low, high, difference, effect }) {
   const reach = 1.1 * Math.max(Math.abs(low), Math.abs(high)) || 1;
@@ -24,7 +24,7 @@ function intervalPlot({ low, high, difference, effect }) {
   return sized(h("span", { class: `interval ${TONES[effect]}` }), { low: place(low), high: place(high), at: place(difference) });
 }
 
-/** @param {Measure} measure */
+/** @param {HoldoutMeasure} measure */
 function measureCells(measure) {
   const say = words.benefit;
   const isShare = SHARES.includes(measure.name);

@@ -1,15 +1,15 @@
 // One setting, with the control that its type asks for. A change is saved at once.
 
-/** @import { Setting, SettingValue } from "../../base/protocol.js" */
+/** @import { SettingItem, Settings } from "../../base/protocol.js" */
 import { command, messageOf, query } from "../../base/api.js";
 import { fill, h, withCode } from "../../base/dom.js";
 import { badge } from "../../parts/blocks.js";
 import { button, optionsOf } from "../../parts/controls.js";
 import { words } from "../../words/index.js";
 
-/** @typedef {{ layer: Setting["source"], fields: object }} Scope Where a change goes, and what says so in a request. */
+/** @typedef {{ layer: SettingItem["source"], fields: object }} Scope Where a change goes, and what says so in a request. */
 
-/** @param {Setting} setting */
+/** @param {SettingItem} setting */
 function controlFor({ type, min, max, choices = [] }) {
   if (type === "flag") return h("input", { type: "checkbox", role: "switch" });
   if (type === "integer") return h("input", { type: "number", required: true, min, max });
@@ -20,7 +20,7 @@ function controlFor({ type, min, max, choices = [] }) {
 }
 
 /**
- * @param {Setting} setting
+ * @param {SettingItem} setting
  * @param {Scope} scope
  */
 export function settingRow(setting, { layer, fields }) {
@@ -33,7 +33,7 @@ export function settingRow(setting, { layer, fields }) {
   const outcome = h("p", { class: "outcome", role: "status" });
   let saving = Promise.resolve();
 
-  /** @param {Setting} current */
+  /** @param {SettingItem} current */
   function showOrigin({ source }) {
     const reset = () => {
       control.focus();
@@ -47,7 +47,7 @@ export function settingRow(setting, { layer, fields }) {
     );
   }
 
-  /** @param {Setting} current */
+  /** @param {SettingItem} current */
   function showValue({ value }) {
     if (toggle) toggle.checked = value === true;
     else control.value = String(value);
@@ -60,7 +60,7 @@ export function settingRow(setting, { layer, fields }) {
     fill(outcome, withCode(problem ?? say.saved));
   }
 
-  /** @param {SettingValue | null} value `null` takes this layer's value away. */
+  /** @param {Settings[string]} value `null` takes this layer's value away. */
   async function store(value) {
     await command("settings.set", { ...fields, values: { [key]: value } });
     setting = (await query("settings.list", { ...fields, key })).items[0] ?? setting;
@@ -71,7 +71,7 @@ export function settingRow(setting, { layer, fields }) {
 
   /**
    * In order, so that the last of several quick changes stands.
-   * @param {SettingValue | null} value
+   * @param {Settings[string]} value
    */
   function save(value) {
     saving = saving

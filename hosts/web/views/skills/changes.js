@@ -1,6 +1,6 @@
 // Changes to the library. Each can be undone, from its toast or from the history.
 
-/** @import { FullSkill, SkillChange } from "../../base/protocol.js" */
+/** @import { SkillDetails } from "../../base/protocol.js" */
 import { command } from "../../base/api.js";
 import { h } from "../../base/dom.js";
 import { hint, spacer, toolbar } from "../../parts/blocks.js";
@@ -16,11 +16,11 @@ export const undoButton = (id) =>
     toast(words.skills.undone);
   });
 
-/** @param {FullSkill} skill */
+/** @param {SkillDetails} skill */
 export function skillActions({ name, state, text, problems, similar }) {
   const say = words.skills;
 
-  /** @param {Exclude<SkillChange, "undo">} action */
+  /** @param {"enable" | "merge" | "reject" | "archive" | "restore" | "edit"} action */
   async function change(action, fields = {}) {
     const { id, warnings } = await command(`skills.${action}`, { name, ...fields });
     toast([`${say.actions[action]} ${name}`, warnings.map(hint)], {

@@ -1,6 +1,6 @@
 // The library of skills, shelf by shelf, and the history of its changes.
 
-/** @import { LedgerEntry, Skill, SkillHealth } from "../../base/protocol.js" */
+/** @import { LedgerEntry, SkillItem, SkillHealth } from "../../base/protocol.js" */
 import { query } from "../../base/api.js";
 import { h } from "../../base/dom.js";
 import { ago, named } from "../../base/format.js";
@@ -11,7 +11,7 @@ import { words } from "../../words/index.js";
 import { undoButton } from "./changes.js";
 import { skillRow } from "./skill.js";
 
-/** @param {Skill["state"]} state */
+/** @param {SkillItem["state"]} state */
 function shelf(state) {
   const say = words.skills;
   const room = h("p", { class: "hint" });

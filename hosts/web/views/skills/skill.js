@@ -1,6 +1,6 @@
 // One skill: its text or diff, its evidence and its health.
 
-/** @import { FullSkill, Skill, SkillHealth } from "../../base/protocol.js" */
+/** @import { SkillDetails, SkillItem, SkillHealth } from "../../base/protocol.js" */
 import { query } from "../../base/api.js";
 import { h } from "../../base/dom.js";
 import { ago } from "../../base/format.js";
@@ -18,7 +18,7 @@ function diffLines(diff) {
   return lines.map((line) => h(line.startsWith("+") ? "ins" : line.startsWith("-") ? "del" : "span", {}, line));
 }
 
-/** @param {FullSkill} skill */
+/** @param {SkillDetails} skill */
 function source({ state, path, text, diff, similar: [closest] }) {
   const say = words.skills;
   const isCandidate = state === "candidate";
@@ -32,7 +32,7 @@ function source({ state, path, text, diff, similar: [closest] }) {
 }
 
 /**
- * @param {FullSkill} skill
+ * @param {SkillDetails} skill
  * @param {SkillHealth | undefined} health
  */
 function body(skill, health) {
@@ -53,7 +53,7 @@ function body(skill, health) {
 }
 
 /**
- * @param {Skill} skill
+ * @param {SkillItem} skill
  * @param {SkillHealth | undefined} health Only an enabled skill has one.
  * @param {boolean} isOpen
  */
