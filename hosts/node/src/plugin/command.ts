@@ -19,7 +19,7 @@ function status(session: Session): string {
     `pawl is ${on ? "on" : "off"} for this session (${parts.join(", ")}).`,
     `Experiences in ${project.name}: ${experiences}. Loops in this session: ${loops}. Skills to review: ${candidates}.`,
     `Model calls today: ${jobs.today} of ${jobs.cap}. Jobs waiting: ${jobs.waiting}.`,
-    ...(jobs.lastError ? [`The last job to fail: ${jobs.lastError}`] : []),
+    ...(jobs.lastError ? [`The last job to fail: ${jobs.lastError.message}`] : []),
   ].join("\n");
 }
 
