@@ -1,17 +1,31 @@
 import { statSync } from "node:fs";
+import { PawlError } from "../binding/error.js";
 import type { Pawl } from "../binding/pawl.js";
+import { LIBRARY_FILE_BYTES, LIBRARY_NOTES, LIBRARY_SHELVES, SKILL_FILE } from "../generated/constants.js";
 import { inHome } from "../machine/environment.js";
 import { ifPresent, namesIn, readText } from "../machine/files.js";
 import { foreignNames } from "./links.js";
 
-const MEMORY_FILES = ["memory/USER.md", "memory/LESSONS.md", "logs/experience-log.md"];
-const SKILL_FOLDERS = ["candidates", "skills", "archived"];
-const FILE_BYTES = 1 << 20;
+function skillFilesOn(shelf: string): string[] {
+  const names = namesIn(inHome("library", shelf)).filter((name) => !name.startsWith("."));
+  return names.map((name) => `${shelf}/${name}/${SKILL_FILE}`);
+}
+
+function reportedFiles(): Record<string, string> {
+  const files: Record<string, string> = {};
+  for (const relative of [...LIBRARY_NOTES, ...LIBRARY_SHELVES.flatMap(skillFilesOn)]) {
+    const path = inHome("library", relative);
+    // The component would take a file that is left out for one that does not exist, and write over it.
+    if (ifPresent(() => statSync(path).size > LIBRARY_FILE_BYTES)) {
+      throw new PawlError("files", `${path} is larger than the limit of ${LIBRARY_FILE_BYTES} bytes; shorten it`);
+    }
+    const text = readText(path);
+    if (text !== undefined) files[relative] = text;
+  }
+  return files;
+}
 
 /** Tells the component what the library holds, which is how edits by hand reach it. Returns whether jobs now wait. */
 export function syncLibrary(pawl: Pawl): boolean {
-  const skills = SKILL_FOLDERS.flatMap((folder) => namesIn(inHome("library", folder)).map((name) => `${folder}/${name}/SKILL.md`));
-  const fits = (path: string) => ifPresent(() => statSync(inHome("library", path)).size <= FILE_BYTES);
-  const files = Object.fromEntries([...MEMORY_FILES, ...skills].filter(fits).map((path) => [path, readText(inHome("library", path))]));
-  return pawl.command({ op: "library.sync", files, foreign: foreignNames() }).work === true;
+  return pawl.command({ op: "library.sync", files: reportedFiles(), foreign: foreignNames() }).work;
 }

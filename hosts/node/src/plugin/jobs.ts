@@ -71,9 +71,10 @@ export class JobRunner {
     const { backend } = this;
     if (backend.kind === "command") startWorker(backend.program, (error) => recordFault(this.#harness, error));
     const ask = backend.kind === "harness" ? this.#host.model() : undefined;
-    syncLibrary(this.#pawl);
+    // A library that cannot be read is left as it is, and must not hold up lessons.
+    const files = tolerate(this.#harness, () => syncLibrary(this.#pawl)) !== undefined;
     do {
-      const job = this.#pawl.nextJob({ model: ask !== undefined, harness: this.#harness, files: true });
+      const job = this.#pawl.nextJob({ model: ask !== undefined, harness: this.#harness, files });
       if (!job) return;
       const result = job.type === "files" ? changeFiles(job.ops) : ask && (await this.#callModel(job, ask));
       if (signal.aborted) return;
