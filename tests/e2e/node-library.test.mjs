@@ -40,7 +40,7 @@ test("every change can be applied twice", (t) => {
     [[], []],
   );
   applyTwice({ op: "remove", path: "archived/report" });
-  assert.deepEqual(readdirSync(library("archived")), []);
+  assert.ok(!existsSync(library("archived")));
 });
 
 test("a skill that is not pawl's is left alone, and a marked copy is pawl's", (t) => {
@@ -58,7 +58,7 @@ test("a change that would leave the library or replace a folder is refused", (t)
   assert.throws(() => applyChange({ op: "remove", path: "" }), /leads out of the library/);
   assert.throws(() => applyChange({ op: "unlink", name: ".." }), /cannot be the name of a skill/);
   applyTwice({ op: "write", path: "a/x", text: "" }, { op: "write", path: "b/x", text: "" });
-  assert.throws(() => applyChange({ op: "move", from: "a", to: "b" }), /exists/);
+  assert.throws(() => applyChange({ op: "move", from: "a", to: "b" }), /cannot move/);
 });
 
 test("the catch-up queue is bounded, and keeps the newest events in order", () => {

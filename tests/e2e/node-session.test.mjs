@@ -36,3 +36,24 @@ test("a library file past the limit is named and never written over, and the ses
   await assert.rejects(page.command({ op: "skills.note", text: "Prefers tabs" }), { message });
   assert.ok(readFileSync(profile, "utf8") === long);
 });
+
+test("the page's console adds up the counts of a command's batches", async (t) => {
+  enterSandbox(t);
+  const [pawl, page] = [new Pawl(), new PageConsole()];
+  t.after(() => page.close());
+  const project = { name: "shop" };
+  for (let count = 0; count < 300; count++) pawl.command({ op: "memory.add", project, text: `Shelf ${count} holds the crate${count}` });
+  const { total } = pawl.query({ op: "memory.list", project });
+  assert.ok(pawl.query({ op: "preview", project, command: { op: "memory.forget", all: true } }).more, "one batch is not enough");
+  pawl.close();
+  assert.equal((await page.command({ op: "memory.forget", project, all: true })).forgotten, total);
+});
+
+test("the page's console syncs before a preview only if its command needs that", (t) => {
+  const box = enterSandbox(t);
+  const page = new PageConsole();
+  t.after(() => page.close());
+  box.write(join(box.pawlHome, "library/memory/USER.md"), "x".repeat(2 << 20));
+  page.query({ op: "preview", command: { op: "allow" } });
+  assert.throws(() => page.query({ op: "preview", command: { op: "memory.forget", all: true } }), /larger than the limit/);
+});

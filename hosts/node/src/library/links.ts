@@ -1,6 +1,6 @@
 // Puts enabled skills where harnesses load them, and leaves alone whatever else is there.
 
-import { cpSync, existsSync, lstatSync, mkdirSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, mkdirSync, readlinkSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { inHome, variable } from "../machine/environment.js";
@@ -8,9 +8,19 @@ import { ifPresent, namesIn, resolved } from "../machine/files.js";
 
 const COPY_MARK = ".pawl-copy";
 
+/** Where the links of a home that was moved used to lead. */
+const LINKED_SHELVES = ["skills", "bundled"].map((shelf) => sep + join("library", shelf));
+
+function claudeFolder(): string {
+  const chosen = variable("CLAUDE_CONFIG_DIR") ?? "~/.claude";
+  const isInHome = chosen === "~" || chosen.startsWith("~/") || chosen.startsWith(`~${sep}`);
+  return isInHome ? join(homedir(), chosen.slice(1)) : resolve(chosen);
+}
+
 function skillFolders(): string[] {
-  const claude = variable("CLAUDE_CONFIG_DIR") ?? join(homedir(), ".claude");
-  return [join(homedir(), ".agents"), ...(existsSync(claude) ? [claude] : [])].map((folder) => join(folder, "skills"));
+  const claude = claudeFolder();
+  const hasClaude = ifPresent(() => statSync(claude).isDirectory());
+  return [join(homedir(), ".agents"), ...(hasClaude ? [claude] : [])].map((folder) => join(folder, "skills"));
 }
 
 function entriesNamed(name: string): string[] {
@@ -23,9 +33,11 @@ function ownerOf(entry: string): "nobody" | "pawl" | "other" {
   if (!stats) return "nobody";
   if (!stats.isSymbolicLink()) return existsSync(join(entry, COPY_MARK)) ? "pawl" : "other";
   // The link's text decides, as its target is gone once the skill has been archived.
-  const target = resolve(dirname(entry), readlinkSync(entry));
+  const target = readlinkSync(entry);
   const library = inHome("library");
-  return [library, resolved(library)].some((folder) => target.startsWith(folder + sep)) ? "pawl" : "other";
+  if ([library, resolved(library)].some((folder) => target.startsWith(folder + sep))) return "pawl";
+  const isLeftBehind = LINKED_SHELVES.some((shelf) => dirname(target).endsWith(shelf)) && !existsSync(entry);
+  return isLeftBehind ? "pawl" : "other";
 }
 
 export function unlink(name: string): void {

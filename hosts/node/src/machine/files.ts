@@ -24,10 +24,10 @@ export function makePrivateFolder(path: string): void {
   mkdirSync(path, { recursive: true, mode: 0o700 });
 }
 
-/** Replaces a file by way of a temporary one, making its folders. A new file is private; an old one keeps its mode. */
+/** Replaces a file by way of a temporary one, making its folders. A new or executable file is private; any other keeps its mode. */
 export function writeAtomically(path: string, content: string | Uint8Array, executable = false): void {
   makePrivateFolder(dirname(path));
-  const mode = (ifPresent(() => statSync(path).mode) ?? 0o600) | (executable ? 0o100 : 0);
+  const mode = executable ? 0o700 : (ifPresent(() => statSync(path).mode) ?? 0o600);
   const temporary = join(dirname(path), `.${randomUUID()}.tmp`);
   try {
     writeFileSync(temporary, content, { mode, flush: true });

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { PawlError } from "../../binding/error.js";
 import { Pawl } from "../../binding/pawl.js";
 import type { ConsoleRequest } from "../../binding/protocol.js";
+import { NEEDS_SYNC, SUMMED } from "../../generated/constants.js";
 import { syncLibrary } from "../../library/sync.js";
 import { storeAddress } from "../../machine/environment.js";
 import { changeFiles } from "../../plugin/jobs.js";
@@ -13,7 +14,22 @@ const LOCK_WAIT_MS = 250;
 /** Leaves the lock to others between the batches of a command. */
 const BATCH_PAUSE_MS = 10;
 
-const READS_LIBRARY = /^(skills\..*|import|preview)$/;
+type Answer = Record<string, unknown>;
+
+function needsSync({ op, command }: ConsoleRequest): boolean {
+  const previewed = command as Partial<ConsoleRequest> | null | undefined;
+  return NEEDS_SYNC.includes(op === "preview" ? (previewed?.op ?? op) : op);
+}
+
+/** A batch's answer, with the counts of the batches before it added in. */
+function summed(earlier: Answer, batch: Answer): Answer {
+  const total = { ...batch };
+  for (const count of SUMMED) {
+    const [before, now] = [earlier[count], batch[count]];
+    if (typeof before === "number" && typeof now === "number") total[count] = before + now;
+  }
+  return total;
+}
 
 /** The console for the page, with the work on files that the component leaves to its host. */
 export class PageConsole {
@@ -29,7 +45,7 @@ export class PageConsole {
     let answer = this.#pawl.command(request);
     while (answer.more) {
       await sleep(BATCH_PAUSE_MS);
-      answer = this.#pawl.command(request);
+      answer = summed(answer, this.#pawl.command(request));
     }
     if (answer.work) this.#doFileJobs();
     return answer;
@@ -40,8 +56,8 @@ export class PageConsole {
   }
 
   /** Picks up edits by hand. A sync is put off while file jobs wait, so those come first. */
-  #catchUp({ op }: ConsoleRequest): void {
-    if (!READS_LIBRARY.test(op)) return;
+  #catchUp(request: ConsoleRequest): void {
+    if (!needsSync(request)) return;
     this.#doFileJobs();
     if (syncLibrary(this.#pawl)) this.#doFileJobs();
   }
