@@ -6,7 +6,7 @@ const { Session } = await importPacked("lib/plugin/session.js");
 
 /** Starts a session in a sandbox that was entered, and runs `action` with it. `harness` replaces parts of a silent one. */
 export async function inSession(box, action, harness = {}) {
-  const silent = { inject() {}, notify() {}, model() {} };
+  const silent = { tools: {}, inject() {}, notify() {}, model() {} };
   const session = new Session({ harness: "test", session: "one" }, box.work, { ...silent, ...harness });
   try {
     session.start();

@@ -1,4 +1,5 @@
 import type { Goal } from "../binding/protocol.js";
+import { DSH_TOOLS } from "../generated/tools.js";
 import { textOf } from "../plugin/content.js";
 import { Session } from "../plugin/session.js";
 import type { CallConfig, DshGoal, Header, Llm, LogEvent, Message } from "./api.js";
@@ -40,6 +41,7 @@ export class Conversation {
   constructor(header: Header, { llm, root, notify }: Surroundings) {
     this.header = header;
     this.session = new Session({ harness: HARNESS, session: root, agent: root === header.id ? undefined : header.id }, header.cwd, {
+      tools: DSH_TOOLS,
       inject: (text) => this.#injections.push(text),
       notify,
       model: () => this.#route && askThrough(llm, header, this.#route),

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { ExtensionAPI, ExtensionContext, MessageEndEvent, ToolExecutionEndEvent } from "@earendil-works/pi-coding-agent";
 import type { Channel } from "../binding/protocol.js";
+import { PI_TOOLS } from "../generated/tools.js";
 import { textOf } from "../plugin/content.js";
 import type { Cut, ResponseGuard } from "../plugin/response.js";
 import { Session } from "../plugin/session.js";
@@ -50,6 +51,7 @@ export class Conversation {
     this.#pi = pi;
     this.#context = context;
     this.session = new Session({ harness: HARNESS, session: context.sessionManager.getSessionId() }, context.cwd, {
+      tools: PI_TOOLS,
       inject: (text) => this.#injections.push(text),
       notify: (text) => tell(context, text, "warning"),
       model: () => askThrough(context),

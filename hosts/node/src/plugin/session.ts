@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import type { Caller, Commands, Effect, EventKind, ModelRequest, Plan, Queries } from "../binding/protocol.js";
+import type { Caller, Commands, Effect, EventKind, ModelRequest, Plan, Queries, ToolKind } from "../binding/protocol.js";
 import { syncLibrary } from "../library/sync.js";
 import { tolerate } from "../machine/faults.js";
 import { projectAt } from "../machine/project.js";
@@ -11,6 +11,8 @@ const VERSION: string = JSON.parse(readFileSync(new URL("../../package.json", im
 
 /** What a harness does for a session. */
 export interface Harness {
+  /** The kinds of its own tools, by name. The component guesses those of any others. */
+  tools: Record<string, ToolKind>;
   /** Gives the model a text with its next request. */
   inject(text: string): void;
   /** Tells the user, and not the model. `id` names the journal entry or preference. */
@@ -59,7 +61,7 @@ export class Session {
   /** Sends an event and carries out its effects, but for `deny`, `retry` and `stop`, which are the caller's to act on. */
   report(event: EventKind): Effect[] {
     if (event.type === "switch") this.#isOn = event.on;
-    const effects = this.#link.handle({ ...this.caller, jobs: this.#jobs.backend.kind !== "none", ...event });
+    const effects = this.#link.handle({ ...this.caller, jobs: this.#jobs.backend.kind !== "none", ...this.#withKind(event) });
     for (const effect of effects) tolerate(this.caller.harness, () => this.#carryOut(effect));
     return effects;
   }
@@ -103,6 +105,12 @@ export class Session {
     this.report({ type: "end" });
     await this.#jobs.stop(graceMs);
     this.#link.close();
+  }
+
+  #withKind(event: EventKind): EventKind {
+    if (event.type !== "tool-call" && event.type !== "tool-result") return event;
+    const { tools } = this.#harness;
+    return Object.hasOwn(tools, event.tool) ? { ...event, kind: tools[event.tool] } : event;
   }
 
   #carryOut(effect: Effect): void {
