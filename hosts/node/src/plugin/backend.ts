@@ -8,11 +8,13 @@ import { readText } from "../machine/files.js";
 
 export type Backend = { kind: "harness" | "none" } | { kind: "command"; program: string };
 
+const commandInHome = () => ["bin/pawl", "bin/pawl.exe"].map((name) => inHome(name)).find(existsSync);
+
 /** The `SE_*` variables choose a backend that only the command can call. Without the command, the jobs wait. */
 function fromVariables(): Backend {
   const { SE_LLM_CMD, SE_API_KEY, SE_API_BASE, SE_API_MODEL } = process.env;
   if (!SE_LLM_CMD && !(SE_API_KEY && SE_API_BASE && SE_API_MODEL)) return { kind: "harness" };
-  const program = ["bin/pawl", "bin/pawl.exe"].map((name) => inHome(name)).find(existsSync);
+  const program = commandInHome();
   return program ? { kind: "command", program } : { kind: "none" };
 }
 
@@ -30,7 +32,22 @@ export function chosenBackend(): Backend {
   }
 }
 
+/** The `pawl` command, if this machine is known to have it. */
+export function installedCommand(): string | undefined {
+  const inBin = commandInHome();
+  if (inBin) return inBin;
+  try {
+    const { pawl } = JSON.parse(readText(inHome("backend.json")) ?? "{}");
+    return typeof pawl === "string" && existsSync(pawl) ? pawl : undefined;
+  } catch {
+    // `chosenBackend` reports a file that cannot be read.
+    return undefined;
+  }
+}
+
 /** Has the command do the waiting jobs. It outlives the harness. */
-export function startWorker(program: string, onError: (error: Error) => void): void {
-  spawn(program, ["jobs", "run"], { detached: true, stdio: "ignore", windowsHide: true }).on("error", onError).unref();
+export function startWorker(program: string, onError: (error: Error) => void, flags: string[] = []): void {
+  spawn(program, ["jobs", "run", ...flags], { detached: true, stdio: "ignore", windowsHide: true })
+    .on("error", onError)
+    .unref();
 }

@@ -5,6 +5,7 @@ import { tolerate } from "../machine/faults.js";
 import { projectAt } from "../machine/project.js";
 import { type AskModel, JobRunner } from "./jobs.js";
 import { Link } from "./link.js";
+import { Rebuilder } from "./rebuild.js";
 import { ResponseGuard } from "./response.js";
 
 const VERSION: string = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")).version;
@@ -37,6 +38,7 @@ export class Session {
   readonly #harness: Harness;
   readonly #link: Link;
   readonly #jobs: JobRunner;
+  readonly #rebuilder: Rebuilder;
   #profile = "";
   #isOn = true;
 
@@ -45,6 +47,7 @@ export class Session {
     this.#harness = harness;
     this.#link = new Link(caller.harness, () => this.#jobs.wake());
     this.#jobs = new JobRunner(caller.harness, this.#link.pawl, harness);
+    this.#rebuilder = new Rebuilder(caller.harness);
   }
 
   /** The section of the system prompt. The component keeps it the same for the whole session. */
@@ -103,7 +106,7 @@ export class Session {
   /** Ends the session, giving its jobs `graceMs` to finish. */
   async close(graceMs: number): Promise<void> {
     this.report({ type: "end" });
-    await this.#jobs.stop(graceMs);
+    await Promise.all([this.#jobs.stop(graceMs), this.#rebuilder.stop()]);
     this.#link.close();
   }
 
@@ -115,6 +118,7 @@ export class Session {
 
   #carryOut(effect: Effect): void {
     if (effect.type === "work") this.#jobs.wake();
+    else if (effect.type === "rebuild") this.#rebuilder.start(this.caller.project);
     else if (effect.type === "notify") this.#harness.notify(effect.text, effect.id ?? undefined);
     else if (effect.type === "inject" && effect.slot === "profile") this.#profile = effect.text;
     else if (effect.type === "inject") this.#harness.inject(effect.text);

@@ -34,7 +34,7 @@ const POLL_MS = 1;
 const SLEEPER = new Int32Array(new SharedArrayBuffer(4));
 
 /** Loaded late, so that the guard works without it, and quietly, as Node 22's warning would land in a harness's screen. */
-function loadSqlite(): typeof import("node:sqlite") {
+export function loadSqlite(): typeof import("node:sqlite") {
   const { emitWarning } = process;
   process.emitWarning = () => {};
   try {
