@@ -18,7 +18,7 @@ fn variable(name: &str) -> PathBuf {
 
 fn main() {
     let root = variable("CARGO_MANIFEST_DIR").join("..");
-    for input in ["guest", "wit", "Cargo.lock"] {
+    for input in ["guest", "protocol", "wit", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
     let libraries = Command::new(variable("RUSTC")).args(["--print", "target-libdir", "--target", TARGET]).output();

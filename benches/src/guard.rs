@@ -34,7 +34,7 @@ fn natively(streams: &[Vec<&str>]) -> Result<usize> {
         let mut watch = pawl_guest::Watch::open("{}").ok().context("the defaults are valid")?;
         for delta in stream {
             bytes += delta.len();
-            if watch.feed_chunk(pawl_guest::Channel::Reasoning, delta).is_some() {
+            if watch.feed_chunk(pawl_host::Channel::Reasoning, delta).is_some() {
                 break;
             }
         }

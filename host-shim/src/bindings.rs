@@ -1,7 +1,7 @@
 //! The generated bindings, and conversions that keep them out of the public interface.
 
 use crate::error::Error;
-use crate::types::*;
+use pawl_protocol::*;
 
 wasmtime::component::bindgen!({ path: "../wit", world: "pawl" });
 

@@ -9,7 +9,7 @@ use crate::instance::Instance;
 use crate::limits::TEXT_BYTES;
 use crate::recording::{self, Line};
 use crate::runtime::Runtime;
-use crate::types::{Channel, Verdict};
+use pawl_protocol::{Channel, Verdict};
 
 /// An instance that watches one stream at a time. It needs no store. For concurrent streams, make one each.
 pub struct Guard {

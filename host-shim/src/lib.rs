@@ -13,16 +13,15 @@ mod cache;
 mod error;
 mod guard;
 mod instance;
-pub mod limits;
 mod pawl;
 pub mod platform;
 pub mod recording;
 mod runtime;
 pub mod store;
-mod types;
 
 pub use error::{Error, Result};
 pub use guard::{Guard, Watch};
 pub use pawl::Pawl;
+pub use pawl_protocol as protocol;
+pub use pawl_protocol::{Channel, Cue, Evaluation, Item, Project, Query, Selection, Step, Turn, Verdict, limits};
 pub use runtime::{COMPONENT, Options, Runtime};
-pub use types::{Channel, Cue, Evaluation, Item, Project, Query, Selection, Step, Turn, Verdict};

@@ -11,7 +11,7 @@ use crate::limits::{self, TEXT_BYTES};
 use crate::recording::{self, Line, Traffic};
 use crate::runtime::Runtime;
 use crate::store::{Access, MemoryStore, Store};
-use crate::types::{Evaluation, Query, Selection, Turn};
+use pawl_protocol::{Evaluation, Query, Selection, Turn};
 
 /// An instance of the component with its store. JSON arguments and results are those of `docs/protocol.md`,
 /// and `now` is in Unix milliseconds.

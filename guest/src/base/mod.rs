@@ -3,11 +3,9 @@
 pub mod error;
 pub mod hash;
 pub mod language;
-#[cfg(test)]
-pub mod memory_store;
+pub mod number;
 pub mod pattern;
-pub mod project;
 pub mod redact;
-pub mod store;
 pub mod text;
 pub mod time;
+pub mod words;

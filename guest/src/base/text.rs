@@ -99,6 +99,11 @@ pub fn keep_last<T>(list: &mut Vec<T>, limit: usize) {
     list.drain(..list.len().saturating_sub(limit));
 }
 
+/// Whole texts compare equal without regard to case, spacing or a final stop.
+pub fn comparable(text: &str) -> String {
+    one_line(text).to_lowercase().trim_end_matches(['.', '。', '!']).to_owned()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -7,9 +7,10 @@ use std::cell::RefCell;
 use generated::exports::pawl::core::types::{Failure, Project};
 use generated::exports::pawl::core::{console, experiences, guard, jobs, session, turns};
 use generated::pawl::core::store;
+use pawl_protocol::{Channel, Cue, Evaluation, Item, Project as Place, Query, Step, Turn, Verdict};
 
-use crate::base::store::Entry;
-use crate::{Channel, Error, Evaluation, Item, Place, Query, Step, Store, Turn, Verdict};
+use crate::base::error::Error;
+use crate::store::{Entry, Store};
 
 #[allow(missing_docs, clippy::all, clippy::undocumented_unsafe_blocks)]
 mod generated {
@@ -90,20 +91,10 @@ impl turns::Guest for Component {
     ) -> Result<turns::Evaluation, Failure> {
         let steps =
             steps.into_iter().map(|turns::Step { tool, input, ok, output }| Step { tool, input, ok, output }).collect();
-        let turn = Turn { id, project: project.into(), task, steps, answer, end, ..Turn::default() };
+        let turn = Turn { id, project: project.into(), task, steps, answer, end, details };
         let Evaluation { id, score, estimate, verdict, difficulty, pattern, calls, failed, experience } =
-            crate::evaluate_turn(&mut HostStore, turn, details.as_deref(), now)?;
-        Ok(turns::Evaluation {
-            id,
-            score,
-            estimate,
-            verdict: verdict.into(),
-            difficulty: difficulty.into(),
-            pattern: pattern.map(Into::into),
-            calls,
-            failed,
-            experience,
-        })
+            crate::evaluate_turn(&mut HostStore, turn, now)?;
+        Ok(turns::Evaluation { id, score, estimate, verdict, difficulty, pattern, calls, failed, experience })
     }
 }
 
@@ -112,8 +103,8 @@ impl experiences::Guest for Component {
         experiences::Query { project, cue, text, limit, budget, floor }: experiences::Query,
         now: u64,
     ) -> Result<experiences::Selection, Failure> {
-        let query =
-            Query { project: project.into(), is_error: cue == experiences::Cue::Error, text, limit, budget, floor };
+        let cue = if cue == experiences::Cue::Error { Cue::Error } else { Cue::Task };
+        let query = Query { project: project.into(), cue, text, limit, budget, floor };
         let selection = crate::select_experiences(&mut HostStore, &query, now)?;
         let items = selection
             .items

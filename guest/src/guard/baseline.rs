@@ -1,14 +1,14 @@
 //! The `baseline` preset: the five rules of dsh-reasoning-loop-guard 0.2.5, with its cadence and its
 //! units, UTF-16. It rescans its window at each check, so it is slow, and its verdicts depend on chunking.
 
+use pawl_protocol::Verdict;
+use pawl_protocol::settings::*;
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
-use super::Verdict;
 use crate::base::hash::Map;
 use crate::base::pattern::CODE_LINE;
 use crate::base::{redact, text};
 use crate::settings::Settings;
-use crate::settings::schema::*;
 
 pub struct Baseline {
     settings: Settings,

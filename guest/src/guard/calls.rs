@@ -1,17 +1,18 @@
 //! Loops among tool calls. A call is stale if it was made before with the same result. Anything new is
 //! progress and clears the count, so batch work, advancing polls and edit-test cycles never add up.
 
+use pawl_protocol::ToolKind;
+use pawl_protocol::console::answer::CallsVerdict;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use super::fingerprint;
 use super::policy::{Mode, Policy};
 use crate::base::hash::set;
 use crate::base::pattern::{TRANSIENT, WAITING};
-use crate::base::store::Unknown;
-use crate::base::text::{self, contains_any};
+use crate::base::text;
 use crate::settings::Settings;
+use crate::store::Unknown;
 use crate::trace::call::{Call, Step};
+use crate::trace::fingerprint;
 
 /// Enough for many rounds of a long cycle.
 const KEPT: usize = 160;
@@ -92,11 +93,9 @@ impl Finding {
 
 /// Plans and notes change nothing, so they neither count nor clear the count.
 fn is_bookkeeping(call: &Call) -> bool {
-    let tool = call.tool.to_lowercase();
     let only_echoes =
         call.is_shell() && call.segments.iter().all(|segment| segment.first() == "echo" && segment.target().is_none());
-    contains_any(&tool, &["todo", "update_plan", "think", "taskupdate", "report_progress", "scratchpad"])
-        || (only_echoes && !call.command.contains('|'))
+    call.kind == ToolKind::Note || (only_echoes && !call.command.contains('|'))
 }
 
 fn waits(call: &Call) -> bool {
@@ -105,10 +104,9 @@ fn waits(call: &Call) -> bool {
         .arguments
         .iter()
         .any(|(name, value)| (WAITING.is_match(name) || name == "block") && *value != false && *value != 0);
-    // The harnesses' own ways to look in on a job that runs in the background.
-    let polls = call.tool == "write_stdin" && call.argument("chars").is_none_or(str::is_empty);
-    let is_for_waiting = contains_any(&call.tool.to_lowercase(), &["wait", "sleep", "bashoutput", "taskoutput"]);
-    sleeps || polls || is_for_waiting || (blocks && !call.is_shell())
+    // Typing into a running job is not waiting for it.
+    let polls = call.kind == ToolKind::Wait && call.argument("chars").is_none_or(str::is_empty);
+    sleeps || polls || (blocks && !call.is_shell())
 }
 
 impl History {
@@ -211,18 +209,26 @@ impl History {
 }
 
 /// Whether any call of a finished turn would have been denied.
-pub fn scan(steps: &[Step], settings: &Settings) -> Value {
+pub fn scan(steps: &[Step], settings: &Settings) -> CallsVerdict {
     let policy = Policy::of_calls(settings);
     let (mut history, mut reminders) = (History::default(), 0);
     for step in steps.iter().filter(|_| policy.mode != Mode::Off) {
         let call = Call::read(step.kept());
         if let Some(finding) = history.check(&call, step, policy.patience()) {
-            let Finding { rule, offset, onset, period, .. } = finding;
-            return json!({ "loop": true, "rule": rule, "offset": offset, "onset": onset, "period": period, "reason": finding.reason(), "evidence": evidence(&call), "reminders": reminders });
+            return CallsVerdict {
+                is_loop: true,
+                rule: Some(finding.rule.to_owned()),
+                offset: Some(finding.offset),
+                onset: Some(finding.onset),
+                period: Some(finding.period),
+                reason: Some(finding.reason()),
+                evidence: Some(evidence(&call)),
+                reminders,
+            };
         }
         reminders += u32::from(history.record(&call, step, policy.patience()).is_some());
     }
-    json!({ "loop": false, "reminders": reminders })
+    CallsVerdict { reminders, ..CallsVerdict::default() }
 }
 
 pub fn evidence(call: &Call) -> String {

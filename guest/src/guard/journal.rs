@@ -2,37 +2,25 @@
 
 use std::collections::BTreeMap;
 
+use pawl_protocol::console::answer::{GuardAction, JournalEntry, JournalStats, NamedCount};
+use pawl_protocol::settings::{EXCLUDED, JOURNAL, JOURNAL_MAX, JOURNAL_PREVIEW};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result};
-use crate::base::store::{Tx, Unknown};
 use crate::base::{hash, redact, text, time};
 use crate::settings::Settings;
-use crate::settings::schema::{EXCLUDED, JOURNAL, JOURNAL_MAX, JOURNAL_PREVIEW};
+use crate::store::tables::Table;
+use crate::store::{Tx, Unknown};
 
-pub const TABLE: &str = "u/journal/";
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Action {
-    Retried,
-    #[default]
-    Stopped,
-    Reminded,
-    Denied,
-    /// It would have been cut or denied, but the mode is `watch`.
-    Watched,
-    /// It was let through at the user's word.
-    Allowed,
-}
+pub const TABLE: &str = Table::Journal.prefix();
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Entry {
     pub id: String,
     pub at: u64,
-    pub action: Action,
+    pub action: GuardAction,
     pub rule: String,
     pub channel: String,
     pub reason: String,
@@ -68,10 +56,35 @@ impl Entry {
         self.id = (0..6).map(|place| char::from(b"bcdfghjkmnprstvz"[(hash >> (4 * place)) as usize % 16])).collect();
     }
 
-    pub fn view(&self) -> Value {
-        let mut view = json!(self);
-        view.as_object_mut().map(|fields| fields.remove("pattern"));
-        view
+    pub fn view(self) -> JournalEntry {
+        JournalEntry {
+            id: self.id,
+            at: self.at,
+            action: self.action,
+            rule: self.rule,
+            channel: self.channel,
+            reason: self.reason,
+            offset: self.offset,
+            onset: self.onset,
+            period: self.period,
+            evidence: self.evidence,
+            lead: self.lead,
+            project: self.project,
+            project_name: self.project_name,
+            harness: self.harness,
+            session: self.session,
+            turn: self.turn,
+            model: self.model,
+            provider: self.provider,
+            preset: self.preset,
+            wrong: self.wrong,
+            details: self.details,
+        }
+    }
+
+    /// The action as JSON spells it.
+    pub fn action_name(&self) -> String {
+        json!(self.action).as_str().unwrap_or_default().to_owned()
     }
 
     /// Redacted and bounded, whoever supplied it.
@@ -122,37 +135,38 @@ pub fn entries(tx: &mut Tx, project: Option<&str>) -> Result<Vec<Entry>> {
 
 /// `last` is the latest entry that stood, or would have stood, in the agent's way.
 pub fn find(tx: &mut Tx, id: &str) -> Result<Entry> {
-    let is_wanted =
-        |entry: &Entry| if id == "last" { entry.action != Action::Allowed } else { entry.id.eq_ignore_ascii_case(id) };
+    let is_wanted = |entry: &Entry| {
+        if id == "last" { entry.action != GuardAction::Allowed } else { entry.id.eq_ignore_ascii_case(id) }
+    };
     entries(tx, None)?.into_iter().find(is_wanted).ok_or_else(|| Error::not_found("journal entry", id))
 }
 
-pub fn stats(entries: &[Entry], utc_offset: i32) -> Value {
-    const MOST_KEYS: usize = 500;
-    let table = |name_of: &dyn Fn(&Entry) -> String, by_count: bool| {
-        let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-        entries.iter().for_each(|entry| *counts.entry(name_of(entry)).or_default() += 1);
-        let mut rows: Vec<_> = counts.into_iter().collect();
-        if by_count {
-            rows.sort_by_key(|(_, count)| std::cmp::Reverse(*count))
-        } else {
-            rows.reverse()
-        }
-        rows.into_iter()
-            .take(MOST_KEYS)
-            .map(|(name, count)| json!({ "name": name, "count": count }))
-            .collect::<Vec<_>>()
+fn count_by(entries: &[Entry], name_of: impl Fn(&Entry) -> String) -> Vec<NamedCount> {
+    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+    for entry in entries {
+        *counts.entry(name_of(entry)).or_default() += 1;
+    }
+    counts.into_iter().map(|(name, count)| NamedCount { name, count }).collect()
+}
+
+pub fn stats(entries: &[Entry], utc_offset: i32) -> JournalStats {
+    const MOST_ROWS: usize = 500;
+    let largest_first = |mut rows: Vec<NamedCount>| {
+        rows.sort_by_key(|row| std::cmp::Reverse(row.count));
+        rows.truncate(MOST_ROWS);
+        rows
     };
-    json!({
-        "count": entries.len(),
-        "wrong": entries.iter().filter(|entry| entry.wrong).count(),
-        "byRule": table(&|entry| entry.rule.clone(), true),
-        "byModel": table(&|entry| entry.model.clone().unwrap_or_else(|| "unknown".to_owned()), true),
-        "byAction": table(&|entry| json!(entry.action).as_str().unwrap_or_default().to_owned(), true),
-        "byDay": table(&|entry| time::day(entry.at, utc_offset), false),
-        "earliest": entries.last().map(|entry| entry.at),
-        "latest": entries.first().map(|entry| entry.at),
-    })
+    let days = count_by(entries, |entry| time::day(entry.at, utc_offset));
+    JournalStats {
+        count: entries.len(),
+        wrong: entries.iter().filter(|entry| entry.wrong).count(),
+        by_rule: largest_first(count_by(entries, |entry| entry.rule.clone())),
+        by_model: largest_first(count_by(entries, |entry| entry.model.as_deref().unwrap_or("unknown").to_owned())),
+        by_action: largest_first(count_by(entries, Entry::action_name)),
+        by_day: days.into_iter().rev().take(MOST_ROWS).collect(),
+        earliest: entries.last().map(|entry| entry.at),
+        latest: entries.first().map(|entry| entry.at),
+    }
 }
 
 pub fn clear(tx: &mut Tx, project: Option<&str>) -> Result<usize> {

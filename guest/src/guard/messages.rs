@@ -1,7 +1,9 @@
 //! What the guard says to the model and to the user.
 
+use pawl_protocol::console::answer::GuardAction;
+
 use super::calls::Finding;
-use super::journal::{Action, Entry};
+use super::journal::Entry;
 use crate::base::language::Language;
 
 pub const CORRECTION: &str = "Your last response was cut off and discarded because it had begun to repeat itself. Do not go over the same ground \
@@ -60,10 +62,10 @@ pub fn notice(entry: &Entry, is_journalled: bool, language: Language) -> String 
         _ => ("tool arguments", "工具参数"),
     };
     let done = match entry.action {
-        Action::Denied => {
+        GuardAction::Denied => {
             language.pick("denied a repeated tool call".to_owned(), "拒绝了一次重复的工具调用".to_owned())
         }
-        Action::Retried => language.pick(
+        GuardAction::Retried => language.pick(
             format!("cut a loop in the model's {part} and asked again"),
             format!("截断了模型{chinese_part}中的循环并已重试"),
         ),

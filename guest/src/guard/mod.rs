@@ -2,7 +2,6 @@
 
 mod baseline;
 pub mod calls;
-pub mod fingerprint;
 pub mod journal;
 pub mod messages;
 pub mod pardon;
@@ -11,4 +10,4 @@ pub mod steps;
 mod stream;
 mod watch;
 
-pub use watch::{Channel, Verdict, Watch};
+pub use watch::Watch;

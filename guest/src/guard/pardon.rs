@@ -1,17 +1,18 @@
 //! The user's ways out of a false alarm: letting the next one through, and sparing a pattern for good.
 
+use pawl_protocol::console::answer::{Allowance, BugCase, FalseAlarm};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use super::journal::{self, Entry};
 use crate::base::error::Result;
 use crate::base::hash::{jaccard, sketch};
-use crate::base::store::Tx;
 use crate::base::text;
 use crate::base::time::DAY;
+use crate::store::Tx;
+use crate::store::tables::Table;
 
-const ALLOWED_UNTIL: &str = "u/allow";
-pub const SPARED: &str = "u/spared/";
+const ALLOWED_UNTIL: &str = Table::Allowance.prefix();
+pub const SPARED: &str = Table::Spared.prefix();
 const SPARED_KEPT: usize = 200;
 
 /// Low enough for the same text cut at another point of its cycle.
@@ -28,10 +29,10 @@ pub fn pattern_of(evidence: &str) -> Vec<u32> {
     sketch(&crate::base::pattern::NUMBER.replace(text::head(evidence, 2000), "0"))
 }
 
-pub fn allow_next(tx: &mut Tx) -> Value {
+pub fn allow_next(tx: &mut Tx) -> Allowance {
     let until = tx.now + DAY;
     tx.put(ALLOWED_UNTIL, &until);
-    json!({ "until": until })
+    Allowance { until }
 }
 
 /// Whether the user's `allow` covers this cut or denial. It covers only one.
@@ -58,7 +59,7 @@ pub fn spare(tx: &mut Tx, new: Spared) -> Result<bool> {
 }
 
 /// The case for a bug report leaves out whatever names the user's project or session.
-pub fn mark_wrong(tx: &mut Tx, id: &str) -> Result<Value> {
+pub fn mark_wrong(tx: &mut Tx, id: &str) -> Result<FalseAlarm> {
     let entry = Entry { wrong: true, ..journal::find(tx, id)? };
     tx.put(entry.key(), &entry);
     if let Some(project) = entry.project.clone() {
@@ -72,9 +73,19 @@ pub fn mark_wrong(tx: &mut Tx, id: &str) -> Result<Value> {
         "steps" => "reasoning",
         channel => channel,
     };
-    let case = json!({
-        "id": id, "label": "healthy", "version": env!("CARGO_PKG_VERSION"), "rule": rule, "channel": channel, "reason": reason,
-        "offset": offset, "onset": onset, "period": period, "model": model, "preset": preset, "text": lead + &evidence,
-    });
-    Ok(json!({ "id": id, "projectName": project_name, "case": case }))
+    let case = BugCase {
+        id: id.clone(),
+        label: "healthy".to_owned(),
+        version: env!("CARGO_PKG_VERSION").to_owned(),
+        rule,
+        channel: channel.to_owned(),
+        reason,
+        offset,
+        onset,
+        period,
+        model,
+        preset,
+        text: lead + &evidence,
+    };
+    Ok(FalseAlarm { id, project_name, case })
 }

@@ -1,8 +1,9 @@
 //! The preset and mode in force for each thing that is watched.
 
-use super::Channel;
+use pawl_protocol::Channel;
+use pawl_protocol::settings::*;
+
 use crate::settings::Settings;
-use crate::settings::schema::*;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mode {

@@ -1,144 +1,37 @@
 //! `evaluate-turn`: scores a turn and keeps what it teaches.
 
-use super::experience::Experience;
-use super::outcome::{self, Outcome};
-use super::terms::Tokenizer;
-use super::turn::{Evaluation, Goal, Turn};
-use super::turn_log::{self, Help, Logged};
-use super::{facts, forget, groups, injection, lesson, pattern, preferences, records, retention, strategy};
-use crate::base::error::{Error, Result};
-use crate::base::hash;
-use crate::base::project::Project;
-use crate::base::redact::{excerpt, redact};
-use crate::base::store::Tx;
-use crate::base::text;
-use crate::jobs::queue::{self, Work};
+use pawl_protocol::settings::MEMORY;
+use pawl_protocol::{Evaluation, Goal};
+
+use super::lessons::lesson;
+use super::profile::{facts, preferences};
+use super::records::experience::Experience;
+use super::records::turn_log::{self, Help, Logged};
+use super::records::{self, groups, tombstones};
+use super::search::terms;
+use super::strategy;
+use super::upkeep::retention;
+use crate::base::error::Result;
+use crate::base::redact::excerpt;
+use crate::base::{hash, text};
+use crate::project::Project;
+use crate::queue::{self, Work};
 use crate::settings::Settings;
-use crate::settings::schema::MEMORY;
-use crate::trace::call::{Call, Step};
+use crate::store::Tx;
 use crate::trace::shell::Purpose;
 use crate::trace::{commands, files, fix};
+use crate::turn::outcome::{Outcome, verdict_name};
+use crate::turn::reading::Reading;
+use crate::turn::{Turn, kind};
 
-/// Of a longer turn, the first and last calls are read. All of them are counted.
-pub const FIRST_CALLS: usize = 150;
-pub const LAST_CALLS: usize = 350;
-const TASK_KEPT: usize = 4000;
 /// Further repeats start a new experience, so that a record stays small.
 const MAX_SOURCES: usize = 200;
-
-/// A turn made safe to keep: redacted, clipped, and without pawl's own words.
-pub struct Reading {
-    pub id: String,
-    pub task: String,
-    /// The task that it goes on with, if its own says too little to be found by.
-    pub earlier_task: Option<String>,
-    pub answer: String,
-    pub calls: Vec<Call>,
-    pub outcome: Outcome,
-}
-
-pub fn read_step(project: &Project, step: &Step) -> Call {
-    let mut call = Call::read(Step { output: injection::strip(project, &step.output), ..step.clone() }.kept());
-    if call.asks_pawl() {
-        call.output.clear();
-    }
-    call
-}
-
-pub fn read_id(id: &str) -> Result<String> {
-    if id.trim().is_empty() || id.len() > 1000 {
-        return Err(Error::invalid("a turn's id must have from 1 to 1,000 bytes"));
-    }
-    // Two ids that differ only inside a secret must stay two.
-    Ok(Some(redact(id))
-        .filter(|redacted| redacted != id)
-        .map_or_else(|| id.to_owned(), |redacted| format!("{redacted}#{}", hash::id(&[id]))))
-}
-
-pub fn read_task(project: &Project, task: &str) -> String {
-    text::clip(text::clean_file(&redact(&injection::strip(project, task))).trim(), TASK_KEPT)
-}
-
-impl Reading {
-    pub fn of(project: &Project, turn: &Turn) -> Result<Self> {
-        let id = read_id(&turn.id)?;
-        let details = &turn.details;
-        let mut outcome = Outcome {
-            end: turn
-                .end
-                .as_deref()
-                .map(|end| excerpt(end, 40).to_lowercase().replace('_', "-"))
-                .filter(|end| !end.is_empty()),
-            goal: details.goal.as_ref().map(|goal| excerpt(&goal.phase, 40).to_lowercase()),
-            guards: details.guards,
-            steered: details.steered,
-            rating: details.rating,
-            ..Outcome::default()
-        };
-        let root = turn
-            .project
-            .folder
-            .as_deref()
-            .filter(|folder| folder.matches('/').count() > 1)
-            .map(|folder| format!("{}/", folder.trim_end_matches('/')));
-        let (mut calls, mut tests_fail) = (Vec::new(), false);
-        for (at, step) in turn.steps.iter().enumerate().filter(|(_, step)| !step.tool.trim().is_empty()) {
-            // Paths inside the project are the same in every clone of it.
-            let relative = |text: &str| root.as_ref().map_or_else(|| text.to_owned(), |root| text.replace(root, ""));
-            let call = read_step(
-                project,
-                &Step {
-                    tool: step.tool.clone(),
-                    input: relative(&step.input),
-                    ok: step.ok,
-                    output: relative(&step.output),
-                },
-            );
-            observe(&mut outcome, &mut tests_fail, &call);
-            if at < FIRST_CALLS || turn.steps.len() - at <= LAST_CALLS {
-                calls.push(call);
-            }
-        }
-        outcome.steps = details.requests.unwrap_or(outcome.calls).max(1);
-        let task = read_task(project, &turn.task);
-        if let Some(reply) = &details.reply {
-            outcome.hear(&outcome::words(&task), reply);
-        }
-        Ok(Self {
-            id,
-            task,
-            earlier_task: None,
-            answer: text::ends(&redact(&injection::strip(project, &turn.answer)), TASK_KEPT),
-            calls,
-            outcome,
-        })
-    }
-}
-
-fn observe(outcome: &mut Outcome, tests_fail: &mut bool, call: &Call) {
-    outcome.calls += 1;
-    outcome.failed += u32::from(call.failed);
-    if call.is_edit() && !call.failed {
-        (outcome.edited, outcome.verified) = (true, false);
-    }
-    if call.is_check() {
-        outcome.last_check = Some(call.passed);
-    }
-    // A stray script that fails after the tests have passed takes nothing back.
-    if call.does(Purpose::Suite) {
-        // Nor does a build or a linter that passes make up for tests that failed.
-        if text::contains_any(&call.command, &["test", "spec", "jest"]) && !call.command.contains("--no-run") {
-            *tests_fail = !call.passed;
-        }
-        outcome.verified = call.passed && !*tests_fail;
-    }
-}
 
 pub fn evaluate(tx: &mut Tx, turn: &Turn) -> Result<Evaluation> {
     let mut project = Project::resolve(tx, &turn.project)?;
     let settings = Settings::load(tx, Some(&project.id), None)?;
     let reading = Reading::of(&project, turn)?;
-    if settings.records(MEMORY) && !turn.details.delegated && !forget::is_turn_forgotten(tx, &project, &reading)? {
+    if settings.records(MEMORY) && !turn.details.delegated && !tombstones::is_turn_forgotten(tx, &project, &reading)? {
         preferences::overhear(tx, &project, &reading.task, &reading.id, false)?;
     }
     learn(tx, &mut project, &settings, turn, &reading, None)
@@ -156,14 +49,14 @@ pub fn learn(
         id: turn.id.clone(),
         score: outcome.score(),
         estimate: outcome.estimate(),
-        verdict: outcome.verdict().name(),
-        difficulty: outcome.difficulty(),
-        pattern: pattern::of_task(&reading.task),
+        verdict: verdict_name(outcome.verdict()).to_owned(),
+        difficulty: outcome.difficulty().to_owned(),
+        pattern: kind::of_task(&reading.task).map(str::to_owned),
         calls: outcome.calls,
         failed: outcome.failed,
         experience,
     };
-    if !settings.records(MEMORY) || forget::is_turn_forgotten(tx, project, reading)? {
+    if !settings.records(MEMORY) || tombstones::is_turn_forgotten(tx, project, reading)? {
         return Ok(evaluation(&reading.outcome, None));
     }
     let harness = turn.details.harness.as_deref().map(|harness| excerpt(harness, 40));
@@ -229,9 +122,9 @@ fn distil(turn: &Turn, reading: &Reading, logged: &Logged) -> Experience {
         harness: logged.harness.clone(),
         session: turn.details.session.as_deref().map(|session| excerpt(session, 200)),
         goal: turn.details.goal.as_ref().map(|goal| excerpt(&goal.id, 200)),
-        pattern: pattern::of_task(&task).map(str::to_owned),
+        pattern: kind::of_task(&task).map(str::to_owned),
         outcome: logged.outcome.clone(),
-        terms: Tokenizer::new().document(&task, &reading.calls, &reading.answer, &files),
+        terms: terms::document(&task, &reading.calls, &reading.answer, &files),
         task,
         files,
         checks: commands::that_worked(&reading.calls, Purpose::Suite),
@@ -307,7 +200,7 @@ fn replace(tx: &mut Tx, project: &mut Project, earlier: Experience, new: Experie
     let new = if is_follow_up { Experience { task: earlier.task.clone(), ..new } } else { new };
     let terms = match (&earlier.note, &earlier.reflection) {
         _ if earlier.note.is_some() || is_follow_up => earlier.terms.clone(),
-        (_, Some(reflection)) => Tokenizer::new().with_lesson(&new.terms, &reflection.reusable_lesson),
+        (_, Some(reflection)) => terms::with_lesson(&new.terms, &reflection.reusable_lesson),
         _ => new.terms,
     };
     let Experience { task, pattern, outcome, files, checks, commands, tools, obstacles, report, .. } = new;
@@ -327,7 +220,7 @@ pub fn close_goal(tx: &mut Tx, project: &mut Project, goal: Option<&Goal>) -> Re
     {
         records::update(tx, project, &member.id, |member| end(&mut member.outcome))?;
         if let Some(turn) = member.sources.first() {
-            let key = turn_log::key(turn, member.harness.is_none().then_some(&member.task));
+            let key = member.turn_key(turn);
             turn_log::revise(tx, project, &settings, &key, end)?;
         }
     }

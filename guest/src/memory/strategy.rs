@@ -1,21 +1,22 @@
 //! Optional uses of a project's history: choosing a model, and denying a call that keeps failing.
 
+use pawl_protocol::console::answer::TurnVerdict;
+use pawl_protocol::settings::{SELECT_MODEL, STANDARD_MODEL, STRONG_MODEL, TOOL_GUARD, TOOL_GUARD_AT};
 use serde::{Deserialize, Serialize};
 
-use super::learn::Reading;
-use super::outcome::Verdict;
 use crate::base::error::Result;
-use crate::base::project::Project;
-use crate::base::store::Tx;
 use crate::base::text;
 use crate::base::time::DAY;
-use crate::guard::fingerprint;
+use crate::project::Project;
 use crate::settings::Settings;
-use crate::settings::schema::{SELECT_MODEL, STANDARD_MODEL, STRONG_MODEL, TOOL_GUARD, TOOL_GUARD_AT};
+use crate::store::Tx;
+use crate::store::tables::Table;
 use crate::trace::call::Call;
+use crate::trace::fingerprint;
 use crate::trace::shell::Purpose;
+use crate::turn::reading::Reading;
 
-const KEY: &str = "failing-calls";
+const KEY: &str = Table::FailingCalls.prefix();
 const KEPT: usize = 200;
 
 /// The model for a kind of task, and why, if history calls for one.
@@ -53,7 +54,7 @@ pub fn note_calls(tx: &mut Tx, project: &Project, settings: &Settings, turn: &Re
     }
     let mut strikes = strikes(tx, project)?;
     let (worked, failed): (Vec<&Call>, Vec<&Call>) = turn.calls.iter().partition(|call| !call.failed);
-    if turn.outcome.verdict() == Verdict::Fail || turn.outcome.score() <= 0.3 {
+    if turn.outcome.verdict() == TurnVerdict::Fail || turn.outcome.score() <= 0.3 {
         // A test suite that fails is doing its job.
         let failed = failed.into_iter().filter(|call| !call.does(Purpose::Suite));
         let failed = crate::base::hash::set(failed.map(fingerprint::exact));

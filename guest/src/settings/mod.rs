@@ -1,22 +1,24 @@
 //! The settings in force for a call: the defaults, under the user's, the model's and the project's.
 
-pub mod edit;
-pub mod schema;
+pub mod check;
 
 use std::collections::BTreeMap;
 
+use pawl_protocol::Values;
+use pawl_protocol::console::answer::SettingSource;
+use pawl_protocol::settings::{
+    ALL, BLOCK_COUNT, BLOCK_MIN, ENABLED, EXCLUDED, KGRAM, LANGUAGE, MAX_PERIOD, MIN_PERIOD, PERIOD_TAIL, Setting,
+    WINDOW,
+};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::base::error::{Error, Result};
-use crate::base::store::{Tx, Unknown};
-use crate::base::{redact, text};
-use schema::{Kind, Setting};
+use crate::base::language::Language;
+use crate::store::tables::Table;
+use crate::store::{Tx, Unknown};
 
-pub const KEY: &str = "u/settings";
-
-/// Setting names and their values.
-pub type Values = BTreeMap<String, Value>;
+pub const KEY: &str = Table::Settings.prefix();
 
 /// What the user has set.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -39,14 +41,26 @@ impl Layers {
         tx.get_or_default(KEY)
     }
 
-    /// The layers that apply, weakest first, each with its name.
-    fn applying(&self, project: Option<&str>, model: Option<&str>) -> Vec<(&'static str, &Values)> {
+    pub fn save(mut self, tx: &mut Tx) -> Result<()> {
+        self.models.retain(|_, values| !values.is_empty());
+        self.projects.retain(|_, values| !values.is_empty());
+        for model in self.models.keys().map(|model| Some(model.as_str())).chain([None]) {
+            for project in self.projects.keys().map(|id| Some(id.as_str())).chain([None]) {
+                self.resolve(project, model).check_together()?;
+            }
+        }
+        tx.put(KEY, &self);
+        Ok(())
+    }
+
+    /// The layers that apply, weakest first, each with its source.
+    pub fn applying(&self, project: Option<&str>, model: Option<&str>) -> Vec<(SettingSource, &Values)> {
         let model = model.unwrap_or_default().to_lowercase();
         let mut models: Vec<_> = self.models.iter().filter(|(part, _)| model.contains(part.as_str())).collect();
         models.sort_by_key(|(part, _)| part.len());
-        let mut layers = vec![("user", &self.user)];
-        layers.extend(models.into_iter().map(|(_, values)| ("model", values)));
-        layers.extend(project.and_then(|id| self.projects.get(id)).map(|values| ("project", values)));
+        let mut layers = vec![(SettingSource::User, &self.user)];
+        layers.extend(models.into_iter().map(|(_, values)| (SettingSource::Model, values)));
+        layers.extend(project.and_then(|id| self.projects.get(id)).map(|values| (SettingSource::Project, values)));
         layers
     }
 
@@ -63,8 +77,8 @@ impl Settings {
     /// These settings under values that a host gave, which are checked first.
     pub fn with(mut self, values: &Values) -> Result<Self> {
         for (name, value) in values {
-            let setting = Setting::named(name)?;
-            self.0.insert(setting.key.to_owned(), setting.check(value)?);
+            let setting = check::named(name)?;
+            self.0.insert(setting.key.to_owned(), check::value(setting, value)?);
         }
         self.check_together()?;
         Ok(self)
@@ -79,7 +93,6 @@ impl Settings {
     }
 
     fn check_together(&self) -> Result<()> {
-        use schema::*;
         let number = |setting| self.number(setting);
         let rules = [
             (
@@ -98,7 +111,7 @@ impl Settings {
 
     /// A stored value that this release finds invalid, such as a later release's preset, is passed over.
     pub fn value(&self, setting: &Setting) -> Value {
-        self.0.get(setting.key).and_then(|value| setting.check(value).ok()).unwrap_or_else(|| setting.default())
+        self.0.get(setting.key).and_then(|value| check::value(setting, value).ok()).unwrap_or_else(|| setting.default())
     }
 
     pub fn flag(&self, setting: &Setting) -> bool {
@@ -117,90 +130,30 @@ impl Settings {
         self.value(setting).as_str().unwrap_or_default().to_owned()
     }
 
+    /// The language of notices, given that of the user's prompts and of their locale.
+    pub fn language(&self, spoken: Option<Language>, locale: Language) -> Language {
+        match self.text(LANGUAGE).as_str() {
+            "auto" => spoken.unwrap_or(locale),
+            chosen => Language::of_locale(chosen),
+        }
+    }
+
     /// Whether pawl and the given part of it are switched on.
     pub fn on(&self, part: &Setting) -> bool {
-        self.flag(schema::ENABLED) && self.flag(part)
+        self.flag(ENABLED) && self.flag(part)
     }
 
     /// Whether the given part may keep what it sees.
     pub fn records(&self, part: &Setting) -> bool {
-        self.on(part) && !self.flag(schema::EXCLUDED)
+        self.on(part) && !self.flag(EXCLUDED)
     }
 
     /// The values that were set, among those whose key starts with one of `prefixes`.
     pub fn subset(&self, prefixes: &[&str]) -> Values {
         let wanted = |key: &str| self.0.contains_key(key) && prefixes.iter().any(|prefix| key.starts_with(prefix));
-        schema::ALL
-            .iter()
+        ALL.iter()
             .filter(|setting| wanted(setting.key))
             .map(|setting| (setting.key.to_owned(), self.value(setting)))
             .collect()
-    }
-}
-
-impl Setting {
-    pub fn named(name: &str) -> Result<&'static Self> {
-        let is_named = |setting: &&Self| {
-            [setting.key, setting.alias].iter().any(|own| !own.is_empty() && own.eq_ignore_ascii_case(name))
-        };
-        schema::ALL.iter().copied().find(is_named).ok_or_else(|| {
-            let name = redact::excerpt(name, 80);
-            let nearest = schema::ALL
-                .iter()
-                .map(|setting| setting.key)
-                .min_by_key(|key| (!key.contains(&name), strsim::levenshtein(key, &name)));
-            Error::invalid(format!("there is no setting `{name}`; the nearest is `{}`", nearest.unwrap_or_default()))
-        })
-    }
-
-    fn default(&self) -> Value {
-        match self.kind {
-            Kind::Flag { default } => json!(default),
-            Kind::Integer { default, .. } => json!(default),
-            Kind::Share { default } => json!(default),
-            Kind::Choice { default, .. } | Kind::Text { default, .. } => json!(default),
-        }
-    }
-
-    pub fn range(&self) -> String {
-        match self.kind {
-            Kind::Flag { .. } => "true or false".to_owned(),
-            Kind::Integer { min, max, .. } => format!("a whole number from {min} to {max}"),
-            Kind::Share { .. } => "a number from 0 to 1".to_owned(),
-            Kind::Choice { choices, .. } => format!("one of {}", choices.join(", ")),
-            Kind::Text { max, .. } => format!("text of at most {max} characters"),
-        }
-    }
-
-    /// The value in its proper type. Text is read as it would be typed on a command line.
-    pub fn check(&self, value: &Value) -> Result<Value> {
-        let typed = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let word = typed.trim().to_lowercase();
-        let switch = match word.as_str() {
-            "true" | "on" | "yes" => Some(true),
-            "false" | "off" | "no" => Some(false),
-            _ => None,
-        };
-        let checked = match self.kind {
-            Kind::Flag { .. } => switch.map(Value::from),
-            Kind::Integer { min, max, .. } => word
-                .trim_end_matches(".0")
-                .parse::<u32>()
-                .ok()
-                .filter(|number| (min..=max).contains(number))
-                .map(Value::from),
-            Kind::Share { .. } => word.parse::<f64>().ok().filter(|share| (0.0..=1.0).contains(share)).map(Value::from),
-            Kind::Choice { choices, .. } if choices.contains(&word.as_str()) => Some(word.into()),
-            // The originals have a switch where pawl has three choices.
-            Kind::Choice { choices, .. } => {
-                switch.filter(|_| choices.contains(&"always")).map(|on| if on { "always" } else { "never" }.into())
-            }
-            Kind::Text { max, .. } => {
-                (value.is_string() && text::length(&typed) <= max as usize).then(|| redact::redact(&typed).into())
-            }
-        };
-        checked.ok_or_else(|| {
-            Error::invalid(format!("`{}` must be {}, not `{}`", self.key, self.range(), redact::excerpt(&typed, 40)))
-        })
     }
 }

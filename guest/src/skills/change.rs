@@ -1,18 +1,19 @@
 //! One change to the library: its file operations, its diff, its row in the log, and a ledger entry that can undo it.
 
+use pawl_protocol::console::answer::{LedgerEntry, LibraryChange};
+use pawl_protocol::jobs::FileOp;
+use pawl_protocol::library::{LOG, SkillState};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use super::library::{self, Index, LOG, Record};
-use super::notes;
+use super::library::{self, Index, Record};
 use crate::base::error::{Error, Result};
 use crate::base::redact::{excerpt, redact};
-use crate::base::store::{Tx, Unknown};
 use crate::base::{hash, time};
-use crate::jobs::files;
-use crate::jobs::protocol::FileOp;
+use crate::queue::files;
+use crate::store::tables::Table;
+use crate::store::{Tx, Unknown};
 
-pub const LEDGER: &str = "u/library/ledger/";
+pub const LEDGER: &str = Table::Ledger.prefix();
 const LEDGER_KEPT: u64 = 1000;
 
 const LOG_HEADER: &str =
@@ -38,14 +39,23 @@ pub struct Entry {
     pub unknown: Unknown,
 }
 
+/// Notes that a host failed to make a change, which can then not be undone.
+pub fn give_up(tx: &mut Tx, id: u64, error: &str) -> Result<()> {
+    if let Some(entry) = tx.get::<Entry>(&Entry::key(id))? {
+        let summary = format!("given up part-way: {}: {}", entry.summary, excerpt(error, 300));
+        tx.put(Entry::key(id), &Entry { summary, undo: Vec::new(), ..entry });
+    }
+    Ok(())
+}
+
 impl Entry {
     pub fn key(id: u64) -> String {
         format!("{LEDGER}{}", time::newest_first(id))
     }
 
-    pub fn view(&self) -> Value {
-        let Self { id, at, action, name, summary, undone, .. } = self;
-        json!({ "id": id.to_string(), "at": at, "action": action, "name": name, "summary": summary, "undoable": !self.undo.is_empty() && !undone, "undone": undone })
+    pub fn view(self) -> LedgerEntry {
+        let Self { id, at, action, name, summary, undo, undone, .. } = self;
+        LedgerEntry { id: id.to_string(), at, action, name, summary, undoable: !undo.is_empty() && !undone, undone }
     }
 }
 
@@ -88,7 +98,7 @@ impl<'a, 'b> Change<'a, 'b> {
         self.apply(FileOp::Move { from: from.to_owned(), to: to.to_owned() })
     }
 
-    /// Adds an operation, brings the picture up to date with it, and notes how to take it back.
+    /// Adds an operation, brings the copy of the files up to date with it, and notes how to take it back.
     pub fn apply(&mut self, op: FileOp) -> Result<()> {
         let paths = match &op {
             FileOp::Write { path, .. } | FileOp::Append { path, .. } | FileOp::Remove { path } => vec![path],
@@ -122,7 +132,7 @@ impl<'a, 'b> Change<'a, 'b> {
             }
             FileOp::Link { name, .. } => Some(FileOp::Unlink { name: name.clone() }),
             FileOp::Unlink { name } => {
-                Some(FileOp::Link { name: name.clone(), path: library::State::Enabled.folder(name) })
+                Some(FileOp::Link { name: name.clone(), path: SkillState::Enabled.folder(name) })
             }
         };
         self.undo.splice(..0, inverse);
@@ -130,7 +140,7 @@ impl<'a, 'b> Change<'a, 'b> {
         Ok(())
     }
 
-    /// Undoing will move a new folder away, and not delete its files: the picture does not show edits to its scripts.
+    /// Undoing will move a new folder away, and not delete its files: the copy of the files does not show edits to its scripts.
     pub fn undo_by_setting_aside(&mut self, name: &str, folder: &str) -> Result<()> {
         self.undo.retain(|op| !matches!(op, FileOp::Remove { .. }));
         self.touched.retain(|path| path.ends_with("/SKILL.md"));
@@ -141,26 +151,23 @@ impl<'a, 'b> Change<'a, 'b> {
 
     /// Refreshes the copies of an enabled skill, where links are not permitted. Undoing must do the same, last.
     pub fn refresh_link(&mut self, name: &str) {
-        let link = FileOp::Link { name: name.to_owned(), path: library::State::Enabled.folder(name) };
+        let link = FileOp::Link { name: name.to_owned(), path: SkillState::Enabled.folder(name) };
         self.undo.push(link.clone());
         self.ops.push(link);
     }
 
     fn set(&mut self, path: &str, text: Option<&str>, shows: bool) -> Result<Option<String>> {
         let old = library::read(self.tx, path)?;
-        library::picture(self.tx, path, text);
+        library::set_copy(self.tx, path, text);
         if old.as_deref() != text {
             self.touched.push(path.to_owned());
             self.diff.extend(shows.then(|| diff(path, old.as_deref().unwrap_or_default(), text.unwrap_or_default())));
-        }
-        if path == notes::LESSONS {
-            notes::index_lessons(self.tx)?;
         }
         Ok(old)
     }
 
     /// Commits the change as an intent for the host, and answers the console.
-    pub fn commit(mut self, action: &str, name: &str, summary: &str) -> Result<Value> {
+    pub fn commit(mut self, action: &str, name: &str, summary: &str) -> Result<LibraryChange> {
         let mut index = Index::load(self.tx)?;
         index.changes += 1;
         *index.totals.entry(action.to_owned()).or_default() += 1;
@@ -181,7 +188,15 @@ impl<'a, 'b> Change<'a, 'b> {
             ..Entry::default()
         };
         self.tx.put(Entry::key(entry.id), &entry);
-        let answer = json!({ "id": entry.id.to_string(), "action": action, "name": name, "summary": entry.summary, "diff": self.diff, "warnings": self.warnings, "work": true });
+        let answer = LibraryChange {
+            id: entry.id.to_string(),
+            action: Some(action.to_owned()),
+            name: Some(name.to_owned()),
+            summary: entry.summary.clone(),
+            diff: self.diff.clone(),
+            warnings: self.warnings.clone(),
+            work: true,
+        };
         self.expire(entry.id.saturating_sub(LEDGER_KEPT))?;
         self.log(&entry, index.utc_offset)?;
         files::add(self.tx, entry.id, &self.ops);
@@ -189,10 +204,15 @@ impl<'a, 'b> Change<'a, 'b> {
     }
 
     /// Has the host make sure of the files and links, when there is nothing new to record.
-    pub fn repeat(self) -> Result<Value> {
+    pub fn repeat(self) -> Result<LibraryChange> {
         let last = Index::load(self.tx)?.changes;
         files::add_upkeep(self.tx, last, self.ops);
-        Ok(json!({ "id": last.to_string(), "summary": "nothing changed", "diff": "", "warnings": [], "work": true }))
+        Ok(LibraryChange {
+            id: last.to_string(),
+            summary: "nothing changed".to_owned(),
+            work: true,
+            ..LibraryChange::default()
+        })
     }
 
     /// With the entry that could undo a rejection goes the rejected folder.
@@ -204,9 +224,11 @@ impl<'a, 'b> Change<'a, 'b> {
                 && from.starts_with("rejected/")
             {
                 self.apply(FileOp::Remove { path: from.clone() })?;
-                Record::load(self.tx, &old.name)?
-                    .filter(|record| record.rejected.as_ref() == Some(from))
-                    .inspect(|record| record.delete(self.tx));
+                if let Some(record) = Record::load(self.tx, &old.name)?
+                    && record.rejected.as_ref() == Some(from)
+                {
+                    record.delete(self.tx);
+                }
             }
         }
         Ok(())
@@ -240,7 +262,7 @@ impl<'a, 'b> Change<'a, 'b> {
                 None => staying.push_str(line),
             }
         }
-        library::picture(self.tx, LOG, Some(&staying));
+        library::set_copy(self.tx, LOG, Some(&staying));
         self.ops.push(write_op(LOG, &staying));
         Ok(())
     }

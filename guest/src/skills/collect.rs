@@ -1,26 +1,28 @@
 //! Gathers a session's turns into windows that are worth a draft. Short turns add up, and a window stays
 //! until it has been drafted or declined.
 
+use pawl_protocol::jobs::FileOp;
+use pawl_protocol::library::SkillState;
+use pawl_protocol::settings::MIN_TOOL_CALLS;
 use serde::{Deserialize, Serialize};
 
 use super::change::Change;
-use super::library::{self, Record, State};
+use super::library::{self, Record};
 use crate::base::error::Result;
-use crate::base::project::Project;
-use crate::base::store::{Tx, Unknown};
 use crate::base::{hash, text};
-use crate::jobs::protocol::FileOp;
-use crate::jobs::queue::Ticket;
-use crate::memory::learn::Reading;
+use crate::project::Project;
+use crate::queue::Ticket;
 use crate::settings::Settings;
-use crate::settings::schema::MIN_TOOL_CALLS;
+use crate::store::tables::Table;
+use crate::store::{Tx, Unknown};
 use crate::trace::call::Call;
 use crate::trace::shell::Purpose;
 use crate::trace::{commands, files, fix};
+use crate::turn::reading::Reading;
 
-pub const READY: &str = "u/window/";
-const OPEN: &str = "u/window-open/";
-const RECURRING: &str = "u/recurring/";
+pub const READY: &str = Table::Windows.prefix();
+const OPEN: &str = Table::OpenWindows.prefix();
+const RECURRING: &str = Table::Recurring.prefix();
 
 const READY_KEPT: usize = 50;
 const TURNS_KEPT: usize = 5;
@@ -254,7 +256,7 @@ pub fn add_turn(
 /// Passes the model's reason for declining on to the session's next window.
 pub fn note_declined(tx: &mut Tx, window: &Window, reason: &str) -> Result<()> {
     let key = format!("{OPEN}{}", window.session);
-    if crate::session::state::State::load(tx, &window.session)?.is_some() {
+    if tx.has(&format!("{}{}", Table::Sessions.prefix(), window.session))? {
         let open: Window = tx.get_many(std::slice::from_ref(&key))?.pop().unwrap_or_default();
         tx.put(key, &Window { session: window.session.clone(), declined: Some(reason.to_owned()), ..open });
     }
@@ -265,24 +267,27 @@ pub fn close_session(tx: &mut Tx, session: &str) {
     tx.delete(format!("{OPEN}{session}"));
 }
 
-/// Removes forgotten turns from every window, and the drafts that were made from them. A skill that the user enabled is theirs.
-pub fn erase_turns(tx: &mut Tx, is_gone: &dyn Fn(&str) -> bool) -> Result<()> {
-    for table in [READY, OPEN] {
-        for (key, bytes) in tx.scan_bytes(table, None, usize::MAX)? {
-            let Some(mut window) = crate::base::store::decode::<Window>(&bytes)
-                .filter(|window| window.pieces.iter().any(|piece| is_gone(&piece.turn)))
-            else {
-                continue;
-            };
-            window.pieces.retain(|piece| !is_gone(&piece.turn));
-            // A draft that is being written from the old text must not be accepted.
-            (window.declined, window.ticket.leased) = (None, false);
-            if window.pieces.is_empty() { tx.delete(key) } else { tx.put(key, &window) }
-        }
+/// Removes forgotten turns from a table of windows.
+pub fn erase_turns(tx: &mut Tx, table: Table, is_gone: &dyn Fn(&str) -> bool) -> Result<()> {
+    for (key, bytes) in tx.scan_bytes(table.prefix(), None, usize::MAX)? {
+        let Some(mut window) = crate::store::decode::<Window>(&bytes)
+            .filter(|window| window.pieces.iter().any(|piece| is_gone(&piece.turn)))
+        else {
+            continue;
+        };
+        window.pieces.retain(|piece| !is_gone(&piece.turn));
+        // A draft that is being written from the old text must not be accepted.
+        (window.declined, window.ticket.leased) = (None, false);
+        if window.pieces.is_empty() { tx.delete(key) } else { tx.put(key, &window) }
     }
+    Ok(())
+}
+
+/// Removes the drafts that were made from forgotten turns. A skill that the user enabled is theirs.
+pub fn erase_drafts(tx: &mut Tx, is_gone: &dyn Fn(&str) -> bool) -> Result<()> {
     for record in Record::all(tx)?.into_iter().filter(|record| record.turns.iter().any(|turn| is_gone(turn))) {
         let candidate =
-            library::find(tx, &record.name, &[State::Candidate])?.map(|(state, _)| state.folder(&record.name));
+            library::find(tx, &record.name, &[SkillState::Candidate])?.map(|(state, _)| state.folder(&record.name));
         let Some(path) = candidate.or(record.rejected.clone()) else { continue };
         record.delete(tx);
         let mut change = Change::new(tx);

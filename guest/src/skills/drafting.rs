@@ -1,21 +1,22 @@
 //! Asks for a draft, and turns the reply into a candidate or a recorded refusal.
 
-use serde_json::Value;
+use pawl_protocol::console::answer::LibraryChange;
+use pawl_protocol::library::SkillState;
+use pawl_protocol::settings::{MAX_OUTPUT, MAX_SKILL, MAX_TRACE};
 
 use super::change::Change;
 use super::collect::{self, Window, word_hashes};
 use super::format::{self, Skill};
-use super::library::{self, Record, State};
+use super::library::{self, Record};
 use crate::base::error::Result;
 use crate::base::pattern::{HOME_FOLDER, PATH};
 use crate::base::redact::{excerpt, redact};
-use crate::base::store::Tx;
 use crate::base::text;
 use crate::base::time::MINUTE;
-use crate::jobs::reflection::Prompt;
-use crate::memory::injection::defuse;
+use crate::project::injection::defuse;
+use crate::queue::Prompt;
 use crate::settings::Settings;
-use crate::settings::schema::{MAX_OUTPUT, MAX_SKILL, MAX_TRACE};
+use crate::store::Tx;
 
 pub fn instructions(settings: &Settings) -> String {
     format!(
@@ -64,9 +65,9 @@ pub fn prompt(tx: &mut Tx, settings: &Settings, window: &Window) -> Result<Promp
             .map(|reason| format!("Earlier work of this session was declined because: {}\n", defuse(reason))),
     );
     // Candidates are left out: a draft is nowhere in a model's sight until it is enabled.
-    for name in library::names(tx, State::Enabled)?.iter().take(200) {
+    for name in library::names(tx, SkillState::Enabled)?.iter().take(200) {
         let description =
-            Skill::parse(&library::require(tx, name, &[State::Enabled])?.1).unwrap_or_default().description;
+            Skill::parse(&library::require(tx, name, &[SkillState::Enabled])?.1).unwrap_or_default().description;
         text += &format!("Already covered: {name}: {}\n", defuse(&excerpt(&description, 120)));
     }
     Ok(Prompt { system: instructions(settings), text, max_tokens: settings.number(MAX_OUTPUT) })
@@ -148,7 +149,7 @@ fn unfounded(body: &str, window: &Window) -> Vec<String> {
 /// A free name for a draft: its own or, beside a different draft of that name, a numbered one.
 fn place(tx: &mut Tx, skill: &mut Skill) -> Result<std::result::Result<(), String>> {
     let slug = skill.name.clone();
-    if slug == super::review::SKILL_NAME || library::find(tx, &slug, &[State::Enabled])?.is_some() {
+    if slug == super::review::SKILL_NAME || library::find(tx, &slug, &[SkillState::Enabled])?.is_some() {
         return Ok(Err(format!("the enabled skill `{slug}` has that name")));
     }
     for number in 2.. {
@@ -159,7 +160,7 @@ fn place(tx: &mut Tx, skill: &mut Skill) -> Result<std::result::Result<(), Strin
             .map(|folder| library::read(tx, &format!("{folder}/SKILL.md")))
             .transpose()?
             .flatten();
-        let existing = library::find(tx, &skill.name, &State::ALL)?.map(|(_, text)| text);
+        let existing = library::find(tx, &skill.name, &SkillState::ALL)?.map(|(_, text)| text);
         if existing.iter().chain(&rejected).any(|text| Skill::parse(text).is_ok_and(|other| other.body == skill.body)) {
             return Ok(Err(format!("it is a duplicate of `{}`", skill.name)));
         }
@@ -174,9 +175,11 @@ fn place(tx: &mut Tx, skill: &mut Skill) -> Result<std::result::Result<(), Strin
 }
 
 /// Uses up the window. The answer's `action` is `draft`, `decline` or `refuse`.
-pub fn accept(tx: &mut Tx, settings: &Settings, window: Option<&Window>, reply: &str) -> Result<Value> {
+pub fn accept(tx: &mut Tx, settings: &Settings, window: Option<&Window>, reply: &str) -> Result<LibraryChange> {
     let reply = text::head(reply, 200_000);
-    window.inspect(|window| tx.delete(window.key()));
+    if let Some(window) = window {
+        tx.delete(window.key());
+    }
     let opening = text::unfence(reply);
     if opening.get(..4).is_some_and(|word| word.eq_ignore_ascii_case("skip")) {
         let reason = excerpt(opening[4..].trim_start_matches([':', '：']), 300);
@@ -204,6 +207,6 @@ pub fn accept(tx: &mut Tx, settings: &Settings, window: Option<&Window>, reply: 
         .save(tx);
     let mut change = Change::new(tx);
     change.warnings = warnings;
-    change.write(&State::Candidate.file(&skill.name), &file)?;
+    change.write(&SkillState::Candidate.file(&skill.name), &file)?;
     change.commit("draft", &skill.name, &format!("drafted the candidate {}{repairs}", skill.name))
 }

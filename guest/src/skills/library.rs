@@ -1,50 +1,28 @@
-//! The component's picture of the library folder. The files are the truth: the host reports them, so edits
-//! by hand are picked up, and what files cannot hold, such as use and evidence, is kept beside the picture.
+//! The component's copy of the library folder. The files are the truth: the host reports them, so edits
+//! by hand are picked up, and what files cannot hold, such as use and evidence, is kept beside the copy.
 
 use std::collections::BTreeMap;
 
+use pawl_protocol::console::answer::Synced;
+use pawl_protocol::jobs::FileOp;
+use pawl_protocol::library::{MAX_FILE_BYTES, NOTES, SkillState};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use super::notes;
 use crate::base::error::{Error, Result};
-use crate::base::store::{Tx, Unknown, last_part};
 use crate::base::text;
-use crate::jobs::files;
-use crate::jobs::protocol::FileOp;
+use crate::queue::files;
+use crate::store::tables::Table;
+use crate::store::{Tx, Unknown, last_part};
 
-const FILES: &str = "u/library/file/";
-const RECORDS: &str = "u/library/skill/";
-pub const INDEX: &str = "u/library/index";
+const FILES: &str = Table::LibraryFiles.prefix();
+const RECORDS: &str = Table::SkillRecords.prefix();
+pub const INDEX: &str = Table::LibraryIndex.prefix();
 
-pub const LOG: &str = "logs/experience-log.md";
-pub const MAX_FILE_BYTES: usize = 1 << 20;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum State {
-    Candidate,
-    Enabled,
-    Archived,
-}
-
-impl State {
-    pub const ALL: [Self; 3] = [Self::Candidate, Self::Enabled, Self::Archived];
-
-    fn shelf(self) -> &'static str {
-        ["candidates", "skills", "archived"][self as usize]
-    }
-
-    pub fn folder(self, name: &str) -> String {
-        format!("{}/{name}", self.shelf())
-    }
-
-    pub fn file(self, name: &str) -> String {
-        format!("{}/SKILL.md", self.folder(name))
-    }
-
-    fn noun(self) -> &'static str {
-        ["candidate", "enabled skill", "archived skill"][self as usize]
+fn noun(state: SkillState) -> &'static str {
+    match state {
+        SkillState::Candidate => "candidate",
+        SkillState::Enabled => "enabled skill",
+        SkillState::Archived => "archived skill",
     }
 }
 
@@ -62,7 +40,7 @@ pub struct Index {
     pub foreign: Vec<String>,
     /// The ids of the experiences that stand for the entries of `LESSONS.md`.
     pub lessons: Vec<String>,
-    /// Hashes of imported files that the picture does not hold.
+    /// Hashes of imported files that the copy does not hold.
     pub imported: Vec<String>,
     /// How often each action was taken, with those of an imported folder under their own names.
     pub totals: BTreeMap<String, u64>,
@@ -142,9 +120,9 @@ pub fn is_safe_path(path: &str) -> bool {
 fn is_reported(path: &str) -> bool {
     match path.split('/').collect::<Vec<_>>()[..] {
         [shelf, name, "SKILL.md"] => {
-            State::ALL.iter().any(|state| state.shelf() == shelf) && !name.starts_with('.') && is_safe_path(name)
+            SkillState::ALL.iter().any(|state| state.shelf() == shelf) && !name.starts_with('.') && is_safe_path(name)
         }
-        _ => [notes::USER, notes::LESSONS, LOG].contains(&path),
+        _ => NOTES.contains(&path),
     }
 }
 
@@ -152,8 +130,8 @@ pub fn read(tx: &mut Tx, path: &str) -> Result<Option<String>> {
     Ok(tx.get_bytes(&format!("{FILES}{path}"))?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
 }
 
-/// Changes the picture, not the file.
-pub fn picture(tx: &mut Tx, path: &str, text: Option<&str>) {
+/// Changes the copy, not the file.
+pub fn set_copy(tx: &mut Tx, path: &str, text: Option<&str>) {
     match text {
         Some(text) if is_reported(path) || path.ends_with("/SKILL.md") => {
             tx.put_bytes(format!("{FILES}{path}"), text.into())
@@ -162,14 +140,14 @@ pub fn picture(tx: &mut Tx, path: &str, text: Option<&str>) {
     }
 }
 
-pub fn names(tx: &mut Tx, state: State) -> Result<Vec<String>> {
+pub fn names(tx: &mut Tx, state: SkillState) -> Result<Vec<String>> {
     let keys = tx.scan_keys(&format!("{FILES}{}/", state.shelf()), None, usize::MAX)?;
     let paths = keys.iter().map(|key| &key[FILES.len()..]).filter(|path| is_reported(path));
     Ok(paths.map(|path| last_part(path.trim_end_matches("/SKILL.md")).to_owned()).collect())
 }
 
 /// A skill's state and text, looking in `states` in order.
-pub fn find(tx: &mut Tx, name: &str, states: &[State]) -> Result<Option<(State, String)>> {
+pub fn find(tx: &mut Tx, name: &str, states: &[SkillState]) -> Result<Option<(SkillState, String)>> {
     for &state in states.iter().filter(|state| is_reported(&state.file(name))) {
         if let Some(text) = read(tx, &state.file(name))? {
             return Ok(Some((state, text)));
@@ -178,20 +156,19 @@ pub fn find(tx: &mut Tx, name: &str, states: &[State]) -> Result<Option<(State, 
     Ok(None)
 }
 
-pub fn require(tx: &mut Tx, name: &str, states: &[State]) -> Result<(State, String)> {
+pub fn require(tx: &mut Tx, name: &str, states: &[SkillState]) -> Result<(SkillState, String)> {
     find(tx, name, states)?
-        .ok_or_else(|| Error::not_found(if let [state] = states { state.noun() } else { "skill" }, name))
+        .ok_or_else(|| Error::not_found(if let [state] = states { noun(*state) } else { "skill" }, name))
 }
 
-/// Writes nothing if nothing differs. While changes wait to be applied, the files are behind the picture.
-pub fn sync(tx: &mut Tx, reported: &BTreeMap<String, String>, foreign: Vec<String>, utc_offset: i32) -> Result<Value> {
+/// Writes nothing if nothing differs. While changes wait to be applied, the files are behind the copy.
+pub fn sync(tx: &mut Tx, reported: &BTreeMap<String, String>, foreign: Vec<String>, utc_offset: i32) -> Result<Synced> {
     if files::waiting(tx)? > 0 {
-        return Ok(json!({ "changed": false, "work": true }));
+        return Ok(Synced { changed: false, work: true });
     }
-    let pictured = tx.scan_keys(FILES, None, usize::MAX)?;
-    let paths = crate::base::hash::set(
-        pictured.iter().map(|key| &key[FILES.len()..]).chain(reported.keys().map(String::as_str)),
-    );
+    let copied = tx.scan_keys(FILES, None, usize::MAX)?;
+    let paths =
+        crate::base::hash::set(copied.iter().map(|key| &key[FILES.len()..]).chain(reported.keys().map(String::as_str)));
     let (mut changed, mut links) = (false, Vec::new());
     for path in paths.into_iter().filter(|path| is_reported(path)) {
         let text = reported.get(path).filter(|text| text.len() <= MAX_FILE_BYTES).map(|text| text::clean_file(text));
@@ -199,15 +176,13 @@ pub fn sync(tx: &mut Tx, reported: &BTreeMap<String, String>, foreign: Vec<Strin
             continue;
         }
         changed = true;
-        picture(tx, path, text.as_deref());
+        set_copy(tx, path, text.as_deref());
         // The links follow a folder that was put on this shelf, or taken off it, by hand.
         if let Some(name) = path.strip_prefix("skills/").and_then(|path| path.strip_suffix("/SKILL.md")) {
-            let (name, path) = (name.to_owned(), State::Enabled.folder(name));
+            let (name, path) = (name.to_owned(), SkillState::Enabled.folder(name));
             links.push(if text.is_some() { FileOp::Link { name, path } } else { FileOp::Unlink { name } });
         }
-        if path == notes::LESSONS {
-            notes::index_lessons(tx)?;
-        } else if let Some(folder) = path.strip_suffix("/SKILL.md").filter(|_| text.is_some()) {
+        if let Some(folder) = path.strip_suffix("/SKILL.md").filter(|_| text.is_some()) {
             // One that was put there by hand is as old as this.
             Record::of(tx, last_part(folder))?.save(tx);
         }
@@ -227,5 +202,5 @@ pub fn sync(tx: &mut Tx, reported: &BTreeMap<String, String>, foreign: Vec<Strin
     if work {
         files::add_upkeep(tx, index.changes, links);
     }
-    Ok(json!({ "changed": changed, "work": work }))
+    Ok(Synced { changed, work })
 }

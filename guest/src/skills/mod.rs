@@ -8,5 +8,4 @@ pub mod inspect;
 pub mod library;
 pub mod notes;
 pub mod review;
-pub mod summary;
 pub mod usage;

@@ -1,25 +1,18 @@
 //! `USER.md`, which is part of every session's profile, and `LESSONS.md`, which recall searches.
 
-use serde_json::Value;
+use pawl_protocol::console::answer::LibraryChange;
+use pawl_protocol::library::{LESSONS, USER};
 
 use super::change::Change;
-use super::library::{self, Index};
+use super::library;
 use crate::base::error::{Error, Result};
-use crate::base::project::Project;
 use crate::base::redact::{excerpt, redact};
-use crate::base::store::Tx;
-use crate::base::{hash, text, time};
-use crate::memory::experience::Experience;
-use crate::memory::preferences::comparable;
-use crate::memory::{forget, records};
-
-pub const USER: &str = "memory/USER.md";
-pub const LESSONS: &str = "memory/LESSONS.md";
-pub const LESSON_ORIGIN: &str = "lessons-file";
+use crate::base::text::{self, comparable};
+use crate::base::time;
+use crate::store::Tx;
 
 pub const USER_TEMPLATE: &str = "# User profile\n\n<!-- Every line here is given to the agent in every session. Keep it short. -->\n\n## Basics\n\n## Things to avoid\n\n## Preferences and habits\n";
 pub const LESSONS_TEMPLATE: &str = "# Lessons\n\n<!-- Start each entry with a `### [date] title` line. An entry is recalled when a task matches it. -->\n";
-const MOST_LESSONS: usize = 1000;
 
 /// The lines of a file that are neither comments nor quoted remarks, each with whether it is fenced.
 fn content(file: &str) -> Vec<(String, bool)> {
@@ -96,27 +89,7 @@ pub fn lesson_entries(file: &str) -> Vec<String> {
     entries
 }
 
-/// Keeps one global experience for each entry of `LESSONS.md`.
-pub fn index_lessons(tx: &mut Tx) -> Result<()> {
-    let mut entries = lesson_entries(&redact(&library::read(tx, LESSONS)?.unwrap_or_default()));
-    text::keep_last(&mut entries, MOST_LESSONS);
-    let ids: Vec<String> = entries.iter().map(|entry| hash::id(&[LESSONS, entry])).collect();
-    let (mut index, mut global) = (Index::load(tx)?, Project::global(tx)?);
-    for gone in records::load_many(tx, &global, index.lessons.iter().filter(|id| !ids.contains(id)))? {
-        records::remove(tx, &mut global, &gone)?;
-    }
-    for (id, entry) in ids.iter().zip(&entries).filter(|(id, _)| !index.lessons.contains(id)) {
-        if !forget::is_forgotten(tx, &global, id)? {
-            let entry = entry.trim_start_matches(['#', '-', ' ']);
-            records::put(tx, &mut global, &Experience::written(id.clone(), LESSON_ORIGIN, entry, tx.now))?;
-        }
-    }
-    index.lessons = ids;
-    index.save(tx);
-    Ok(())
-}
-
-pub fn add(tx: &mut Tx, title: Option<&str>, note: &str, utc_offset: i32) -> Result<Value> {
+pub fn add(tx: &mut Tx, title: Option<&str>, note: &str, utc_offset: i32) -> Result<LibraryChange> {
     if note.trim().is_empty() {
         return Err(Error::invalid("the note is empty"));
     }

@@ -1,25 +1,26 @@
 //! The changes that a user makes in a review.
 
-use serde_json::Value;
+use pawl_protocol::console::answer::LibraryChange;
+use pawl_protocol::jobs::FileOp;
+use pawl_protocol::library::{LESSONS, SkillState, USER};
+use pawl_protocol::settings::{MAX_ENABLED, MAX_SKILL};
 
 use super::change::{self, Change, Entry, LEDGER};
 use super::format::{self, Skill};
-use super::library::{self, Index, Record, State};
+use super::library::{self, Index, Record};
 use super::notes;
 use crate::base::error::{Error, Result};
 use crate::base::redact::{excerpt, redact};
-use crate::base::store::Tx;
 use crate::base::text;
-use crate::jobs::protocol::FileOp;
 use crate::settings::Settings;
-use crate::settings::schema::{MAX_ENABLED, MAX_SKILL};
+use crate::store::Tx;
 
 /// The bundled skill that leads an agent through a review.
 pub const SKILL_NAME: &str = "pawl-evolve";
 
-pub fn set_up(tx: &mut Tx, command: &str) -> Result<Value> {
+pub fn set_up(tx: &mut Tx, command: &str) -> Result<LibraryChange> {
     let mut change = Change::new(tx);
-    for (path, template) in [(notes::USER, notes::USER_TEMPLATE), (notes::LESSONS, notes::LESSONS_TEMPLATE)] {
+    for (path, template) in [(USER, notes::USER_TEMPLATE), (LESSONS, notes::LESSONS_TEMPLATE)] {
         if library::read(change.tx, path)?.is_none() {
             change.write(path, template)?;
         }
@@ -28,7 +29,7 @@ pub fn set_up(tx: &mut Tx, command: &str) -> Result<Value> {
     change
         .write(&format!("{folder}/SKILL.md"), &include_str!("review.md").replace("{pawl}", &text::one_line(command)))?;
     change.apply(FileOp::Link { name: SKILL_NAME.to_owned(), path: folder })?;
-    for name in library::names(change.tx, State::Enabled)? {
+    for name in library::names(change.tx, SkillState::Enabled)? {
         change.refresh_link(&name);
     }
     if change.diff.is_empty() { change.repeat() } else { change.commit("setup", SKILL_NAME, "set the library up") }
@@ -41,11 +42,11 @@ fn require_valid(file: &str, name: &str, settings: &Settings) -> Result<()> {
     }
 }
 
-fn require_free(tx: &mut Tx, name: &str, state: State) -> Result<()> {
+fn require_free(tx: &mut Tx, name: &str, state: SkillState) -> Result<()> {
     if library::find(tx, name, &[state])?.is_some() {
         return Err(Error::invalid(format!("{} already exists; merge the two, or rename one", state.folder(name))));
     }
-    if state == State::Enabled && Index::load(tx)?.foreign.iter().any(|foreign| foreign == name) {
+    if state == SkillState::Enabled && Index::load(tx)?.foreign.iter().any(|foreign| foreign == name) {
         return Err(Error::invalid(format!(
             "a harness already has a skill named `{name}` that pawl did not put there; rename one of them"
         )));
@@ -54,31 +55,31 @@ fn require_free(tx: &mut Tx, name: &str, state: State) -> Result<()> {
 }
 
 /// Enables a candidate, or restores an archived skill.
-pub fn enable(tx: &mut Tx, settings: &Settings, name: &str, from: State) -> Result<Value> {
+pub fn enable(tx: &mut Tx, settings: &Settings, name: &str, from: SkillState) -> Result<LibraryChange> {
     let (_, file) = library::require(tx, name, &[from])?;
-    if from == State::Candidate {
+    if from == SkillState::Candidate {
         require_valid(&file, name, settings)?;
     }
-    require_free(tx, name, State::Enabled)?;
+    require_free(tx, name, SkillState::Enabled)?;
     let record = Record { enabled_at: Some(tx.now), rejected: None, ..Record::of(tx, name)? };
     record.save(tx);
-    let (enabled, limit) = (library::names(tx, State::Enabled)?.len(), settings.number(MAX_ENABLED));
+    let (enabled, limit) = (library::names(tx, SkillState::Enabled)?.len(), settings.number(MAX_ENABLED));
     let mut change = Change::new(tx);
     change.warnings = [record.warnings, format::cautions(&file)].concat();
     change.warnings.extend((enabled >= limit).then(|| format!("{enabled} skills are already enabled, and each description costs context; about {limit} is the most that is advised")));
-    change.rename(&from.folder(name), &State::Enabled.folder(name))?;
-    change.apply(FileOp::Link { name: name.to_owned(), path: State::Enabled.folder(name) })?;
-    change.diff += &change::diff(&State::Enabled.file(name), "", &file);
-    let (action, done) = if from == State::Candidate { ("enable", "enabled") } else { ("restore", "restored") };
+    change.rename(&from.folder(name), &SkillState::Enabled.folder(name))?;
+    change.apply(FileOp::Link { name: name.to_owned(), path: SkillState::Enabled.folder(name) })?;
+    change.diff += &change::diff(&SkillState::Enabled.file(name), "", &file);
+    let (action, done) = if from == SkillState::Candidate { ("enable", "enabled") } else { ("restore", "restored") };
     change.commit(action, name, &format!("{done} {name}"))
 }
 
-pub fn archive(tx: &mut Tx, name: &str) -> Result<Value> {
-    library::require(tx, name, &[State::Enabled])?;
-    require_free(tx, name, State::Archived)?;
+pub fn archive(tx: &mut Tx, name: &str) -> Result<LibraryChange> {
+    library::require(tx, name, &[SkillState::Enabled])?;
+    require_free(tx, name, SkillState::Archived)?;
     let mut change = Change::new(tx);
     change.apply(FileOp::Unlink { name: name.to_owned() })?;
-    change.rename(&State::Enabled.folder(name), &State::Archived.folder(name))?;
+    change.rename(&SkillState::Enabled.folder(name), &SkillState::Archived.folder(name))?;
     change.commit("archive", name, &format!("archived {name}"))
 }
 
@@ -86,11 +87,11 @@ pub fn archive(tx: &mut Tx, name: &str) -> Result<Value> {
 fn set_aside(change: &mut Change, name: &str) -> Result<()> {
     let folder = format!("rejected/{name}-{}", Index::load(change.tx)?.changes + 1);
     Record { rejected: Some(folder.clone()), ..Record::of(change.tx, name)? }.save(change.tx);
-    change.rename(&State::Candidate.folder(name), &folder)
+    change.rename(&SkillState::Candidate.folder(name), &folder)
 }
 
-pub fn reject(tx: &mut Tx, name: &str, reason: Option<&str>) -> Result<Value> {
-    library::require(tx, name, &[State::Candidate])?;
+pub fn reject(tx: &mut Tx, name: &str, reason: Option<&str>) -> Result<LibraryChange> {
+    library::require(tx, name, &[SkillState::Candidate])?;
     let mut change = Change::new(tx);
     set_aside(&mut change, name)?;
     change.commit(
@@ -114,21 +115,21 @@ fn joined(skill: &str, candidate: &str, name: &str) -> String {
     }
 }
 
-pub fn merge(tx: &mut Tx, settings: &Settings, name: &str, into: &str, merged: Option<&str>) -> Result<Value> {
+pub fn merge(tx: &mut Tx, settings: &Settings, name: &str, into: &str, merged: Option<&str>) -> Result<LibraryChange> {
     let ((_, candidate), (_, skill)) =
-        (library::require(tx, name, &[State::Candidate])?, library::require(tx, into, &[State::Enabled])?);
+        (library::require(tx, name, &[SkillState::Candidate])?, library::require(tx, into, &[SkillState::Enabled])?);
     let merged = merged.map_or_else(|| joined(&skill, &candidate, name), |merged| redact(&text::clean_file(merged)));
     require_valid(&merged, into, settings)?;
     let mut change = Change::new(tx);
     change.warnings = [Record::of(change.tx, name)?.warnings, format::cautions(&merged)].concat();
-    change.write(&State::Enabled.file(into), &merged)?;
+    change.write(&SkillState::Enabled.file(into), &merged)?;
     change.refresh_link(into);
     set_aside(&mut change, name)?;
     change.commit("merge", name, &format!("merged {name} into {into}"))
 }
 
-pub fn edit(tx: &mut Tx, settings: &Settings, name: &str, file: &str) -> Result<Value> {
-    let (state, _) = library::require(tx, name, &State::ALL)?;
+pub fn edit(tx: &mut Tx, settings: &Settings, name: &str, file: &str) -> Result<LibraryChange> {
+    let (state, _) = library::require(tx, name, &SkillState::ALL)?;
     let file = redact(&text::clean_file(file));
     require_valid(&file, name, settings)?;
     // The failures were those of the text that is now mended.
@@ -136,13 +137,13 @@ pub fn edit(tx: &mut Tx, settings: &Settings, name: &str, file: &str) -> Result<
     let mut change = Change::new(tx);
     change.warnings = format::cautions(&file);
     change.write(&state.file(name), &file)?;
-    if state == State::Enabled {
+    if state == SkillState::Enabled {
         change.refresh_link(name);
     }
     change.commit("edit", name, &format!("edited {name}"))
 }
 
-pub fn undo(tx: &mut Tx, id: Option<&str>) -> Result<Value> {
+pub fn undo(tx: &mut Tx, id: Option<&str>) -> Result<LibraryChange> {
     let ledger: Vec<Entry> = tx.all(LEDGER)?;
     let stands = |entry: &Entry| !entry.undone && !entry.undo.is_empty();
     let is_wanted = |entry: &Entry| {
@@ -172,7 +173,7 @@ pub fn undo(tx: &mut Tx, id: Option<&str>) -> Result<Value> {
         }
     }
     tx.put(Entry::key(entry.id), &Entry { undone: true, ..entry.clone() });
-    let enabled = library::names(tx, State::Enabled)?;
+    let enabled = library::names(tx, SkillState::Enabled)?;
     let mut change = Change::new(tx);
     for op in entry.undo {
         match op {
@@ -184,7 +185,7 @@ pub fn undo(tx: &mut Tx, id: Option<&str>) -> Result<Value> {
     change.commit("undo", &entry.name, &format!("undid change {}: {}", entry.id, entry.summary))
 }
 
-pub fn finish(tx: &mut Tx) -> Result<Value> {
+pub fn finish(tx: &mut Tx) -> Result<LibraryChange> {
     let mut index = Index::load(tx)?;
     let ledger: Vec<Entry> = tx.all(LEDGER)?;
     let by_user =

@@ -2,17 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use pawl_protocol::Rating;
+use pawl_protocol::console::answer::TurnVerdict;
+use pawl_protocol::library::SkillState;
 use serde::{Deserialize, Serialize};
 
-use super::library::{self, Record, State};
+use super::library::{self, Record};
 use crate::base::error::Result;
 use crate::base::pattern::PRAISE;
-use crate::base::store::Tx;
 use crate::base::text;
-use crate::memory::learn::Reading;
-use crate::memory::outcome::{Rating, Verdict, is_correction};
+use crate::store::Tx;
 use crate::trace::call::Call;
 use crate::trace::fix;
+use crate::turn::reading::Reading;
+use crate::turn::reply::is_correction;
 
 /// A session that loads this many skills is browsing them.
 const BROWSING: usize = 5;
@@ -80,7 +83,7 @@ fn update(tx: &mut Tx, uses: &mut Uses, name: &str, new: Use, reason: Option<&st
 }
 
 pub fn note_turn(tx: &mut Tx, uses: &mut Uses, turn: &Reading) -> Result<()> {
-    let names = library::names(tx, State::Enabled)?;
+    let names = library::names(tx, SkillState::Enabled)?;
     let loaded_at = |name: &str| {
         if is_invoked(&turn.task, name) { Some(0) } else { turn.calls.iter().position(|call| loads(call, name)) }
     };
@@ -106,9 +109,9 @@ pub fn note_turn(tx: &mut Tx, uses: &mut Uses, turn: &Reading) -> Result<()> {
                     .rfind(|obstacle| obstacle.is_unresolved())
                     .map(|obstacle| obstacle.error);
                 let succeeded = match turn.outcome.verdict() {
-                    Verdict::Pass => Some(true),
-                    Verdict::Fail => Some(false),
-                    Verdict::Unknown => turn.calls.last().is_some_and(|last| last.failed).then_some(false),
+                    TurnVerdict::Pass => Some(true),
+                    TurnVerdict::Fail => Some(false),
+                    TurnVerdict::Unknown => turn.calls.last().is_some_and(|last| last.failed).then_some(false),
                 };
                 (
                     Use { strong: true, turn: turn.id.clone(), succeeded, void: false },

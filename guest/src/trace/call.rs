@@ -1,10 +1,11 @@
 //! One tool call: as a host gave it, and as pawl reads it.
 
+use pawl_protocol::{ToolKind, ToolKinds};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::failure;
 use super::shell::{self, Purpose, Segment};
+use super::{failure, tool};
 use crate::base::redact::{excerpt, redact};
 use crate::base::text::{self, contains_any};
 
@@ -12,28 +13,38 @@ use crate::base::text::{self, contains_any};
 const INPUT_KEPT: usize = 3000;
 const OUTPUT_KEPT: usize = 3000;
 
-/// The WIT's `step`.
+/// A call and its result, with its tool's kind if the host gave that.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Step {
-    /// The harness's name for the tool.
     pub tool: String,
-    /// The shell command, or the arguments as JSON text.
     pub input: String,
-    /// False for an error flag, a non-zero exit, or a cancelled or denied call. Inferred if absent.
     pub ok: Option<bool>,
-    /// The result as the model saw it.
     pub output: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<ToolKind>,
 }
 
 impl Step {
+    pub fn new(step: pawl_protocol::Step, kind: Option<ToolKind>) -> Self {
+        Self { tool: step.tool, input: step.input, ok: step.ok, output: step.output, kind }
+    }
+
+    pub fn all(steps: Vec<pawl_protocol::Step>, kinds: &ToolKinds) -> Vec<Self> {
+        let with_kind = |step: pawl_protocol::Step| {
+            let kind = kinds.get(&step.tool).copied();
+            Self::new(step, kind)
+        };
+        steps.into_iter().map(with_kind).collect()
+    }
+
     /// Redacted, then clipped: the only form in which a step is stored or read.
     pub(crate) fn kept(&self) -> Self {
         Self {
             tool: excerpt(&self.tool, 100),
             input: text::head(&redact(&self.input), INPUT_KEPT).to_owned(),
             ok: self.ok,
+            kind: self.kind,
             output: text::ends(&redact(&self.output), OUTPUT_KEPT),
         }
     }
@@ -42,6 +53,7 @@ impl Step {
 #[derive(Debug, Clone)]
 pub struct Call {
     pub tool: String,
+    pub kind: ToolKind,
     pub input: String,
     pub output: String,
     pub arguments: Map<String, Value>,
@@ -56,10 +68,11 @@ pub struct Call {
 impl Call {
     pub fn read(step: Step) -> Self {
         let arguments = arguments(&step.input);
-        let command = command_line(&step, &arguments);
+        let kind = step.kind.unwrap_or_else(|| tool::guess(&step.tool));
+        let command = if kind == ToolKind::Shell { command_line(&step, &arguments) } else { String::new() };
         let segments = shell::segments(&command);
-        let Step { tool, input, output, ok } = step;
-        let mut call = Self { tool, input, output, arguments, command, segments, failed: false, passed: false };
+        let Step { tool, input, output, ok, .. } = step;
+        let mut call = Self { tool, kind, input, output, arguments, command, segments, failed: false, passed: false };
         let runs_code = call.does(Purpose::Suite) || call.does(Purpose::Run) || call.does(Purpose::Setup);
         call.failed = match ok {
             Some(ok) => !ok,
@@ -96,10 +109,7 @@ impl Call {
                 contains_any(&self.input, &[".write(", ".write_text(", ".writelines(", "writeFileSync("]);
             return self.does(Purpose::Write) || (self.does(Purpose::Run) && script_writes);
         }
-        let tool = self.tool.to_lowercase();
-        contains_any(&tool, &["edit", "write", "patch", "replace", "insert"])
-            && !contains_any(&tool, &["todo", "stdin", "credit", "dispatch"])
-            && self.argument("command") != Some("view")
+        self.kind == ToolKind::Edit && self.argument("command") != Some("view")
     }
 
     /// Whether the call ran code to see what it does.
@@ -109,7 +119,7 @@ impl Call {
 
     /// Whether the agent was asking pawl, whose answers must not be learned again.
     pub fn asks_pawl(&self) -> bool {
-        self.tool.eq_ignore_ascii_case("pawl")
+        self.kind == ToolKind::Own
             || self.segments.iter().any(|segment| segment.program().0.trim_matches(['\'', '"']) == "pawl")
     }
 }
@@ -122,11 +132,6 @@ fn arguments(input: &str) -> Map<String, Value> {
 }
 
 fn command_line(step: &Step, arguments: &Map<String, Value>) -> String {
-    if !contains_any(&step.tool.to_lowercase(), &["bash", "shell", "exec", "terminal", "command", "cmd", "pwsh"])
-        && !text::among(&step.tool, "sh run")
-    {
-        return String::new();
-    }
     match arguments.get("command").or_else(|| arguments.get("cmd")) {
         Some(Value::String(command)) => command.clone(),
         Some(Value::Array(words)) => match words.iter().filter_map(Value::as_str).collect::<Vec<_>>()[..] {
@@ -141,5 +146,5 @@ fn command_line(step: &Step, arguments: &Map<String, Value>) -> String {
 #[cfg(test)]
 pub fn bash(command: &str, ok: bool, output: &str) -> Call {
     let input = serde_json::json!({ "command": command }).to_string();
-    Call::read(Step { tool: "Bash".into(), input, ok: Some(ok), output: output.into() })
+    Call::read(Step { tool: "Bash".into(), input, ok: Some(ok), output: output.into(), kind: None })
 }

@@ -1,12 +1,13 @@
 //! The files that mattered in a turn.
 
+use pawl_protocol::ToolKind;
 use serde::{Deserialize, Serialize};
 
 use super::call::Call;
 use super::shell::{Purpose, Segment};
 use crate::base::pattern::*;
-use crate::base::store::Unknown;
 use crate::base::text::{among, base_name, contains_any};
+use crate::store::Unknown;
 
 const KEPT: usize = 12;
 const LONGEST_PATH_BYTES: usize = 300;
@@ -94,7 +95,7 @@ pub fn touches(call: &Call) -> Vec<(Touch, String)> {
     }
     let own_segments = if call.is_shell() { Vec::new() } else { super::shell::segments(&call.input) };
     let mut found: Vec<_> = call.segments.iter().chain(&own_segments).flat_map(segment_touches).collect();
-    if !call.is_shell() && found.is_empty() && call.tool.to_lowercase().contains("read") {
+    if !call.is_shell() && found.is_empty() && call.kind == ToolKind::Read {
         found.extend(as_path(call.input.trim()).map(|path| (Touch::Read, path)));
     }
     // An inline script that reads a file and writes one: the first path that it quotes is its target.
@@ -204,7 +205,7 @@ mod tests {
             tool: "Edit".into(),
             input: r#"{"file_path":"/srv/shop/src/tax.ts","old_string":"a"#.into(),
             ok: Some(true),
-            output: String::new(),
+            ..Step::default()
         };
         let calls = [
             bash("cat src/cart.ts src/tax.ts", true, ""),

@@ -10,8 +10,8 @@ use super::safety::{self, Evidence};
 use super::shell::{self, Purpose, Segment};
 use crate::base::hash;
 use crate::base::pattern::{MISSING_FILE, TRANSIENT};
-use crate::base::store::Unknown;
 use crate::base::text::{self, among, contains_any, quote};
+use crate::store::Unknown;
 
 /// Later calls that may still be the failed one, tried again.
 const REACH: usize = 12;

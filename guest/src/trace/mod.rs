@@ -5,6 +5,8 @@ mod change;
 pub mod commands;
 pub mod failure;
 pub mod files;
+pub mod fingerprint;
 pub mod fix;
 pub mod safety;
 pub mod shell;
+mod tool;

@@ -1,9 +1,10 @@
 //! Names a loop and finds its period and onset. It runs once, when a sum has fired, over the recent text.
 
+use pawl_protocol::Verdict;
+
 use super::BLOCK;
 use super::census::starts_letter;
 use crate::base::{redact, text};
-use crate::guard::Verdict;
 
 /// Holds two copies of a cycle of 10,000 CJK characters.
 const RING_BYTES: usize = 1 << 16;

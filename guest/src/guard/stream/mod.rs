@@ -10,11 +10,12 @@ mod diagnosis;
 mod numbers;
 mod sightings;
 
-use super::{Channel, Verdict};
-use census::{Census, is_short_cycle};
-use diagnosis::{Alarm, Cause, Ring};
-use numbers::Numbers;
-use sightings::{Sightings, clause_hash, phrase_hash};
+use pawl_protocol::{Channel, Verdict};
+
+use self::census::{Census, is_short_cycle};
+use self::diagnosis::{Alarm, Cause, Ring};
+use self::numbers::Numbers;
+use self::sightings::{Sightings, clause_hash, phrase_hash};
 
 const BLOCK: usize = 64;
 

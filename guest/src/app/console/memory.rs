@@ -1,0 +1,217 @@
+//! Looking at experiences, and adding or editing them.
+
+use pawl_protocol::console::answer::{
+    Added, Author, EditedExperience, ExperienceDetails, ExperienceGroup, ExperienceItem, ExperiencePage,
+    FoundExperience, Generation, ModelLesson, ObstacleItem, Page, Progress, TouchedFile, TurnOutcome,
+};
+use pawl_protocol::console::command::MemoryEdit;
+use pawl_protocol::settings::EXCLUDED;
+
+use crate::app::Context;
+use crate::base::error::{Error, Result};
+use crate::base::redact::redact;
+use crate::base::{hash, text};
+use crate::memory::lessons::lesson;
+use crate::memory::records::experience::{Experience, Reflection};
+use crate::memory::records::{self, BY_TIME, groups, tombstones, turn_log};
+use crate::memory::search::{rank, recall, terms};
+use crate::memory::upkeep::retention;
+use crate::project::Project;
+use crate::settings::Settings;
+use crate::store::{Tx, last_part};
+use crate::trace::files::File;
+use crate::trace::fix::Obstacle;
+use crate::turn::outcome::Outcome;
+
+fn item(project: &Project, experience: &Experience) -> ExperienceItem {
+    let outcome = &experience.outcome;
+    let (lesson_by, heading) = match (&experience.note, &experience.reflection) {
+        (Some(note), _) => (Author::User, note.as_str()),
+        (_, Some(reflection)) => (Author::Model, reflection.reusable_lesson.as_str()),
+        _ => (Author::Rules, ""),
+    };
+    let is_scored = experience.is_scored();
+    ExperienceItem {
+        id: experience.id.clone(),
+        project: project.id.clone(),
+        project_name: project.name.clone(),
+        at: experience.at,
+        title: lesson::title(if experience.task.is_empty() { heading } else { &experience.task }),
+        text: lesson::text(experience, None, false),
+        origin: experience.origin.clone(),
+        harness: experience.harness.clone(),
+        pattern: experience.pattern.clone(),
+        score: is_scored.then(|| outcome.score()),
+        estimate: is_scored.then(|| outcome.estimate()),
+        verdict: outcome.verdict(),
+        difficulty: outcome.difficulty().to_owned(),
+        confidence: experience.confidence,
+        uses: experience.uses,
+        pinned: experience.pinned,
+        generation: if experience.old { Generation::Old } else { Generation::Young },
+        lesson_by,
+        sources: experience.sources.clone(),
+    }
+}
+
+/// What is global holds in every project, so it is listed with each.
+fn projects_with_global(tx: &mut Tx, context: &Context) -> Result<Vec<Project>> {
+    let mut projects = context.projects(tx)?;
+    let global = Project::global(tx)?;
+    if projects.iter().all(|project| project.id != global.id) {
+        projects.push(global);
+    }
+    Ok(projects)
+}
+
+pub fn list(tx: &mut Tx, context: &Context) -> Result<ExperiencePage> {
+    let projects = projects_with_global(tx, context)?;
+    let mut newest: Vec<(String, &Project)> = Vec::new();
+    for project in &projects {
+        let prefix = project.key(BY_TIME);
+        let after = context.cursor.as_ref().map(|cursor| format!("{prefix}{cursor}"));
+        newest.extend(
+            tx.scan_keys(&prefix, after.as_deref(), context.limit + 1)?
+                .iter()
+                .map(|key| (key[prefix.len()..].to_owned(), project)),
+        );
+    }
+    newest.sort_by(|a, b| a.0.cmp(&b.0));
+    let mut items = Vec::new();
+    for (position, project) in newest.into_iter().take(context.limit + 1) {
+        items.extend(
+            records::load(tx, project, last_part(&position))?.map(|experience| (position, item(project, &experience))),
+        );
+    }
+    let total = projects.iter().map(|project| project.count("experiences")).sum();
+    Ok(ExperiencePage { page: context.page(items.into_iter()), total })
+}
+
+pub fn search(tx: &mut Tx, context: &Context, words: &str) -> Result<Page<FoundExperience>> {
+    let words = redact(words);
+    let mut found = Vec::new();
+    for project in projects_with_global(tx, context)? {
+        for hit in rank::matches(tx, &project, &words, context.limit)? {
+            let (item, reason) = (item(&project, &hit.experience), recall::reason(&hit, &words));
+            found.push((hit.score, FoundExperience { item, reason, clears_floor: hit.clears_floor }));
+        }
+    }
+    found.sort_by(|a, b| b.0.total_cmp(&a.0));
+    Ok(Page { items: found.into_iter().take(context.limit).map(|(_, item)| item).collect(), next: None })
+}
+
+fn outcome_view(outcome: Outcome) -> TurnOutcome {
+    TurnOutcome {
+        end: outcome.end,
+        goal: outcome.goal,
+        calls: outcome.calls,
+        failed: outcome.failed,
+        steps: outcome.steps,
+        guards: outcome.guards,
+        edited: outcome.edited,
+        last_check: outcome.last_check,
+        verified: outcome.verified,
+        rating: outcome.rating,
+        steered: outcome.steered,
+        restated: outcome.restated,
+        corrected: outcome.corrected,
+        imported_score: outcome.imported_score,
+    }
+}
+
+fn lesson_view(lesson: Reflection) -> ModelLesson {
+    let Reflection { what_worked, what_failed, what_to_try_differently, reusable_lesson, .. } = lesson;
+    ModelLesson { what_worked, what_failed, what_to_try_differently, reusable_lesson }
+}
+
+pub fn show(tx: &mut Tx, id: &str) -> Result<ExperienceDetails> {
+    let (project, experience) = records::find(tx, id)?;
+    let group = groups::load_many(tx, &project, experience.group.as_deref())?.pop();
+    let file = |File { path, weight, edited, .. }| TouchedFile { path, weight, edited };
+    let obstacle = |Obstacle { error, call, keys, fix, withheld, rank, .. }| ObstacleItem {
+        error,
+        call,
+        keys,
+        fix,
+        withheld,
+        rank,
+    };
+    Ok(ExperienceDetails {
+        item: item(&project, &experience),
+        files: experience.files.into_iter().map(file).collect(),
+        obstacles: experience.obstacles.into_iter().map(obstacle).collect(),
+        reflection: experience.reflection.map(lesson_view),
+        outcome: outcome_view(experience.outcome),
+        group: group.map(|group| ExperienceGroup { id: group.id, members: group.members, lesson: group.lesson }),
+        task: experience.task,
+        checks: experience.checks,
+        commands: experience.commands,
+        report: experience.report,
+        note: experience.note,
+        last_reason: experience.last_reason,
+    })
+}
+
+pub fn add(tx: &mut Tx, context: &Context, note: &str) -> Result<Added> {
+    let mut project = context.project_or_global(tx)?;
+    let settings = Settings::load(tx, Some(&project.id), None)?;
+    if note.trim().is_empty() || settings.flag(EXCLUDED) {
+        return Err(Error::invalid(if note.trim().is_empty() {
+            "the lesson is empty"
+        } else {
+            "this project is excluded, so nothing is recorded for it"
+        }));
+    }
+    let mut id = hash::id(&[&project.id, &redact(note)]);
+    // The user's word brings a forgotten lesson back, under an id of its own.
+    while tombstones::is_forgotten(tx, &project, &id)? {
+        id = hash::id(&[&id]);
+    }
+    if records::load(tx, &project, &id)?.is_none() {
+        records::put(tx, &mut project, &Experience::written(id.clone(), "user", note, tx.now))?;
+        retention::collect(tx, &mut project, &settings, Some(&id))?;
+    }
+    Ok(Added { id })
+}
+
+pub fn edit(tx: &mut Tx, request: &MemoryEdit) -> Result<EditedExperience> {
+    let (note, pinned, rating) = (request.text.as_deref(), request.pinned, request.rating);
+    let (mut project, mut experience) = records::find(tx, &request.id)?;
+    if let Some(note) = note {
+        let note = Some(text::clip(redact(note).trim(), 2000)).filter(|note| !note.is_empty());
+
+        experience.terms = match &note {
+            Some(note) if experience.task.is_empty() => terms::document(note, &[], "", &[]),
+            Some(note) => terms::document(&format!("{note}\n{}", experience.task), &[], "", &experience.files),
+            None if experience.task.is_empty() => {
+                return Err(Error::invalid("this lesson has no other text; forget it instead"));
+            }
+            None => terms::document(
+                &experience.task,
+                &[],
+                experience.report.as_deref().unwrap_or_default(),
+                &experience.files,
+            ),
+        };
+        (experience.note, experience.touched, experience.confidence) = (note, tx.now, 1.0);
+    }
+    experience.pinned = pinned.unwrap_or(experience.pinned);
+    experience.outcome.rating = rating.or(experience.outcome.rating);
+    records::put(tx, &mut project, &experience)?;
+    if let Some(turn) = experience.sources.first().filter(|_| rating.is_some()) {
+        let settings = Settings::load(tx, Some(&project.id), None)?;
+        let key = experience.turn_key(turn);
+        turn_log::revise(tx, &mut project, &settings, &key, |outcome| outcome.rating = rating)?;
+    }
+    Ok(EditedExperience { details: show(tx, &experience.id)?, erased: note.is_some() })
+}
+
+pub fn collect(tx: &mut Tx, context: &Context) -> Result<Progress> {
+    for mut project in context.projects(tx)? {
+        let settings = Settings::load(tx, Some(&project.id), None)?;
+        if retention::collect(tx, &mut project, &settings, None)? {
+            return Ok(Progress { more: true });
+        }
+    }
+    Ok(Progress { more: false })
+}

@@ -1,0 +1,125 @@
+//! One implementation behind the command, the page and the agent's tool.
+
+mod holdout;
+mod journal;
+mod memory;
+mod profile;
+mod projects;
+mod settings;
+mod skills;
+mod stats;
+
+use pawl_protocol::console::answer::{Progress, Redacted};
+use pawl_protocol::console::{Command, Operation, Query, Request};
+use pawl_protocol::library::{LESSONS, SkillState};
+use serde_json::{Value, json};
+
+use super::{Context, export, forget, import, lessons_file, merge, repair, summary};
+use crate::base::error::Result;
+use crate::base::redact::redact_by_name;
+use crate::guard::{calls, pardon};
+use crate::settings::Settings;
+use crate::skills::{inspect, library, notes, review};
+use crate::store::Tx;
+use crate::trace::call::Step;
+
+/// Taking the request makes the compiler check that the answer is of the type that the protocol gives it.
+fn reply<O: Operation>(_request: &O, answer: O::Answer) -> Result<Value> {
+    Ok(json!(answer))
+}
+
+fn with_settings<T>(tx: &mut Tx, context: &Context, work: impl FnOnce(&mut Tx, &Settings) -> Result<T>) -> Result<T> {
+    let settings = context.settings(tx)?;
+    work(tx, &settings)
+}
+
+pub fn query(tx: &mut Tx, request: Request<Query>) -> Result<Value> {
+    let (context, query) = &Context::split(request);
+    match query {
+        Query::Status(op) => reply(op, stats::status(tx, context)?),
+        Query::Stats(op) => reply(op, stats::stats(tx, context, op.days.unwrap_or(30))?),
+        Query::SessionStatus(op) => reply(op, stats::session(tx, context, op)?),
+        Query::JournalList(op) => reply(op, journal::list(tx, context, op)?),
+        Query::JournalStats(op) => reply(op, journal::stats(tx, context)?),
+        Query::SettingsList(op) => reply(op, settings::list(tx, context, op)?),
+        Query::MemoryList(op) => reply(op, memory::list(tx, context)?),
+        Query::MemorySearch(op) => reply(op, memory::search(tx, context, &op.text)?),
+        Query::MemoryShow(op) => reply(op, memory::show(tx, &op.id)?),
+        Query::PreferencesList(op) => reply(op, profile::preferences(tx, context)?),
+        Query::FactsList(op) => reply(op, profile::facts(tx, context, op.text.as_deref())?),
+        Query::ProjectsList(op) => reply(op, projects::list(tx)?),
+        Query::JobsList(op) => reply(op, stats::jobs(tx)?),
+        Query::Export(op) => reply(op, export::page(tx, context)?),
+        Query::Redact(op) => reply(op, Redacted { text: redact_by_name(&op.path, &op.text) }),
+        Query::CallsScan(op) => {
+            let settings = Settings::default().with(&context.overrides)?;
+            reply(op, calls::scan(&Step::all(op.steps.clone(), &op.tool_kinds), &settings))
+        }
+        Query::SkillsList(op) => reply(op, with_settings(tx, context, inspect::list)?),
+        Query::SkillsShow(op) => {
+            let settings = context.settings(tx)?;
+            reply(op, inspect::show(tx, &settings, &op.name, op.against.as_deref())?)
+        }
+        Query::SkillsHealth(op) => reply(op, with_settings(tx, context, inspect::health)?),
+        Query::SkillsPending(op) => reply(op, with_settings(tx, context, inspect::pending)?),
+        Query::SkillsToday(op) => reply(op, summary::today(tx, context.utc_offset)?),
+        Query::SkillsLog(op) => reply(op, skills::log(tx, context)?),
+        Query::StoreCheck(op) => reply(op, repair::check(tx, context)?),
+        Query::Preview(op) => {
+            let answer = run(tx, context, &op.command)?;
+            tx.discard();
+            reply(op, answer)
+        }
+    }
+}
+
+pub fn command(tx: &mut Tx, request: Request<Command>) -> Result<Value> {
+    let (context, command) = Context::split(request);
+    let lessons = library::read(tx, LESSONS)?;
+    let answer = run(tx, &context, &command)?;
+    if library::read(tx, LESSONS)? != lessons {
+        lessons_file::index(tx)?;
+    }
+    Ok(answer)
+}
+
+fn run(tx: &mut Tx, context: &Context, command: &Command) -> Result<Value> {
+    let utc_offset = context.utc_offset;
+    match command {
+        Command::SettingsSet(op) => reply(op, settings::change(tx, context, op)?),
+        Command::Allow(op) => reply(op, pardon::allow_next(tx)),
+        Command::JournalWrong(op) => reply(op, pardon::mark_wrong(tx, &op.id)?),
+        Command::JournalClear(op) => reply(op, journal::clear(tx, context)?),
+        Command::MemoryAdd(op) => reply(op, memory::add(tx, context, &op.text)?),
+        Command::MemoryEdit(op) => reply(op, memory::edit(tx, op)?),
+        Command::MemoryForget(op) => reply(op, forget::run(tx, context, op)?),
+        Command::MemoryCollect(op) => reply(op, memory::collect(tx, context)?),
+        Command::PreferencesAdd(op) => reply(op, profile::add_preference(tx, context, &op.text)?),
+        Command::PreferencesApprove(op) => reply(op, profile::approve(tx, &op.id)?),
+        Command::FactsSet(op) => reply(op, profile::set_fact(tx, context, &op.predicate, &op.object)?),
+        Command::ProjectsRename(op) => reply(op, projects::rename(tx, context, &op.name)?),
+        Command::ProjectsMerge(op) => reply(op, merge::run(tx, context, &op.into)?),
+        Command::Import(op) => reply(op, import::import(tx, context, &op.items)?),
+        Command::StoreRepair(op) => reply(op, repair::repair(tx, context)?),
+        Command::StoreRebuild(op) => reply(op, Progress { more: false }),
+        Command::LibrarySync(op) => reply(op, library::sync(tx, &op.files, op.foreign.clone(), utc_offset)?),
+        Command::LibrarySetup(op) => reply(op, review::set_up(tx, &op.command)?),
+        Command::SkillsEnable(op) => reply(op, skills::enable(tx, context, &op.name, SkillState::Candidate)?),
+        Command::SkillsRestore(op) => reply(op, skills::enable(tx, context, &op.name, SkillState::Archived)?),
+        Command::SkillsMerge(op) => {
+            let settings = context.settings(tx)?;
+            reply(op, review::merge(tx, &settings, &op.name, &op.into, op.text.as_deref())?)
+        }
+        Command::SkillsEdit(op) => {
+            let settings = context.settings(tx)?;
+            reply(op, review::edit(tx, &settings, &op.name, &op.text)?)
+        }
+        Command::SkillsReject(op) => reply(op, review::reject(tx, &op.name, op.reason.as_deref())?),
+        Command::SkillsArchive(op) => reply(op, review::archive(tx, &op.name)?),
+        Command::SkillsDraft(op) => reply(op, skills::draft(tx, context, op)?),
+        Command::SkillsNote(op) => reply(op, notes::add(tx, op.title.as_deref(), &op.text, utc_offset)?),
+        Command::SkillsSummary(op) => reply(op, summary::save(tx, op.text.as_deref(), utc_offset)?),
+        Command::SkillsUndo(op) => reply(op, review::undo(tx, op.id.as_deref())?),
+        Command::SkillsFinish(op) => reply(op, review::finish(tx)?),
+    }
+}

@@ -1,0 +1,97 @@
+//! Looking at and editing preferences and facts.
+
+use pawl_protocol::console::answer::{Added, FactClaim, FactItem, List, PreferenceItem};
+
+use crate::app::Context;
+use crate::base::error::{Error, Result};
+use crate::memory::profile::facts::{self, Claim, Fact, Facts};
+use crate::memory::profile::preferences::{Preference, Profile};
+use crate::memory::records::tombstones;
+use crate::project::Project;
+use crate::store::Tx;
+
+pub fn preferences(tx: &mut Tx, context: &Context) -> Result<List<PreferenceItem>> {
+    let (chosen, projects) = (context.project_id(tx)?, Project::known(tx)?);
+    let applies =
+        |preference: &Preference| chosen.is_none() || preference.project.is_none() || preference.project == chosen;
+    let item = |Preference { id, text, project, active, source, at, .. }| {
+        let project_name =
+            projects.iter().find(|known| Some(&known.id) == project.as_ref()).map(|known| known.name.clone());
+        PreferenceItem { id, text, project, project_name, active, source, at }
+    };
+    Ok(List { items: Profile::load(tx)?.preferences.into_iter().rev().filter(applies).map(item).collect() })
+}
+
+pub fn add_preference(tx: &mut Tx, context: &Context, text: &str) -> Result<Added> {
+    let project = context.place.as_ref().map(|_| context.project(tx)).transpose()?;
+    let preference = Preference::new(text, project.as_ref().map(|project| project.id.as_str()), "user", true, tx.now);
+    if preference.text.is_empty() {
+        return Err(Error::invalid("the preference is empty"));
+    }
+    if let Some(project) = project {
+        project.save(tx);
+    }
+    activate(tx, preference)
+}
+
+pub fn approve(tx: &mut Tx, id: &str) -> Result<Added> {
+    let preference = Profile::load(tx)?.find(id)?.clone();
+    activate(tx, Preference { active: true, ..preference })
+}
+
+fn activate(tx: &mut Tx, preference: Preference) -> Result<Added> {
+    let (mut profile, answer) = (Profile::load(tx)?, Added { id: preference.id.clone() });
+    profile.add(preference, true)?;
+    profile.save(tx);
+    Ok(answer)
+}
+
+fn fact_item(project: &Project, fact: Fact) -> FactItem {
+    let earlier =
+        |Claim { object, source, confidence, at, experience }| FactClaim { object, source, confidence, at, experience };
+    FactItem {
+        id: fact.id_in(project),
+        project: project.id.clone(),
+        project_name: project.name.clone(),
+        subject: fact.subject,
+        predicate: fact.predicate,
+        object: fact.claim.object,
+        source: fact.claim.source,
+        confidence: fact.claim.confidence,
+        at: fact.claim.at,
+        history: fact.history.into_iter().map(earlier).collect(),
+    }
+}
+
+pub fn facts(tx: &mut Tx, context: &Context, wanted: Option<&str>) -> Result<List<FactItem>> {
+    let wanted = wanted.unwrap_or_default().to_lowercase();
+    let mut items = Vec::new();
+    for project in context.projects(tx)? {
+        items.extend(Facts::load(tx, &project)?.facts.into_iter().map(|fact| fact_item(&project, fact)));
+    }
+    items
+        .retain(|fact| format!("{} {} {}", fact.subject, fact.predicate, fact.object).to_lowercase().contains(&wanted));
+    items.sort_by_key(|fact| std::cmp::Reverse(fact.at));
+    Ok(List { items })
+}
+
+pub fn set_fact(tx: &mut Tx, context: &Context, predicate: &str, object: &str) -> Result<Added> {
+    if predicate.trim().is_empty() || object.trim().is_empty() {
+        return Err(Error::invalid("a fact needs a name and a value"));
+    }
+    let project = context.project(tx)?;
+    let mut facts = Facts::load(tx, &project)?;
+    let claim = Claim {
+        object: object.to_owned(),
+        source: facts::CONFIRMED.to_owned(),
+        confidence: 1.0,
+        at: tx.now,
+        experience: None,
+    };
+    let fact = facts.claim(facts::PROJECT, predicate, claim);
+    tombstones::lift(tx, &project, &fact.mark_of(&fact.claim));
+    let id = fact.id_in(&project);
+    facts.save(tx, &project);
+    project.save(tx);
+    Ok(Added { id })
+}

@@ -1,0 +1,154 @@
+//! Everything that is stored, as items that `import` takes back. Live sessions, cursors and the paths
+//! of this machine's projects stay behind, and what is derived is derived again.
+
+use pawl_protocol::console::answer::{ExportItem, Page};
+use serde::Serialize;
+use serde_json::json;
+
+use super::Context;
+use super::tables::upkeep;
+use crate::base::error::Result;
+use crate::guard::journal;
+use crate::guard::pardon::{SPARED, Spared};
+use crate::memory::profile::facts::Facts;
+use crate::memory::profile::preferences::Profile;
+use crate::memory::records::experience::{Experience, LESSON_ORIGIN};
+use crate::memory::records::groups::Group;
+use crate::memory::records::turn_log::Logged;
+use crate::project::Project;
+use crate::settings::Layers;
+use crate::skills::library::Record;
+use crate::store::tables::Table;
+use crate::store::{FORMAT, Tx, decode, last_part};
+
+/// One table's part in an export.
+pub enum Export {
+    StaysBehind,
+    /// A table of the user's, which is small enough for the first page.
+    Whole(fn(&mut Tx, &Chosen) -> Result<Vec<ExportItem>>),
+    /// A table of each project. This gives the items of one entry.
+    Paged(fn(&str, &[u8]) -> Vec<ExportItem>),
+}
+
+/// The projects to export.
+pub struct Chosen {
+    projects: Vec<Project>,
+    /// Whether what belongs to no project goes too.
+    is_everything: bool,
+}
+
+impl Chosen {
+    fn has(&self, project: Option<&String>) -> bool {
+        self.is_everything || self.projects.iter().any(|chosen| Some(&chosen.id) == project)
+    }
+}
+
+fn item(kind: &str, record: &impl Serialize) -> ExportItem {
+    ExportItem { kind: kind.to_owned(), fields: serde_json::from_value(json!(record)).unwrap_or_default() }
+}
+
+/// The cursor is the last key that was read. The first page holds the user's own records.
+pub fn page(tx: &mut Tx, context: &Context) -> Result<Page<ExportItem>> {
+    let chosen = Chosen { projects: context.projects(tx)?, is_everything: context.place.is_none() };
+    let Some(cursor) = &context.cursor else {
+        return Ok(Page { items: first_page(tx, &chosen)?, next: Some(String::new()) });
+    };
+    let mut tables = Vec::new();
+    for project in &chosen.projects {
+        for &table in Table::ALL {
+            if let Export::Paged(items_of) = upkeep(table).export {
+                tables.push((project, project.key(table.prefix()), items_of));
+            }
+        }
+    }
+    let resumed = tables.iter().position(|(_, prefix, _)| cursor.starts_with(prefix));
+    for (at, (project, prefix, items_of)) in tables.iter().enumerate().skip(resumed.unwrap_or(0)) {
+        let entries = tx.scan_bytes(prefix, (Some(at) == resumed).then_some(cursor), context.limit)?;
+        if let Some((last, _)) = entries.last() {
+            let mut items: Vec<ExportItem> = entries.iter().flat_map(|(key, bytes)| items_of(key, bytes)).collect();
+            for item in &mut items {
+                item.fields.insert("project".to_owned(), project.id.as_str().into());
+            }
+            return Ok(Page { items, next: Some(last.clone()) });
+        }
+    }
+    Ok(Page { items: Vec::new(), next: None })
+}
+
+fn first_page(tx: &mut Tx, chosen: &Chosen) -> Result<Vec<ExportItem>> {
+    let mut items = vec![item("pawl-export", &json!({ "format": FORMAT }))];
+    items.extend(chosen.projects.iter().map(project));
+    for alias in Project::aliases(tx)?.iter().filter(|alias| chosen.has(alias.alias_of.as_ref())) {
+        items.push(item("alias", &json!({ "id": alias.id, "of": alias.alias_of })));
+    }
+    for &table in Table::ALL {
+        if let Export::Whole(items_of) = upkeep(table).export {
+            items.extend(items_of(tx, chosen)?);
+        }
+    }
+    Ok(items)
+}
+
+fn project(project: &Project) -> ExportItem {
+    let origin = Some(&project.origin).filter(|origin| !origin.is_empty() && !origin.starts_with("path:"));
+    let fields = json!({
+        "id": project.id,
+        "name": project.name,
+        "renamed": project.renamed,
+        "origin": origin,
+        "stamp": project.stamp,
+        "lastCapture": project.last_capture,
+    });
+    item("project", &fields)
+}
+
+pub fn tombstone(key: &str, _: &[u8]) -> Vec<ExportItem> {
+    vec![item("forgotten", &json!({ "hash": last_part(key) }))]
+}
+
+pub fn experience(_: &str, bytes: &[u8]) -> Vec<ExportItem> {
+    // `LESSONS.md` carries its own.
+    let experience = decode::<Experience>(bytes).filter(|experience| experience.origin != LESSON_ORIGIN);
+    experience.iter().map(|experience| item("experience", experience)).collect()
+}
+
+pub fn group(_: &str, bytes: &[u8]) -> Vec<ExportItem> {
+    decode::<Group>(bytes).iter().map(|group| item("group", group)).collect()
+}
+
+pub fn turn(_: &str, bytes: &[u8]) -> Vec<ExportItem> {
+    decode::<Logged>(bytes).iter().map(|turn| item("turn", turn)).collect()
+}
+
+pub fn facts(_: &str, bytes: &[u8]) -> Vec<ExportItem> {
+    decode::<Facts>(bytes).unwrap_or_default().facts.iter().map(|fact| item("fact", fact)).collect()
+}
+
+pub fn settings(tx: &mut Tx, chosen: &Chosen) -> Result<Vec<ExportItem>> {
+    let layers = Layers::load(tx)?;
+    let is_empty = layers.user.is_empty() && layers.models.is_empty() && layers.projects.is_empty();
+    Ok(if chosen.is_everything && !is_empty { vec![item("settings", &layers)] } else { Vec::new() })
+}
+
+pub fn profile(tx: &mut Tx, chosen: &Chosen) -> Result<Vec<ExportItem>> {
+    let profile = Profile::load(tx)?;
+    let declined =
+        profile.declined.iter().filter(|_| chosen.is_everything).map(|id| item("declined", &json!({ "id": id })));
+    let preferences = profile.preferences.iter().filter(|preference| chosen.has(preference.project.as_ref()));
+    Ok(declined.chain(preferences.map(|preference| item("preference", preference))).collect())
+}
+
+pub fn skill_records(tx: &mut Tx, chosen: &Chosen) -> Result<Vec<ExportItem>> {
+    let records = Record::all(tx)?.into_iter().filter(|record| chosen.is_everything && record.rejected.is_none());
+    Ok(records.map(|record| item("skill-record", &record)).collect())
+}
+
+pub fn spared(tx: &mut Tx, chosen: &Chosen) -> Result<Vec<ExportItem>> {
+    let spared = tx.all::<Vec<Spared>>(SPARED)?.concat();
+    Ok(spared.iter().filter(|spared| chosen.has(Some(&spared.project))).map(|spared| item("spared", spared)).collect())
+}
+
+pub fn journal(tx: &mut Tx, chosen: &Chosen) -> Result<Vec<ExportItem>> {
+    let entries = journal::entries(tx, None)?;
+    Ok(entries.iter().filter(|entry| chosen.has(entry.project.as_ref())).map(|entry| item("journal", entry)).collect())
+}

@@ -1,0 +1,210 @@
+//! What dsh-reasoning-loop-guard and dsh-self-improving stored: journal lines, settings, experiences
+//! (exported, or rows of their database), facts and `preferences.md`.
+
+use pawl_protocol::Rating;
+use pawl_protocol::settings::GUARD;
+use serde_json::Value;
+
+use super::{Taken, add_experience, add_journal_entry, own, require_included};
+use crate::app::Context;
+use crate::base::error::{Error, Result};
+use crate::base::{hash, text};
+use crate::guard::journal::Entry;
+use crate::guard::pardon;
+use crate::memory::lessons::reflection::read_lesson;
+use crate::memory::profile::facts::{Claim, Fact};
+use crate::memory::profile::preferences::{Preference, Profile};
+use crate::memory::records::experience::Experience;
+use crate::memory::search::terms;
+use crate::settings::{Layers, check};
+use crate::store::Tx;
+use crate::turn::outcome::Outcome;
+
+const NO_EQUIVALENT: &str = "v dbPath failureCode journalPath journalMaxBytes logTool settingsPath";
+
+pub fn item(tx: &mut Tx, context: &Context, item: Value) -> Taken {
+    let has = |field: &str| item.get(field).is_some();
+    // Any program's configuration may have a key such as `enabled`.
+    let are_settings = |fields: &&serde_json::Map<String, Value>| {
+        let known = fields.keys().filter(|name| check::named(name).is_ok() || text::among(name, NO_EQUIVALENT));
+        !fields.is_empty() && 2 * known.count() >= fields.len()
+    };
+    if has("outcomeScore") || has("outcome_score") || has("toolsUsed") {
+        let project = context.project_or_global(tx)?;
+        add_experience(tx, project, experience(&item)?)
+    } else if has("rule") && has("at") {
+        let project = context.place.as_ref().map(|_| context.project(tx)).transpose()?;
+        add_journal_entry(tx, &fire(project.map(|project| (project.id, project.name)), &item)?)
+    } else if has("predicate") && has("object") {
+        fact(tx, context, &item)
+    } else if let Some(values) = item["values"].as_object().or(item.as_object().filter(are_settings)) {
+        settings(tx, values)
+    } else {
+        Err(Error::invalid("it is nothing that pawl or the tools it replaces export"))
+    }
+}
+
+/// `project` is an id and a name.
+fn fire(project: Option<(String, String)>, line: &Value) -> Result<Entry> {
+    let words = |field: &str| line[field].as_str().map(str::to_owned);
+    let number = |field: &str| line[field].as_u64().map_or(0, |number| number as u32);
+    let evidence = words("previewRaw").or_else(|| words("preview")).unwrap_or_default();
+    const MOVED: &str = "v at iso rule atChars period preview previewRaw sessionId provider model cwd";
+    let details = line.as_object().into_iter().flatten().filter(|(name, _)| !text::among(name, MOVED));
+    let (project, project_name) = project.unzip();
+    let mut entry = Entry {
+        at: line["at"].as_u64().ok_or_else(|| Error::invalid("`at` must be a time in milliseconds"))?,
+        rule: words("rule").unwrap_or_default(),
+        channel: "reasoning".to_owned(),
+        reason: "Cut by dsh-reasoning-loop-guard.".to_owned(),
+        offset: number("atChars"),
+        onset: number("atChars").saturating_sub(number("period").saturating_mul(number("units").saturating_sub(1))),
+        period: number("period"),
+        pattern: pardon::pattern_of(&evidence),
+        evidence,
+        project,
+        project_name,
+        harness: Some("dsh".to_owned()),
+        session: words("sessionId"),
+        model: words("model"),
+        provider: words("provider"),
+        preset: Some("baseline".to_owned()),
+        details: details.map(|(name, value)| (name.clone(), value.clone())).collect(),
+        ..Entry::default()
+    };
+    entry.name(&[&line.to_string()]);
+    Ok(entry)
+}
+
+/// Takes the valid values, and then reports the others.
+fn settings(tx: &mut Tx, values: &serde_json::Map<String, Value>) -> Taken {
+    let old = Layers::load(tx)?;
+    let (mut layers, mut problems) = (old.clone(), Vec::new());
+    for (name, value) in values.iter().filter(|(name, _)| !text::among(name, NO_EQUIVALENT)) {
+        // There it switched off only the guard.
+        let setting = if name == "enabled" { Ok(GUARD) } else { check::named(name) };
+        match setting.and_then(|setting| Ok((setting.key.to_owned(), check::value(setting, value)?))) {
+            Ok((key, value)) => drop(layers.user.insert(key, value)),
+            Err(error) => problems.push(error.message),
+        }
+    }
+    let is_new = layers != old;
+    layers.save(tx)?;
+    if problems.is_empty() {
+        Ok(is_new)
+    } else {
+        Err(Error::invalid(format!("{} (the other settings were imported)", problems.join("; "))))
+    }
+}
+
+/// A field by its name in the export or in the database.
+fn field<'a>(item: &'a Value, camel: &str) -> &'a Value {
+    let snake: String =
+        camel.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase())).collect();
+    item.get(camel).unwrap_or(&item[&snake])
+}
+
+/// JSON that is kept inside a string. Anything else stays as it is.
+fn embedded(value: &Value) -> Value {
+    value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| value.clone())
+}
+
+fn experience(item: &Value) -> Result<Experience> {
+    let wrong = |name: &str, what: &str| Error::invalid(format!("`{name}` must be {what}"));
+    let id = item["id"].as_str().filter(|id| !id.is_empty()).ok_or_else(|| wrong("id", "text"))?;
+    let score = field(item, "outcomeScore")
+        .as_f64()
+        .filter(|score| (0.0..=1.0).contains(score))
+        .ok_or_else(|| wrong("outcomeScore", "a number from 0 to 1"))?;
+    let at = field(item, "createdAt").as_f64().ok_or_else(|| wrong("createdAt", "a time in milliseconds"))? as u64;
+    let tools: Option<Vec<String>> = serde_json::from_value(embedded(field(item, "toolsUsed")))
+        .map_err(|_| wrong("toolsUsed", "a list of names"))?;
+    let (mut tools, actions) = (tools.unwrap_or_default(), embedded(&item["actions"]));
+    let calls = actions["tools"].as_array().map_or(&[][..], Vec::as_slice);
+    let failed = calls.iter().filter(|call| call["success"] == false || call["ok"] == false).count() as u32;
+    let typical_steps = match item["difficulty"].as_str() {
+        Some("low") => 2,
+        Some("high") => 7,
+        _ => 4,
+    };
+    let outcome = Outcome {
+        imported_score: Some(score),
+        calls: calls.len().max(tools.len()) as u32,
+        failed,
+        steps: actions["stepCount"].as_u64().map_or(typical_steps, |steps| steps as u32),
+        rating: serde_json::from_value::<Rating>(item.get("user_feedback").unwrap_or(&actions["feedback"]).clone())
+            .ok(),
+        edited: true,
+        ..Outcome::default()
+    };
+    tools.dedup();
+    tools.truncate(24);
+    let reflection = read_lesson(&embedded(&item["lesson"]));
+    let lesson = reflection
+        .as_ref()
+        .map(|lesson| format!("{}\n{} {}", lesson.reusable_lesson, lesson.what_worked, lesson.what_failed))
+        .unwrap_or_default();
+    let words =
+        |name: &str| field(item, name).as_str().filter(|text| !text.is_empty()).map(|text| text::clip(text, 200));
+    Ok(Experience {
+        id: hash::id(&["dsh-self-improving", id]),
+        sources: vec![id.to_owned()],
+        at,
+        touched: field(item, "lastInjectedAt").as_u64().unwrap_or(at),
+        origin: words("source").filter(|source| source != "turn").unwrap_or_else(|| "model-inferred".to_owned()),
+        session: words("sessionId"),
+        goal: words("goalId"),
+        pattern: words("taskPattern"),
+        outcome,
+        tools,
+        terms: terms::document(&lesson, &[], "", &[]),
+        reflection,
+        confidence: item["confidence"].as_f64().unwrap_or(1.0),
+        uses: field(item, "reuseCount").as_u64().unwrap_or_default() as u32,
+        absorbed: item["merged"] == true || item["merged"] == 1,
+        ..Experience::default()
+    })
+}
+
+fn fact(tx: &mut Tx, context: &Context, row: &Value) -> Taken {
+    let project = context.project_or_global(tx)?;
+    require_included(tx, &project)?;
+    let words = |name: &str| row[name].as_str().unwrap_or_default().to_owned();
+    let at = row["updated_at"].as_u64().or(row["created_at"].as_u64()).unwrap_or(tx.now);
+    let claim = Claim {
+        object: words("object"),
+        source: words("source"),
+        confidence: row["confidence"].as_f64().unwrap_or(0.5),
+        at,
+        experience: None,
+    };
+    Ok(row["evicted"] != 1
+        && own::fact(
+            tx,
+            &project,
+            Fact { subject: words("subject"), predicate: words("predicate"), claim, ..Fact::default() },
+        )?)
+}
+
+/// The user's own lines hold everywhere, as they did. Distilled ones wait for approval.
+pub fn preferences(tx: &mut Tx, file: &str) -> Taken {
+    let (mut profile, mut is_new) = (Profile::load(tx)?, false);
+    let file = text::clean_file(file);
+    let lines: Vec<&str> = file
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix(['-', '*'])?.strip_prefix(' '))
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect();
+    // Any Markdown has bullets, and these would reach the agent in every session.
+    if !file.lines().any(|line| line.starts_with('#') && line.to_lowercase().contains("preferences")) {
+        return Err(Error::invalid("it is not JSON, and lacks the title `# User Preferences` of a preferences.md"));
+    }
+    for line in lines {
+        let distilled = line.get(..6).is_some_and(|mark| mark.eq_ignore_ascii_case("[auto]")).then(|| &line[6..]);
+        is_new |= profile
+            .add(Preference::new(distilled.unwrap_or(line), None, "import", distilled.is_none(), tx.now), false)?;
+    }
+    profile.save(tx);
+    Ok(is_new)
+}

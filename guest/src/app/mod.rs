@@ -1,0 +1,16 @@
+//! The use cases, each of which draws on several subjects.
+
+pub mod console;
+mod context;
+mod export;
+mod forget;
+mod import;
+pub mod jobs;
+mod lessons_file;
+mod merge;
+mod repair;
+pub mod session;
+mod summary;
+mod tables;
+
+use self::context::Context;

@@ -1,0 +1,206 @@
+//! What a session does about loops: reminding, denying, and deciding what follows a cut.
+
+use pawl_protocol::Verdict;
+use pawl_protocol::console::answer::GuardAction;
+use pawl_protocol::session::{Effect, Slot};
+use pawl_protocol::settings::{NOTIFY, RETRY, RETRY_MAX, RETRY_MESSAGE};
+
+use super::{Session, health};
+use crate::base::error::Result;
+use crate::base::redact::excerpt;
+use crate::base::text;
+use crate::guard::calls::{self, Finding};
+use crate::guard::journal::{self, Entry};
+use crate::guard::policy::{Mode, Policy};
+use crate::guard::{messages, pardon, steps};
+use crate::memory::strategy;
+use crate::project::injection;
+use crate::store::Unknown;
+use crate::trace::call::{Call, Step};
+use crate::trace::fingerprint;
+use crate::turn::reading;
+
+fn call_entry(finding: &Finding, call: &Call) -> Entry {
+    Entry {
+        rule: finding.rule.to_owned(),
+        channel: "calls".to_owned(),
+        reason: finding.reason(),
+        offset: finding.offset,
+        onset: finding.onset,
+        period: finding.period,
+        evidence: calls::evidence(call),
+        pattern: vec![finding.pattern],
+        ..Entry::default()
+    }
+}
+
+impl Session<'_, '_> {
+    pub(super) fn cut(&mut self, verdict: Verdict, attempt: u32, is_last: bool, mut details: Unknown) -> Result<()> {
+        let policy = Policy::of_channel(&self.settings, verdict.channel);
+        let may_retry = self.settings.flag(RETRY) && !is_last && (attempt as usize) < self.settings.number(RETRY_MAX);
+        details.insert("attempt".to_owned(), attempt.into());
+        let Verdict { rule, channel, offset, onset, period, evidence, lead, reason } = verdict;
+        let (rule, pattern) = (excerpt(&rule, 40), pardon::pattern_of(&evidence));
+        let entry = Entry {
+            rule,
+            channel: channel.name().to_owned(),
+            reason,
+            offset,
+            onset,
+            period,
+            evidence,
+            lead,
+            pattern,
+            details,
+            ..Entry::default()
+        };
+        let Some(notice) =
+            self.intervene(entry, &policy, if may_retry { GuardAction::Retried } else { GuardAction::Stopped })?
+        else {
+            return Ok(());
+        };
+        health::note(self.tx, &self.state.harness, &self.project, |health, now| health.last_cut = Some(now))?;
+        let own = Some(self.settings.text(RETRY_MESSAGE)).filter(|message| !message.trim().is_empty());
+        let effect = match may_retry {
+            true => Effect::Retry { text: self.guard_text(own.unwrap_or_else(|| messages::CORRECTION.to_owned())) },
+            false => Effect::Stop { text: notice },
+        };
+        self.effects.insert(0, effect);
+        Ok(())
+    }
+
+    pub(super) fn step(&mut self, reasoning: &str) -> Result<()> {
+        if let Some(open) = &mut self.state.open {
+            open.requests += 1;
+        }
+        let policy = Policy::of_calls(&self.settings);
+        let Some(times) =
+            self.state.thoughts.record(reasoning, policy.patience()).filter(|_| !self.state.history.is_waiting())
+        else {
+            return Ok(());
+        };
+        let evidence = excerpt(reasoning, 240);
+        let reason = format!("The same reasoning came {times} times in one turn.");
+        let entry = Entry {
+            rule: steps::RULE.to_owned(),
+            channel: "steps".to_owned(),
+            reason,
+            pattern: pardon::pattern_of(&evidence),
+            evidence,
+            ..Entry::default()
+        };
+        self.remind(entry, &policy, messages::recurring(times))
+    }
+
+    pub(super) fn tool_call(&mut self, id: Option<String>, step: &Step) -> Result<()> {
+        let call = reading::read_step(&self.project, &Step { ok: Some(false), output: String::new(), ..step.clone() });
+        let policy = Policy::of_calls(&self.settings);
+        let (entry, message) = if let Some(finding) = self.state.history.check(&call, step, policy.patience()) {
+            if !finding.is_first && policy.mode != Mode::Cut {
+                return Ok(());
+            }
+            (call_entry(&finding, &call), messages::denial(&finding))
+        } else if let Some(turns) = strategy::bad_record(self.tx, &self.project, &self.settings, &call)? {
+            let finding = Finding {
+                rule: "failing-call",
+                offset: 0,
+                onset: 0,
+                period: 0,
+                times: turns,
+                pattern: fingerprint::loose(&call, false) as u32,
+                is_first: true,
+            };
+            (
+                Entry {
+                    reason: format!("The call failed in {turns} recent bad turns."),
+                    ..call_entry(&finding, &call)
+                },
+                messages::bad_record(turns),
+            )
+        } else {
+            return Ok(());
+        };
+        match self.intervene(entry, &policy, GuardAction::Denied)? {
+            Some(_) => {
+                self.effects.insert(0, Effect::Deny { text: self.guard_text(message) });
+                self.keep_call(&call);
+                self.state.denied.extend(id.map(|id| excerpt(&id, 200)));
+                text::keep_last(&mut self.state.denied, 32);
+            }
+            None if policy.mode == Mode::Cut => self.state.history.excuse(),
+            None => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn tool_result(&mut self, id: Option<String>, step: &Step) -> Result<()> {
+        if let Some(at) = self.state.denied.iter().position(|denied| Some(denied) == id.as_ref()) {
+            self.state.denied.remove(at);
+            return Ok(());
+        }
+        let call = reading::read_step(&self.project, step);
+        self.keep_call(&call);
+        self.hint(&call)?;
+        let policy = Policy::of_calls(&self.settings);
+        match self.state.history.record(&call, step, policy.patience()) {
+            Some(finding) => self.remind(call_entry(&finding, &call), &policy, messages::reminder(&finding)),
+            None => Ok(()),
+        }
+    }
+
+    fn guard_text(&self, message: String) -> String {
+        self.wrap(injection::GUARD, &[injection::defuse(&message)])
+    }
+
+    fn remind(&mut self, entry: Entry, policy: &Policy, message: String) -> Result<()> {
+        if self.intervene(entry, policy, GuardAction::Reminded)?.is_some() {
+            self.effects.push(Effect::Inject { slot: Slot::Reminder, text: self.guard_text(message) });
+        }
+        Ok(())
+    }
+
+    /// Journals a finding, and returns the user's notice if `action` is to be taken.
+    fn intervene(&mut self, entry: Entry, policy: &Policy, action: GuardAction) -> Result<Option<String>> {
+        if policy.mode == Mode::Off || pardon::is_spared(self.tx, &self.project.id, &entry.pattern)? {
+            return Ok(None);
+        }
+        let taken = match action {
+            _ if policy.mode == Mode::Watch => GuardAction::Watched,
+            GuardAction::Reminded => action,
+            _ if pardon::take_allowance(self.tx)? => GuardAction::Allowed,
+            _ => action,
+        };
+        let mut entry = Entry {
+            at: self.tx.now,
+            action: taken,
+            project: Some(self.project.id.clone()),
+            project_name: Some(self.project.name.clone()),
+            harness: Some(self.state.harness.clone()),
+            session: Some(self.state.session.clone()),
+            turn: self.state.open.as_ref().map(|open| open.id.clone()),
+            model: self.state.model.clone(),
+            provider: self.provider.clone(),
+            preset: Some(policy.preset.clone()),
+            ..entry
+        };
+        entry.name(&[&self.state.key]);
+        // Two findings of one millisecond must stay two, and in order.
+        while !self.tx.scan_keys(entry.key().trim_end_matches(char::is_alphabetic), None, 1)?.is_empty() {
+            entry.at += 1;
+            entry.name(&[&self.state.key]);
+        }
+        let is_journalled = journal::put(self.tx, &self.settings, &entry);
+        journal::trim(self.tx, &self.settings)?;
+        if taken != action {
+            return Ok(None);
+        }
+        if let Some(open) = &mut self.state.open {
+            open.guards += 1;
+        }
+        let notice = messages::notice(&entry, is_journalled, self.language());
+        if action != GuardAction::Reminded && self.settings.flag(NOTIFY) {
+            self.effects.push(Effect::Notify { text: notice.clone(), id: Some(entry.id) });
+        }
+        Ok(Some(notice))
+    }
+}

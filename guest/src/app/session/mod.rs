@@ -1,0 +1,149 @@
+//! What adapters call: events in, effects out.
+
+mod guarding;
+pub mod health;
+mod plan;
+mod profile;
+pub mod state;
+mod turns;
+
+pub use plan::plan;
+
+use pawl_protocol::session::{Effect, Event, EventKind};
+use pawl_protocol::settings::{ENABLED, RECALL};
+use pawl_protocol::{Project as Place, Query};
+
+use self::state::State;
+use crate::base::error::Result;
+use crate::base::language::Language;
+use crate::project::{Project, injection};
+use crate::settings::Settings;
+use crate::store::Tx;
+use crate::trace::call::Step;
+
+/// One event being handled.
+struct Session<'a, 'b> {
+    tx: &'a mut Tx<'b>,
+    state: State,
+    project: Project,
+    settings: Settings,
+    locale: Language,
+    provider: Option<String>,
+    has_worker: bool,
+    effects: Vec<Effect>,
+}
+
+pub fn handle(tx: &mut Tx, event: Event) -> Result<Vec<Effect>> {
+    let mut state = State::of(tx, &event.caller)?;
+    let cursor = event.cursor.filter(|cursor| cursor.to_string().len() <= 16 << 10);
+    let has_cursor = cursor.is_some();
+    state.cursor = cursor.or(state.cursor);
+    if let EventKind::Switch { on } = event.kind {
+        state.off = !on;
+        state.open = None;
+        state.take_steps(tx)?;
+        state.save(tx);
+        return Ok(Vec::new());
+    }
+    let is_new = state.day == 0;
+    let mut session = Session::new(tx, state)?;
+    if session.state.off || !session.settings.flag(ENABLED) {
+        // The host must not come back later for what happened meanwhile.
+        if has_cursor {
+            session.state.save(session.tx);
+        }
+        return Ok(Vec::new());
+    }
+    // A mistyped variable must not cost the user the guard.
+    session.settings = session.settings.with_valid(&event.settings);
+    session.locale = Language::of_locale(&event.locale.unwrap_or_default());
+    (session.provider, session.has_worker) = (event.caller.provider, event.jobs);
+    if !session.project.is_stored(session.tx)? {
+        // Its stamp signs what is injected below.
+        session.project.save(session.tx);
+    }
+    match event.kind {
+        EventKind::Start { version, has_profile } => session.start(version, has_profile)?,
+        EventKind::Prompt { turn, text } => session.prompt(&turn, &text)?,
+        EventKind::Step { reasoning } => session.step(&reasoning)?,
+        EventKind::ToolCall { id, kind, step } => session.tool_call(id, &Step::new(step, kind))?,
+        EventKind::ToolResult { id, kind, step } => session.tool_result(id, &Step::new(step, kind))?,
+        EventKind::Cut { verdict, attempt, last, details } => session.cut(verdict, attempt, last, details)?,
+        EventKind::Compaction {} => session.compaction()?,
+        EventKind::TurnEnd(ending) => session.end_turn(ending)?,
+        EventKind::Feedback { turn, rating, text, goal } => {
+            crate::memory::learn::close_goal(session.tx, &mut session.project, goal.as_ref())?;
+            session.feedback(turn, rating, text.as_deref())?;
+        }
+        EventKind::End {} => session.abandon_turn()?,
+        EventKind::Switch { .. } => {}
+    }
+    let Session { tx, mut state, effects, .. } = session;
+    state.save(tx);
+    if is_new {
+        retire_old_sessions(tx)?;
+    }
+    Ok(effects)
+}
+
+/// Each new session clears away a few old ones, learning any turn that they left open.
+fn retire_old_sessions(tx: &mut Tx) -> Result<()> {
+    for state in State::expired(tx)? {
+        let mut session = Session::new(tx, state)?;
+        session.abandon_turn()?;
+        session.state.delete(session.tx)?;
+    }
+    Ok(())
+}
+
+impl<'a, 'b> Session<'a, 'b> {
+    fn new(tx: &'a mut Tx<'b>, state: State) -> Result<Self> {
+        let project = Project::resolve(tx, &state.place)?;
+        let settings = Settings::load(tx, Some(&project.id), state.model.as_deref())?;
+        Ok(Self {
+            tx,
+            state,
+            project,
+            settings,
+            locale: Language::En,
+            provider: None,
+            has_worker: false,
+            effects: Vec::new(),
+        })
+    }
+
+    fn language(&self) -> Language {
+        self.settings.language(self.state.language, self.locale)
+    }
+
+    fn wrap(&self, heading: &str, lines: &[String]) -> String {
+        injection::wrap(&self.project, heading, lines)
+    }
+
+    fn start(&mut self, version: Option<String>, has_profile: bool) -> Result<()> {
+        health::note(self.tx, &self.state.harness, &self.project, |health, now| {
+            health.last_seen = Some(now);
+            health.version =
+                version.map(|version| crate::base::redact::excerpt(&version, 40)).or(health.version.take());
+        })?;
+        if !has_profile {
+            self.give_profile()?;
+        }
+        self.announce_work()
+    }
+
+    fn compaction(&mut self) -> Result<()> {
+        self.state.seen.clear();
+        self.give_profile()?;
+        // In mid-turn, the summary has taken the place of what was recalled.
+        let task = self.state.open.as_ref().filter(|_| self.settings.flag(RECALL)).map(|open| open.task.clone());
+        task.map_or(Ok(()), |text| self.give(Query::task(Place::default(), text)))
+    }
+
+    fn announce_work(&mut self) -> Result<()> {
+        if crate::queue::is_any_due(self.tx, self.has_worker)? {
+            self.effects.push(Effect::Work {});
+        }
+        Ok(())
+    }
+}

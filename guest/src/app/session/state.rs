@@ -1,0 +1,210 @@
+//! What a session keeps between events. It lives in the store, since each hook is a process of its own.
+
+use std::collections::BTreeMap;
+
+use pawl_protocol::Project as Place;
+use pawl_protocol::session::Caller;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::base::error::Result;
+use crate::base::hash;
+use crate::base::language::Language;
+use crate::base::time::{DAY, oldest_first};
+use crate::guard::calls::History;
+use crate::guard::steps::Thoughts;
+use crate::memory::records::turn_log::Help;
+use crate::project::{Project, place};
+use crate::skills::usage::Use;
+use crate::store::tables::Table;
+use crate::store::{Tx, Unknown, last_part};
+use crate::trace::call::Step;
+use crate::turn::reading::{FIRST_CALLS, LAST_CALLS};
+
+const TABLE: &str = Table::Sessions.prefix();
+const STEPS: &str = Table::SessionSteps.prefix();
+const BY_DAY: &str = Table::SessionsByDay.prefix();
+pub const LATEST: &str = Table::LatestSessions.prefix();
+
+/// A session that is resumed later than this starts afresh.
+const KEPT_DAYS: u64 = 30;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct OpenTurn {
+    pub id: String,
+    pub at: u64,
+    pub task: String,
+    /// The task of the turn before, if this prompt only answers or corrects that turn.
+    pub earlier_task: Option<String>,
+    pub pattern: Option<String>,
+    pub calls: u32,
+    pub failed: u32,
+    pub requests: u32,
+    pub guards: u32,
+    pub steered: bool,
+    pub rating: Option<pawl_protocol::Rating>,
+    pub help: Help,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+/// The turn before, which the next prompt may correct.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ClosedTurn {
+    pub id: String,
+    /// Hashes of its task's words.
+    pub words: Vec<u32>,
+    /// The start of its task, for a next prompt that says only "go ahead".
+    pub task: String,
+    pub help: Help,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct State {
+    pub key: String,
+    pub harness: String,
+    pub session: String,
+    pub is_delegated: bool,
+    pub place: Place,
+    pub model: Option<String>,
+    /// That of the user's prompts, once one has shown it.
+    pub language: Option<Language>,
+    pub off: bool,
+    /// The start of the day of its last event.
+    pub day: u64,
+    /// The lines of the profile, fixed at the start so that prompt caches hold.
+    pub profile: Option<Vec<String>>,
+    /// What the agent has been given since the last compaction.
+    pub seen: Vec<String>,
+    pub open: Option<OpenTurn>,
+    pub closed: Option<ClosedTurn>,
+    pub history: History,
+    pub thoughts: Thoughts,
+    /// Ids of calls that pawl denied, whose results are not the tool's.
+    pub denied: Vec<String>,
+    pub skills: BTreeMap<String, Use>,
+    pub cursor: Option<Value>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+pub fn key(harness: &str, session: &str, agent: Option<&str>) -> String {
+    hash::key(&[harness, session, agent.unwrap_or_default()])
+}
+
+impl State {
+    /// A damaged state is only a session forgotten.
+    pub fn load(tx: &mut Tx, key: &str) -> Result<Option<Self>> {
+        Ok(tx.get_many(&[format!("{TABLE}{key}")])?.pop())
+    }
+
+    /// The caller's state, made if need be. A sub-agent follows its parent's switch, and starts in its project.
+    pub fn of(tx: &mut Tx, caller: &Caller) -> Result<Self> {
+        let own = key(&caller.harness, &caller.session, caller.agent.as_deref());
+        let mut state = Self::load(tx, &own)?.unwrap_or_else(|| Self {
+            key: own,
+            harness: crate::base::redact::excerpt(&caller.harness, 40),
+            session: crate::base::redact::excerpt(&caller.session, 200),
+            is_delegated: caller.agent.is_some(),
+            ..Self::default()
+        });
+        if let Some(parent) = caller
+            .agent
+            .as_ref()
+            .map(|_| Self::load(tx, &key(&caller.harness, &caller.session, None)))
+            .transpose()?
+            .flatten()
+        {
+            (state.off, state.language) = (parent.off, parent.language);
+            if state.place == Place::default() {
+                state.place = parent.place;
+            }
+        }
+        // An agent that changes folder in mid-turn is still working for the same project.
+        if let Some(place) = caller.project.as_ref().filter(|_| state.open.is_none() || state.place == Place::default())
+        {
+            state.place = place::without_credentials(place);
+        }
+        state.model = caller.model.as_deref().map(|model| crate::base::redact::excerpt(model, 200)).or(state.model);
+        Ok(state)
+    }
+
+    pub fn save(&mut self, tx: &mut Tx) {
+        let today = tx.now / DAY * DAY;
+        if self.day != today {
+            tx.delete(self.day_key());
+            self.day = today;
+            tx.put_bytes(self.day_key(), Vec::new());
+        }
+        tx.put(format!("{TABLE}{}", self.key), self);
+    }
+
+    pub fn delete(&self, tx: &mut Tx) -> Result<()> {
+        tx.delete(self.day_key());
+        tx.delete(format!("{TABLE}{}", self.key));
+        crate::skills::collect::close_session(tx, &self.key);
+        self.take_steps(tx).map(drop)
+    }
+
+    fn day_key(&self) -> String {
+        format!("{BY_DAY}{}/{}", oldest_first(self.day), self.key)
+    }
+
+    /// A few of the sessions that have been silent for too long.
+    pub fn expired(tx: &mut Tx) -> Result<Vec<Self>> {
+        let horizon = format!("{BY_DAY}{}", oldest_first(tx.now.saturating_sub(KEPT_DAYS * DAY)));
+        let mut expired = Vec::new();
+        for key in tx.scan_keys(BY_DAY, None, 4)?.into_iter().filter(|key| *key < horizon) {
+            expired.extend(Self::load(tx, last_part(&key))?);
+            tx.delete(key);
+        }
+        Ok(expired)
+    }
+
+    /// The turns of a project's sessions that no experience holds yet, or ever will, and that a span of time may cover.
+    pub fn unstored_turns(tx: &mut Tx, project: &Project, span: &std::ops::Range<u64>) -> Result<Vec<String>> {
+        let mut turns = Vec::new();
+        for state in tx.all::<Self>(TABLE)? {
+            if Project::resolve(tx, &state.place)?.id == project.id {
+                turns.extend(state.open.filter(|open| span.contains(&open.at)).map(|open| open.id));
+                turns.extend(state.closed.map(|closed| closed.id));
+            }
+        }
+        Ok(turns)
+    }
+
+    /// Drops what sessions still hold of forgotten turns, and the profiles that may quote them.
+    pub fn erase_turns(tx: &mut Tx, is_gone: &dyn Fn(&str) -> bool) -> Result<()> {
+        for mut state in tx.all::<Self>(TABLE)? {
+            let was_open = state.open.take_if(|open| is_gone(&open.id)).is_some();
+            if was_open {
+                state.take_steps(tx)?;
+            }
+            if state.closed.take_if(|closed| is_gone(&closed.id)).is_some()
+                | state.profile.take().is_some_and(|lines| !lines.is_empty())
+                | was_open
+            {
+                tx.put(format!("{TABLE}{}", state.key), &state);
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps step `number` of the open turn, and lets go of those that learning would not read.
+    pub fn keep_step(&self, tx: &mut Tx, number: u32, step: &Step) {
+        let key = |number: usize| format!("{STEPS}{}/{number:08}", self.key);
+        tx.put(key(number as usize), step);
+        if let Some(middle) = (number as usize).checked_sub(LAST_CALLS).filter(|&middle| middle >= FIRST_CALLS) {
+            tx.delete(key(middle));
+        }
+    }
+
+    pub fn take_steps(&self, tx: &mut Tx) -> Result<Vec<Step>> {
+        let entries = tx.scan_bytes(&format!("{STEPS}{}/", self.key), None, usize::MAX)?;
+        entries.iter().for_each(|(key, _)| tx.delete(key));
+        Ok(entries.iter().filter_map(|(_, bytes)| crate::store::decode(bytes)).collect())
+    }
+}

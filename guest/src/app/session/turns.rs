@@ -1,0 +1,257 @@
+//! Assembles a session's turns, gives them experience, and learns from them.
+
+use pawl_protocol::session::{Effect, Slot, TurnEnd};
+use pawl_protocol::settings::{HINTS, HOLDOUT, MEMORY, RECALL, SKILLS};
+use pawl_protocol::{Cue, Item, Project as Place, Query, Rating, TurnDetails};
+
+use super::state::{ClosedTurn, LATEST, OpenTurn};
+use super::{Session, health};
+use crate::base::error::Result;
+use crate::base::language::Language;
+use crate::base::number::round;
+use crate::base::{hash, text, words};
+use crate::memory::learn;
+use crate::memory::profile::preferences;
+use crate::memory::records::turn_log::{self, Given, Help};
+use crate::memory::records::{self, tombstones};
+use crate::memory::search::recall;
+use crate::skills::{collect, usage};
+use crate::trace::call::{Call, Step};
+use crate::turn::reading::{self, Reading};
+use crate::turn::{Turn, kind, outcome, reply};
+
+const SEEN_KEPT: usize = 500;
+/// Past this, an agent that is failing everywhere gains nothing from more hints.
+const MOST_GIVEN: usize = 24;
+/// Each use costs an experience this share of its confidence, which a good outcome more than repays.
+const DECAY: f64 = 0.9;
+
+impl Session<'_, '_> {
+    /// Whether anything here would be learned from, and so may be kept until the turn ends.
+    pub(super) fn keeps_text(&self) -> bool {
+        self.settings.records(MEMORY) || self.settings.records(SKILLS)
+    }
+
+    pub(super) fn prompt(&mut self, id: &str, text: &str) -> Result<()> {
+        let (id, task) = (reading::read_id(id)?, reading::read_task(&self.project, text));
+        // The user has seen the state of things, so repeating a call may be just what they want.
+        (self.state.history, self.state.thoughts) = Default::default();
+        if !self.state.is_delegated {
+            self.state.language = Language::of_prompt(&task).or(self.state.language);
+            self.note_preferences(&id, &task)?;
+        }
+        if let Some(open) = self.state.open.as_mut().filter(|open| open.id == id) {
+            open.steered |= open.task != task;
+            return Ok(());
+        }
+        self.abandon_turn()?;
+        if let Some(closed) = self.state.closed.clone().filter(|closed| closed.id != id && !self.state.is_delegated) {
+            self.revise(&closed.id, |outcome| outcome.hear(&closed.words, &task))?;
+            usage::hear(self.tx, &mut self.state.skills, &closed.id, None, &task)?;
+        }
+        let pattern = kind::of_task(&task).map(str::to_owned);
+        let kept = if self.keeps_text() { task.clone() } else { String::new() };
+        let is_follow_up = reply::is_correction(&task) || words::names_no_subject(&task);
+        let earlier_task = self.state.closed.as_ref().filter(|_| is_follow_up).map(|closed| closed.task.clone());
+        self.state.open =
+            Some(OpenTurn { id, at: self.tx.now, task: kept, earlier_task, pattern, ..OpenTurn::default() });
+        if !self.state.is_delegated {
+            self.tx.put(format!("{LATEST}{}", self.project.id), &self.state.key);
+        }
+        if self.settings.flag(RECALL) {
+            self.give(Query::task(Place::default(), task))?;
+        }
+        Ok(())
+    }
+
+    fn note_preferences(&mut self, turn: &str, prompt: &str) -> Result<()> {
+        if !self.settings.records(MEMORY) {
+            return Ok(());
+        }
+        for preference in preferences::overhear(self.tx, &self.project, prompt, turn, true)? {
+            let (text, id) = (&preference.text, &preference.id);
+            let text = self.language().pick(
+                format!("pawl will remember for this project: \"{text}\". Undo with `pawl memory forget {id}`."),
+                format!("pawl 将在此项目中记住：“{text}”。撤销：`pawl memory forget {id}`。"),
+            );
+            self.effects.push(Effect::Notify { text, id: Some(preference.id) });
+        }
+        Ok(())
+    }
+
+    pub(super) fn hint(&mut self, call: &Call) -> Result<()> {
+        if self.settings.flag(HINTS) && !call.passed {
+            self.give(Query { limit: Some(1), ..Query::error(Place::default(), &call.output) })?;
+        }
+        Ok(())
+    }
+
+    /// Injects what the agent has not yet seen, and charges exactly that.
+    pub(super) fn give(&mut self, query: Query) -> Result<()> {
+        let is_error = query.cue == Cue::Error;
+        let help = self.state.open.as_ref().map(|open| &open.help);
+        if !self.settings.records(MEMORY)
+            || help.is_some_and(|help| help.is_withheld() || help.given.len() >= MOST_GIVEN)
+        {
+            return Ok(());
+        }
+        let mark = |item: &Item| if is_error { hash::id(&[&item.text]) } else { item.id.clone() };
+        let selection = recall::select_unseen(self.tx, &self.project, &self.settings, &query, &|item| {
+            self.state.seen.contains(&mark(item))
+        })?;
+        if selection.items.is_empty() || (!is_error && self.withholds()) {
+            return Ok(());
+        }
+        self.state.seen.extend(selection.items.iter().map(mark));
+        text::keep_last(&mut self.state.seen, SEEN_KEPT);
+        let now = self.tx.now;
+        for item in selection.items {
+            // What comes again after a compaction is charged to the turn once.
+            let is_charged = |given: &Given| given.id == item.id && given.mark == is_error.then(|| mark(&item));
+            if self.state.open.as_ref().is_some_and(|open| open.help.given.iter().any(is_charged)) {
+                continue;
+            }
+            records::update_here_or_global(self.tx, &mut self.project, &item.id, |experience| {
+                (experience.uses, experience.touched, experience.old) = (experience.uses.saturating_add(1), now, true);
+                experience.confidence = round((DECAY * experience.confidence).max(0.1));
+                experience.last_reason = Some(item.reason.clone());
+            })?;
+            if let Some(open) = &mut self.state.open {
+                let mark = is_error.then(|| mark(&item));
+                open.help.given.push(Given {
+                    id: item.id,
+                    reason: item.reason,
+                    hint: is_error,
+                    mark,
+                    ..Given::default()
+                });
+            }
+        }
+        self.effects
+            .push(Effect::Inject { slot: if is_error { Slot::Hint } else { Slot::Recall }, text: selection.text });
+        Ok(())
+    }
+
+    /// Assigns a turn that has experience coming to an arm of the holdout, by a hash of its id.
+    fn withholds(&mut self) -> bool {
+        let share = self.settings.share(HOLDOUT);
+        let Some(open) = self.state.open.as_mut().filter(|_| share > 0.0) else { return false };
+        let draw = (hash::of(&["holdout", &open.id]) >> 11) as f64 / (1_u64 << 53) as f64;
+        open.help.arm = Some(if draw < share { Help::WITHHELD } else { Help::GIVEN }.to_owned());
+        draw < share
+    }
+
+    /// Counts a call towards the open turn.
+    pub(super) fn keep_call(&mut self, call: &Call) {
+        let keeps_text = self.keeps_text();
+        let Some(open) = &mut self.state.open else { return };
+        let number = open.calls;
+        (open.calls, open.failed) = (open.calls + 1, open.failed + u32::from(call.failed));
+        if keeps_text {
+            let step = Step {
+                tool: call.tool.clone(),
+                input: call.input.clone(),
+                ok: Some(!call.failed),
+                output: call.output.clone(),
+                kind: Some(call.kind),
+            };
+            self.state.keep_step(self.tx, number, &step);
+        }
+    }
+
+    pub(super) fn abandon_turn(&mut self) -> Result<()> {
+        if self.state.open.is_none() {
+            return Ok(());
+        }
+        self.end_turn(TurnEnd { end: Some("aborted".to_owned()), ..TurnEnd::default() })
+    }
+
+    pub(super) fn end_turn(&mut self, ending: TurnEnd) -> Result<()> {
+        let named = ending.turn.as_deref().map(reading::read_id).transpose()?;
+        let live_steps = self.state.take_steps(self.tx)?;
+        let is_live = self.state.open.is_some();
+        // A turn that went on after it seemed to end comes whole from a transcript.
+        let from_transcript = || {
+            Some(OpenTurn { id: named.clone()?, at: self.tx.now, task: ending.task.clone()?, ..OpenTurn::default() })
+        };
+        let Some(open) = self.state.open.take().or_else(from_transcript) else { return Ok(()) };
+        let uses_live_steps = open.calls as usize > ending.steps.len();
+        let turn = Turn {
+            id: named.unwrap_or(open.id),
+            project: self.state.place.clone(),
+            task: open.task,
+            steps: if uses_live_steps { live_steps } else { Step::all(ending.steps, &ending.tool_kinds) },
+            answer: ending.answer,
+            end: ending.end,
+            details: TurnDetails {
+                at: Some(open.at),
+                harness: Some(self.state.harness.clone()),
+                session: Some(self.state.session.clone()),
+                requests: ending.requests.max(Some(open.requests)).filter(|&requests| requests > 0),
+                guards: open.guards.saturating_add(ending.guards),
+                steered: open.steered,
+                rating: open.rating,
+                goal: ending.goal,
+                jobs: self.has_worker,
+                ..TurnDetails::default()
+            },
+        };
+        let mut reading = Reading::of(&self.project, &turn)?;
+        reading.earlier_task = open.earlier_task.filter(|task| !task.is_empty());
+        if uses_live_steps {
+            (reading.outcome.calls, reading.outcome.failed) = (open.calls, open.failed);
+        }
+        learn::learn(self.tx, &mut self.project, &self.settings, &turn, &reading, is_live.then(|| open.help.clone()))?;
+        if self.settings.records(SKILLS)
+            && !collect::is_review(&reading)
+            && !tombstones::is_turn_forgotten(self.tx, &self.project, &reading)?
+        {
+            usage::note_turn(self.tx, &mut self.state.skills, &reading)?;
+            collect::add_turn(
+                self.tx,
+                &mut self.project,
+                &self.settings,
+                &self.state.harness,
+                &self.state.key,
+                &reading,
+            )?;
+        }
+        let help =
+            if is_live { open.help } else { self.state.closed.take().map(|closed| closed.help).unwrap_or_default() };
+        let task = text::head(reading.earlier_task.as_ref().unwrap_or(&reading.task), 1000).to_owned();
+        self.state.closed = Some(ClosedTurn { id: reading.id, words: reply::words(&reading.task), task, help });
+        health::note(self.tx, &self.state.harness, &self.project, |health, now| {
+            (health.last_seen, health.last_capture) = (Some(now), Some(now))
+        })?;
+        self.effects.retain(|effect| *effect != Effect::Work {});
+        self.announce_work()
+    }
+
+    pub(super) fn feedback(
+        &mut self,
+        turn: Option<String>,
+        rating: Option<Rating>,
+        remark: Option<&str>,
+    ) -> Result<()> {
+        let turn = turn.as_deref().map(reading::read_id).transpose()?;
+        let remark = crate::base::redact::redact(remark.unwrap_or_default());
+        let is_correction = reply::is_correction(&remark);
+        if let Some(open) = self.state.open.as_mut().filter(|open| turn.as_ref().is_none_or(|turn| *turn == open.id)) {
+            open.rating = open.rating.filter(|&earlier| earlier == Rating::Negative).or(rating).or(open.rating);
+            open.steered |= is_correction;
+            return Ok(());
+        }
+        let Some(turn) = turn.or_else(|| self.state.closed.as_ref().map(|closed| closed.id.clone())) else {
+            return Ok(());
+        };
+        self.revise(&turn, |outcome| {
+            rating.into_iter().for_each(|rating| outcome.rate(rating));
+            outcome.corrected |= is_correction;
+        })?;
+        usage::hear(self.tx, &mut self.state.skills, &turn, rating, &remark)
+    }
+
+    pub(super) fn revise(&mut self, turn: &str, news: impl FnOnce(&mut outcome::Outcome)) -> Result<()> {
+        turn_log::revise(self.tx, &mut self.project, &self.settings, &turn_log::key(turn, None), news).map(drop)
+    }
+}

@@ -1,0 +1,200 @@
+//! Puts an experience into words that an agent can act on.
+
+use crate::base::text::{self, base_name, contains_any, quote, starts_with_any};
+use crate::memory::records::experience::Experience;
+use crate::trace::files::File;
+use crate::trace::fix::Obstacle;
+
+/// Three of these and their wrapper fit the default budget.
+const LONGEST: usize = 700;
+
+/// Plans, guesses and self-praise, which tell the next agent nothing.
+const NOT_DONE: &[&str] = &[
+    "i will",
+    "i'll",
+    "let's",
+    "let me",
+    "should",
+    "aim to",
+    "look correct",
+    "looks ",
+    "seems",
+    "ready to",
+    "next step",
+    "successfully",
+    "sorry",
+    "api error",
+    ".md",
+];
+
+/// Lines outside code fences, without markup.
+fn prose(text: &str) -> impl Iterator<Item = String> {
+    let lines = text.split("```").step_by(2).flat_map(str::lines).map(str::trim);
+    lines.filter(|line| !line.is_empty() && !starts_with_any(line, &["<", "diff ", "@@", "+"])).map(|line| {
+        let numbered = line
+            .split_once(". ")
+            .filter(|(number, _)| number.len() <= 2 && number.bytes().all(|byte| byte.is_ascii_digit()));
+        numbered
+            .map_or(line, |(_, rest)| rest)
+            .replace("**", "")
+            .trim_start_matches(['#', '*', '-', '>', '•', ' '])
+            .to_owned()
+    })
+}
+
+fn first_sentence(text: &str) -> &str {
+    let mut in_code = false;
+    for (at, c) in text.char_indices() {
+        in_code ^= c == '`';
+        let (before, end) = (&text[..at], at + c.len_utf8());
+        let is_stop = ".!?".contains(c) && at > 25 && !in_code && (end == text.len() || text[end..].starts_with(' '));
+        if "。！？".contains(c) || (is_stop && !before.ends_with("e.g") && !before.ends_with("i.e")) {
+            return &text[..end];
+        }
+    }
+    text
+}
+
+/// The first line of a task that is more than a heading or a greeting.
+pub fn title(task: &str) -> String {
+    let line = prose(task).find(|line| line.len() > 15).unwrap_or_else(|| task.to_owned());
+    text::clip(&text::one_line(if text::length(&line) <= 100 { &line } else { first_sentence(&line) }), 100)
+}
+
+/// Whether a sentence says what was changed or why, and names code.
+fn is_telling(sentence: &str) -> bool {
+    const DONE: &[&str] =
+        &["fix", "now ", "chang", "added", "replac", "remov", "cause", "modified", "updated", "修复", "改为", "原因"];
+    let lower = sentence.to_lowercase();
+    let names_code =
+        sentence.split_whitespace().any(|word| contains_any(word, &["`", "_", "()"]) && !word.contains('/'));
+    names_code
+        && sentence.len() > 40
+        && !sentence.ends_with(':')
+        && contains_any(&lower, DONE)
+        && !contains_any(&lower, NOT_DONE)
+        && !contains_any(&lower, &["test", "script"])
+}
+
+/// The most telling sentence of the agent's answer, else the first that is not a mere "done".
+pub fn report(answer: &str) -> Option<String> {
+    let mut sentences: Vec<String> = Vec::new();
+    for line in prose(text::head(answer, 3000)).take(12) {
+        let mut rest = line.as_str();
+        while !rest.is_empty() {
+            let sentence = first_sentence(rest);
+            sentences.push(sentence.to_owned());
+            rest = rest[sentence.len()..].trim_start();
+        }
+    }
+    let is_plain = |sentence: &&String| {
+        sentence.len() > 30 && !sentence.ends_with(':') && !contains_any(&sentence.to_lowercase(), NOT_DONE)
+    };
+    let sentence = sentences
+        .iter()
+        .find(|sentence| is_telling(sentence))
+        .or_else(|| sentences.iter().take(2).filter(|_| sentences.len() <= 4).find(is_plain))?;
+    // The paths are listed anyway.
+    let shorten = |word: &str| match word.split_once("](") {
+        Some((label, _)) => label.trim_start_matches('[').to_owned(),
+        None if word.starts_with('`') && word.matches('/').count() > 1 => format!("`{}", base_name(word)),
+        None => word.to_owned(),
+    };
+    let sentence = text::clip(&sentence.split_whitespace().map(shorten).collect::<Vec<_>>().join(" "), 250);
+    crate::trace::safety::advice_is_safe(&sentence, "").then_some(sentence)
+}
+
+/// Text as a quotation of speech, which it cannot close.
+fn said(text: &str) -> String {
+    format!("\"{}\"", text::one_line(text).replace('"', "'"))
+}
+
+fn error_name(obstacle: &Obstacle, limit: usize) -> String {
+    quote(obstacle.error.rsplit(": line 1: ").next().unwrap_or_default(), limit)
+}
+
+pub fn hint(obstacle: &Obstacle) -> String {
+    format!("On {}: {}.", error_name(obstacle, 160), obstacle.fix.as_deref().unwrap_or_default())
+}
+
+fn files(experience: &Experience) -> Option<String> {
+    let edited = experience.files.iter().any(|file| file.edited);
+    let heaviest = experience.files.iter().find(|file| file.edited == edited)?.weight;
+    // A test shows where the next one goes. Notes beside the code show nothing.
+    let matters =
+        |file: &&File| file.weight == heaviest || (file.weight >= 0.3 * heaviest && !file.path.ends_with(".md"));
+    let shown = experience.files.iter().filter(|file| file.edited == edited).filter(matters).take(3);
+    Some(format!(
+        "{} {}.",
+        if edited { "Edited" } else { "Read" },
+        shown.map(|file| quote(&file.path, 120)).collect::<Vec<_>>().join(", ")
+    ))
+}
+
+/// What there is to say beyond the task, most useful first.
+fn parts(experience: &Experience, merged: Option<&str>) -> Vec<String> {
+    let reflected = experience.reflection.as_ref().map(|reflection| reflection.reusable_lesson.as_str());
+    let mut parts: Vec<String> = merged
+        .or(reflected)
+        .map(|lesson| format!("Lesson: {}", said(lesson)))
+        .into_iter()
+        .chain(files(experience))
+        .collect();
+    let mut fixed: Vec<&Obstacle> = experience.obstacles.iter().filter(|obstacle| obstacle.fix.is_some()).collect();
+    fixed.sort_by_key(|obstacle| std::cmp::Reverse(obstacle.rank));
+    // In a long turn most errors are slips of the moment. They wait for recall by error.
+    let is_short = experience.outcome.calls <= 15;
+    let carries_over = |obstacle: &&Obstacle| {
+        // That an edit made a failing assertion pass is only the task again.
+        (is_short && (obstacle.rank >= 2 || !obstacle.keys.is_empty()))
+            || (obstacle.rank >= 3
+                && !obstacle.call.starts_with('{')
+                && !crate::base::pattern::MISSING_FILE.is_match(&obstacle.error))
+            || obstacle.error.contains("command not found")
+    };
+    parts.extend(fixed.into_iter().filter(carries_over).take(2).map(hint));
+    if experience.is_failure() {
+        let stuck = experience.obstacles.iter().rfind(|obstacle| obstacle.is_unresolved());
+        parts.extend(stuck.map(|obstacle| format!("Left unsolved: {}.", error_name(obstacle, 120))));
+    }
+    parts.extend(experience.checks.last().map(|command| format!("Passed: {}.", quote(command, 150))));
+    parts.extend(experience.report.iter().map(|report| format!("Reported: {}", said(report))));
+    let unsaid: Vec<String> = experience
+        .commands
+        .iter()
+        .filter(|command| !starts_with_any(command, &["mkdir ", "touch ", "cp ", "mv ", "git "]))
+        .map(|command| quote(command, 150))
+        .filter(|command| !parts.iter().any(|part| part.contains(command)))
+        .collect();
+    if is_short && !unsaid.is_empty() {
+        parts.push(format!("Ran: {}.", unsaid.join(", ")));
+    }
+    parts
+}
+
+/// Whether an experience has anything to tell beyond the name of its task.
+pub fn is_specific(experience: &Experience) -> bool {
+    // That an outage or the user stopped a turn while it was only reading says nothing about its way.
+    let outcome = &experience.outcome;
+    let never_began = outcome.is_unfinished() && !outcome.edited && experience.obstacles.is_empty();
+    experience.note.is_some() || !(never_began || parts(experience, None).is_empty())
+}
+
+/// `merged` is the lesson of the experience's group, and `warn` forces the form of a warning.
+pub fn text(experience: &Experience, merged: Option<&str>, warn: bool) -> String {
+    if let Some(note) = &experience.note {
+        return format!("Note: {}", said(&text::clip(note, 2 * LONGEST)));
+    }
+    let title = said(&title(&experience.task));
+    let mut text = match experience.outcome.failure().or(warn.then_some("it went badly")) {
+        Some(why) => format!("Warning, do not copy this attempt at {title}: {why}."),
+        None if experience.task.is_empty() => "From an earlier task.".to_owned(),
+        None => format!("Task: {title}."),
+    };
+    for part in parts(experience, merged) {
+        if text::length(&text) + text::length(&part) < LONGEST {
+            text = format!("{text} {part}");
+        }
+    }
+    text
+}

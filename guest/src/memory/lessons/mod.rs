@@ -1,0 +1,4 @@
+//! Experiences in words: pawl's own, and a model's.
+
+pub mod lesson;
+pub mod reflection;

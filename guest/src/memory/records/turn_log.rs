@@ -1,0 +1,171 @@
+//! A small record of every turn, stored or not: how it went and what it was given. It holds no task or
+//! output. Statistics are read from it, and later feedback finds its turn through it.
+
+use pawl_protocol::console::answer::TurnVerdict;
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::Result;
+use crate::base::hash;
+use crate::base::time::oldest_first;
+use crate::memory::records;
+use crate::memory::upkeep::retention;
+use crate::project::Project;
+use crate::settings::Settings;
+use crate::store::tables::Table;
+use crate::store::{Tx, Unknown, last_part};
+use crate::turn::outcome::Outcome;
+
+pub const TABLE: &str = Table::Turns.prefix();
+pub const BY_TIME: &str = Table::TurnsByTime.prefix();
+const KEPT: usize = 20_000;
+
+/// Confidence moves by this much with the outcome of a turn that was given the experience.
+const CREDIT: f64 = 0.2;
+
+/// An item that pawl put before the agent.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Given {
+    pub id: String,
+    pub reason: String,
+    /// Whether it was a fix for an error, rather than experience at the start.
+    pub hint: bool,
+    /// A hash of a hint's text, which tells it from the experience's other fixes.
+    pub mark: Option<String>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+/// What a live session did for a turn.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Help {
+    pub given: Vec<Given>,
+    /// `given` or `withheld`, if the turn took part in the holdout.
+    pub arm: Option<String>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+impl Help {
+    pub const GIVEN: &str = "given";
+    pub const WITHHELD: &str = "withheld";
+
+    pub fn is_withheld(&self) -> bool {
+        self.arm.as_deref() == Some(Self::WITHHELD)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Logged {
+    /// What identifies the turn, hashed.
+    pub key: String,
+    pub id: String,
+    pub at: u64,
+    pub harness: Option<String>,
+    pub outcome: Outcome,
+    pub experience: Option<String>,
+    pub help: Help,
+    /// What the given experiences have been credited so far, so that a revision moves only the difference.
+    pub credit: f64,
+    /// How many of them have had it.
+    pub credited: usize,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+/// A harness's ids are unique. Those in a file of turns may not be, so there the task counts too.
+pub fn key(id: &str, task_unless_from_harness: Option<&str>) -> String {
+    hash::key(&[id, task_unless_from_harness.unwrap_or_default()])
+}
+
+pub fn load(tx: &mut Tx, project: &Project, key: &str) -> Result<Option<Logged>> {
+    Ok(tx.get_many(&[project.key(&format!("{TABLE}{key}"))])?.pop())
+}
+
+/// The turns from a time on, oldest first.
+pub fn since(tx: &mut Tx, project: &Project, from: u64) -> Result<Vec<Logged>> {
+    let keys = tx.scan_keys(
+        &project.key(BY_TIME),
+        Some(&project.key(&format!("{BY_TIME}{}", oldest_first(from)))),
+        usize::MAX,
+    )?;
+    tx.get_many(&keys.iter().map(|key| project.key(&format!("{TABLE}{}", last_part(key)))).collect::<Vec<_>>())
+}
+
+fn time_key(project: &Project, logged: &Logged) -> String {
+    project.key(&format!("{BY_TIME}{}/{}", oldest_first(logged.at), logged.key))
+}
+
+pub fn remove(tx: &mut Tx, project: &mut Project, key: &str) -> Result<()> {
+    if let Some(logged) = load(tx, project, key)? {
+        tx.delete(project.key(&format!("{TABLE}{key}")));
+        tx.delete(time_key(project, &logged));
+        project.add("turns", -1);
+        project.save(tx);
+    }
+    Ok(())
+}
+
+pub fn save(tx: &mut Tx, project: &mut Project, logged: &Logged) -> Result<()> {
+    let key = project.key(&format!("{TABLE}{}", logged.key));
+    if !tx.has(&key)? {
+        tx.put_bytes(time_key(project, logged), Vec::new());
+        project.add("turns", 1);
+    }
+    tx.put(key, logged);
+    if project.count("turns") > KEPT {
+        for oldest in tx.scan_keys(&project.key(BY_TIME), None, 1)? {
+            remove(tx, project, last_part(&oldest))?;
+            tx.delete(oldest);
+        }
+    }
+    project.save(tx);
+    Ok(())
+}
+
+/// Saves a turn whose outcome may have changed, and passes the change on to what it was given.
+pub fn settle(tx: &mut Tx, project: &mut Project, settings: &Settings, logged: &mut Logged) -> Result<()> {
+    let credit = match logged.outcome.verdict() {
+        TurnVerdict::Fail => -CREDIT,
+        TurnVerdict::Unknown if logged.outcome.restated => -CREDIT / 2.0,
+        TurnVerdict::Unknown if logged.outcome.score() < 0.7 => 0.0,
+        _ => CREDIT,
+    };
+    for (at, given) in logged.help.given.iter().enumerate() {
+        let shift = if at < logged.credited { credit - logged.credit } else { credit };
+        if shift == 0.0 {
+            continue;
+        }
+        let experience =
+            records::update_here_or_global(tx, project, &given.id, |experience| experience.shift_confidence(shift))?;
+        // What is global is the user's own, and so is never spent.
+        if let Some(spent) = experience.filter(|experience| retention::is_spent(experience, settings)) {
+            project.add("collected", 1);
+            records::remove(tx, project, &spent)?;
+        }
+    }
+    (logged.credit, logged.credited) = (credit, logged.help.given.len());
+    save(tx, project, logged)
+}
+
+/// Applies later news of a turn to its log entry, its experience and what it was given.
+pub fn revise(
+    tx: &mut Tx,
+    project: &mut Project,
+    settings: &Settings,
+    key: &str,
+    news: impl FnOnce(&mut Outcome),
+) -> Result<Option<Logged>> {
+    let Some(mut logged) = load(tx, project, key)? else { return Ok(None) };
+    let before = logged.outcome.clone();
+    news(&mut logged.outcome);
+    if logged.outcome != before {
+        if let Some(id) = &logged.experience {
+            records::update(tx, project, id, |experience| experience.outcome = logged.outcome.clone())?;
+        }
+        settle(tx, project, settings, &mut logged)?;
+    }
+    Ok(Some(logged))
+}

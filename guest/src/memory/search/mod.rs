@@ -1,0 +1,6 @@
+//! Finding experiences by their words and errors.
+
+pub mod index;
+pub mod rank;
+pub mod recall;
+pub mod terms;

@@ -1,0 +1,3 @@
+//! Keeping a project's memory within its caps.
+
+pub mod retention;

@@ -1,0 +1,31 @@
+//! The one place where a tool's kind is guessed from its name, for hosts that do not say it.
+
+use pawl_protocol::ToolKind;
+
+use crate::base::text::contains_any;
+
+const NOTES: &[&str] = &["todo", "update_plan", "think", "taskupdate", "report_progress", "scratchpad"];
+const WAITS: &[&str] = &["wait", "sleep", "bashoutput", "taskoutput", "write_stdin"];
+const SHELLS: &[&str] = &["bash", "shell", "exec", "terminal", "command", "cmd", "pwsh"];
+const EDITS: &[&str] = &["edit", "write", "patch", "replace", "insert"];
+/// Words that hold one of `EDITS` by accident.
+const NOT_EDITS: &[&str] = &["stdin", "credit", "dispatch"];
+
+pub fn guess(name: &str) -> ToolKind {
+    let name = name.to_lowercase();
+    if name == "pawl" {
+        ToolKind::Own
+    } else if contains_any(&name, NOTES) {
+        ToolKind::Note
+    } else if contains_any(&name, WAITS) {
+        ToolKind::Wait
+    } else if contains_any(&name, SHELLS) || name == "sh" || name == "run" {
+        ToolKind::Shell
+    } else if contains_any(&name, EDITS) && !contains_any(&name, NOT_EDITS) {
+        ToolKind::Edit
+    } else if name.contains("read") {
+        ToolKind::Read
+    } else {
+        ToolKind::Other
+    }
+}

@@ -1,0 +1,124 @@
+//! A turn as pawl reads it.
+
+use super::outcome::Outcome;
+use super::{Turn, reply};
+use crate::base::error::{Error, Result};
+use crate::base::redact::{excerpt, redact};
+use crate::base::{hash, text};
+use crate::project::{Project, injection};
+use crate::trace::call::{Call, Step};
+use crate::trace::shell::Purpose;
+
+/// Of a longer turn, the first and last calls are read. All of them are counted.
+pub const FIRST_CALLS: usize = 150;
+pub const LAST_CALLS: usize = 350;
+const TASK_KEPT: usize = 4000;
+
+/// A turn made safe to keep: redacted, clipped, and without pawl's own words.
+pub struct Reading {
+    pub id: String,
+    pub task: String,
+    /// The task that it goes on with, if its own says too little to be found by.
+    pub earlier_task: Option<String>,
+    pub answer: String,
+    pub calls: Vec<Call>,
+    pub outcome: Outcome,
+}
+
+pub fn read_step(project: &Project, step: &Step) -> Call {
+    let mut call = Call::read(Step { output: injection::strip(project, &step.output), ..step.clone() }.kept());
+    if call.asks_pawl() {
+        call.output.clear();
+    }
+    call
+}
+
+pub fn read_id(id: &str) -> Result<String> {
+    if id.trim().is_empty() || id.len() > 1000 {
+        return Err(Error::invalid("a turn's id must have from 1 to 1,000 bytes"));
+    }
+    // Two ids that differ only inside a secret must stay two.
+    Ok(Some(redact(id))
+        .filter(|redacted| redacted != id)
+        .map_or_else(|| id.to_owned(), |redacted| format!("{redacted}#{}", hash::id(&[id]))))
+}
+
+pub fn read_task(project: &Project, task: &str) -> String {
+    text::clip(text::clean_file(&redact(&injection::strip(project, task))).trim(), TASK_KEPT)
+}
+
+impl Reading {
+    pub fn of(project: &Project, turn: &Turn) -> Result<Self> {
+        let id = read_id(&turn.id)?;
+        let details = &turn.details;
+        let mut outcome = Outcome {
+            end: turn
+                .end
+                .as_deref()
+                .map(|end| excerpt(end, 40).to_lowercase().replace('_', "-"))
+                .filter(|end| !end.is_empty()),
+            goal: details.goal.as_ref().map(|goal| excerpt(&goal.phase, 40).to_lowercase()),
+            guards: details.guards,
+            steered: details.steered,
+            rating: details.rating,
+            ..Outcome::default()
+        };
+        let root = turn
+            .project
+            .folder
+            .as_deref()
+            .filter(|folder| folder.matches('/').count() > 1)
+            .map(|folder| format!("{}/", folder.trim_end_matches('/')));
+        let (mut calls, mut tests_fail) = (Vec::new(), false);
+        for (at, step) in turn.steps.iter().enumerate().filter(|(_, step)| !step.tool.trim().is_empty()) {
+            // Paths inside the project are the same in every clone of it.
+            let relative = |text: &str| root.as_ref().map_or_else(|| text.to_owned(), |root| text.replace(root, ""));
+            let call = read_step(
+                project,
+                &Step {
+                    tool: step.tool.clone(),
+                    input: relative(&step.input),
+                    ok: step.ok,
+                    kind: step.kind,
+                    output: relative(&step.output),
+                },
+            );
+            observe(&mut outcome, &mut tests_fail, &call);
+            if at < FIRST_CALLS || turn.steps.len() - at <= LAST_CALLS {
+                calls.push(call);
+            }
+        }
+        outcome.steps = details.requests.unwrap_or(outcome.calls).max(1);
+        let task = read_task(project, &turn.task);
+        if let Some(reply) = &details.reply {
+            outcome.hear(&reply::words(&task), reply);
+        }
+        Ok(Self {
+            id,
+            task,
+            earlier_task: None,
+            answer: text::ends(&redact(&injection::strip(project, &turn.answer)), TASK_KEPT),
+            calls,
+            outcome,
+        })
+    }
+}
+
+fn observe(outcome: &mut Outcome, tests_fail: &mut bool, call: &Call) {
+    outcome.calls += 1;
+    outcome.failed += u32::from(call.failed);
+    if call.is_edit() && !call.failed {
+        (outcome.edited, outcome.verified) = (true, false);
+    }
+    if call.is_check() {
+        outcome.last_check = Some(call.passed);
+    }
+    // A later failing script does not clear `verified`.
+    if call.does(Purpose::Suite) {
+        // Nor does a build or a linter that passes make up for tests that failed.
+        if text::contains_any(&call.command, &["test", "spec", "jest"]) && !call.command.contains("--no-run") {
+            *tests_fail = !call.passed;
+        }
+        outcome.verified = call.passed && !*tests_fail;
+    }
+}

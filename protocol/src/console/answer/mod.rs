@@ -1,0 +1,74 @@
+//! The console's answers. Times are Unix milliseconds.
+
+mod journal;
+mod memory;
+mod settings;
+mod skills;
+mod status;
+mod store;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::journal::*;
+pub use self::memory::*;
+pub use self::settings::*;
+pub use self::skills::*;
+pub use self::status::*;
+pub use self::store::*;
+
+/// A whole list.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "schema", schemars(rename = "{T}List"))]
+pub struct List<T> {
+    /// The items.
+    pub items: Vec<T>,
+}
+
+/// A part of a list.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "schema", schemars(rename = "{T}Page"))]
+pub struct Page<T> {
+    /// The items.
+    pub items: Vec<T>,
+    /// The `cursor` for the next page, or `null` on the last.
+    pub next: Option<String>,
+}
+
+/// An answer that holds a part of a list.
+pub trait Paged {
+    /// What the list holds.
+    type Item;
+
+    /// The part of the list, without any totals.
+    fn into_page(self) -> Page<Self::Item>;
+}
+
+impl<T> Paged for Page<T> {
+    type Item = T;
+
+    fn into_page(self) -> Self {
+        self
+    }
+}
+
+/// What was added or set.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Added {
+    /// Its id.
+    pub id: String,
+}
+
+/// One batch of longer work.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Progress {
+    /// Whether to let other writers in, and send the command again.
+    pub more: bool,
+}

@@ -1,0 +1,286 @@
+//! The console requests that write.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Project, Rating, Values};
+
+/// Changes settings, all or none, for the request's project, a model or the user.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SettingsSet {
+    /// Names and values. `null` restores the default.
+    pub values: Values,
+    /// For models whose name holds this.
+    pub model: Option<String>,
+}
+
+/// Lets the next cut or denial through, if it comes within a day.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Allow {}
+
+/// Marks a false alarm, and spares its pattern in its project.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct JournalWrong {
+    /// An entry's id, or `last`.
+    pub id: String,
+}
+
+/// Deletes the journal's entries of the request's project, or all of them.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct JournalClear {}
+
+/// Adds the user's own lesson to the request's project or, without one, to all.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct MemoryAdd {
+    /// The lesson.
+    pub text: String,
+}
+
+/// Changes an experience.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct MemoryEdit {
+    /// The experience.
+    pub id: String,
+    /// The user's own text, to be recalled in place of pawl's. Empty text restores pawl's.
+    pub text: Option<String>,
+    /// Whether to keep it from collection and rank it higher.
+    pub pinned: Option<bool>,
+    /// A rating of its turn, which replaces any earlier one.
+    pub rating: Option<Rating>,
+}
+
+/// Forgets for good. Give `ids`, `all`, or a span of time.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct MemoryForget {
+    /// Ids of experiences, preferences or facts.
+    #[serde(default)]
+    pub ids: Vec<String>,
+    /// Everything of the request's project, or of every project.
+    #[serde(default)]
+    pub all: bool,
+    /// What was learned from this time on.
+    pub since: Option<u64>,
+    /// What was learned before this time.
+    pub before: Option<u64>,
+}
+
+/// Brings projects down to their caps.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct MemoryCollect {}
+
+/// Adds a preference for the request's project or, without one, for all.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct PreferencesAdd {
+    /// The preference.
+    pub text: String,
+}
+
+/// Puts a waiting preference into effect.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct PreferencesApprove {
+    /// The preference.
+    pub id: String,
+}
+
+/// Sets a fact of the request's project, as confirmed by the user.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct FactsSet {
+    /// Such as `test-command`.
+    pub predicate: String,
+    /// Its value.
+    pub object: String,
+}
+
+/// Renames the request's project. The new name can then be used to name it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct ProjectsRename {
+    /// The new name.
+    pub name: String,
+}
+
+/// Moves all that the request's project holds into another, for which it then stands.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct ProjectsMerge {
+    /// The other project.
+    pub into: Project,
+}
+
+/// Imports pawl's export, or the journal lines, settings and experiences of the tools that pawl replaces. Items that
+/// name no project go to the request's. A `preferences.md` is `{type: "preferences-file", text}`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Import {
+    /// At most 1,000 items.
+    pub items: Vec<Value>,
+}
+
+/// Rebuilds what is derived from the records of the request's project, a batch at a time.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct StoreRepair {}
+
+/// Brings the records that another release indexed under this one's rules, a batch at a time, in the request's
+/// project or in all. Recall goes on meanwhile. Back the store up first, and never make an agent wait for it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct StoreRebuild {}
+
+/// Tells the component what the library holds. It is put off while file jobs wait.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct LibrarySync {
+    /// Text by path.
+    pub files: BTreeMap<String, String>,
+    /// Names in the harnesses' skill folders that are not pawl's.
+    #[serde(default)]
+    pub foreign: Vec<String>,
+}
+
+/// Creates the memory files that are missing, and writes and links the review skill.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct LibrarySetup {
+    /// How the agent is to run pawl, quoted for a shell.
+    pub command: String,
+}
+
+/// Enables a candidate.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SkillsEnable {
+    /// The candidate.
+    pub name: String,
+}
+
+/// Folds a candidate into an enabled skill, and removes the candidate.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SkillsMerge {
+    /// The candidate.
+    pub name: String,
+    /// The enabled skill.
+    pub into: String,
+    /// The merged `SKILL.md`. The default adds the candidate's new lines to the skill.
+    pub text: Option<String>,
+}
+
+/// Rejects a candidate.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SkillsReject {
+    /// The candidate.
+    pub name: String,
+    /// Why.
+    pub reason: Option<String>,
+}
+
+/// Archives an enabled skill.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SkillsArchive {
+    /// The skill.
+    pub name: String,
+}
+
+/// Enables an archived skill again.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SkillsRestore {
+    /// The skill.
+    pub name: String,
+}
+
+/// Replaces the text of a skill or candidate.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SkillsEdit {
+    /// The skill.
+    pub name: String,
+    /// The new `SKILL.md`.
+    pub text: String,
+}
+
+/// Adds a candidate that an agent or a person drafted.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SkillsDraft {
+    /// The item of `skills.pending` that it answers.
+    pub window: Option<String>,
+    /// A `SKILL.md`, or `SKIP:` and a reason.
+    pub text: String,
+}
+
+/// Adds a line to `USER.md` or an entry to `LESSONS.md`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SkillsNote {
+    /// With a title it is a lesson; without, a line of the profile.
+    pub title: Option<String>,
+    /// The text.
+    pub text: String,
+}
+
+/// Saves today's summary.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SkillsSummary {
+    /// The default is the text of `skills.today`.
+    pub text: Option<String>,
+}
+
+/// Takes a change back.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SkillsUndo {
+    /// A ledger entry. The default is the user's last change that still stands.
+    pub id: Option<String>,
+}
+
+/// Ends a review. Its `summary` is the report, and the message of the commit that the host makes if the library is a repository.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SkillsFinish {}
