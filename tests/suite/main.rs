@@ -12,6 +12,7 @@ mod jobs;
 mod memory;
 mod moving;
 mod privacy;
+mod release;
 mod session;
 mod shim;
 mod skill_files;

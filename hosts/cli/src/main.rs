@@ -1,34 +1,15 @@
 //! The `pawl` command.
 
-mod ab;
-mod backups;
-mod client;
 mod commands;
-mod doctor;
-mod home;
-mod hook;
-mod http;
-mod input;
-mod install;
-mod jobs;
-mod library;
 mod output;
-mod platform;
-mod project;
-mod proxy;
-mod transcripts;
-mod ui;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{config, export, import, journal, learn, memory, projects, recall, replay, scan, skills, stats};
-
-/// The npm package, which only a build by `./x dist` holds.
-pub const NPM_PACKAGE: Option<&[u8]> = match include_bytes!(concat!(env!("OUT_DIR"), "/pawl.tgz")).as_slice() {
-    [] => None,
-    package => Some(package),
+use commands::{
+    ab, backend, config, doctor, export, hook, import, install, jobs, journal, learn, memory, projects, proxy, recall,
+    replay, run, scan, skills, stats, ui,
 };
 
 /// clap cannot group commands under headings.
@@ -78,7 +59,7 @@ enum Command {
     /// Switch pawl, or a part of it, on again
     On(config::Switch),
     /// Choose the model that writes lessons and drafts skills
-    Backend(jobs::choose::Args),
+    Backend(backend::Args),
     /// Run or list the jobs that wait for a model
     Jobs(jobs::Args),
     /// Find loops in text, tool calls or harness logs. Exits 1 if there are any, and stores nothing
@@ -86,7 +67,7 @@ enum Command {
     /// Guard the model streams of any agent
     Proxy(proxy::Args),
     /// Run an agent behind a proxy of its own
-    Run(proxy::launch::Args),
+    Run(run::Args),
     /// See what was cut, reminded and denied
     Journal(journal::Args),
     /// Let the next cut or denial through
@@ -118,7 +99,7 @@ enum Command {
     /// Handle a harness's hook: the payload comes on standard input. Always exits 0
     Hook {
         /// The harness
-        #[arg(value_parser = ["claude-code", "codex"])]
+        #[arg(value_parser = hook::names())]
         harness: String,
     },
     /// Print completions for a shell
@@ -133,11 +114,11 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Install(args) => return install::run(args),
         Command::Uninstall(args) => return install::uninstall::run(args),
         Command::Doctor(args) => return doctor::run(args),
-        Command::Backend(args) => return jobs::choose::run(args),
+        Command::Backend(args) => return backend::run(args),
         Command::Jobs(args) => return jobs::run(args),
         Command::Scan(args) => return scan::run(args),
         Command::Proxy(args) => return proxy::run(args),
-        Command::Run(args) => return proxy::launch::run(args),
+        Command::Run(args) => return run::run(args),
         Command::Skills(args) => return skills::run(args),
         Command::Replay(args) => return replay::run(args),
         Command::Config(args) => config::run(args)?,

@@ -4,7 +4,6 @@ use std::io::{self, BufRead, IsTerminal, Write};
 
 use anyhow::{Result, bail};
 use serde::Serialize;
-use serde_json::Value;
 
 /// Like `println!`, but a closed pipe is an error and not a panic, and control characters are not sent to the terminal.
 macro_rules! say {
@@ -25,39 +24,6 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
 
 pub fn json_line(value: &impl Serialize) -> Result<()> {
     Ok(writeln!(io::stdout().lock(), "{}", serde_json::to_string(value)?)?)
-}
-
-/// A JSON value as a person would write it: text without quotes, and nothing for `null`.
-pub fn plain(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Null => String::new(),
-        other => other.to_string(),
-    }
-}
-
-/// The items of a JSON list, or none.
-pub fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// Unix milliseconds as local time, or `never`.
-pub fn local_time(at: &Value) -> String {
-    let time = at.as_i64().and_then(|at| jiff::Timestamp::from_millisecond(at).ok());
-    time.map_or_else(
-        || "never".to_owned(),
-        |time| time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string(),
-    )
-}
-
-/// The time now, for a file's name. Such names sort by age.
-pub fn file_time() -> String {
-    jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.6fZ").to_string()
-}
-
-/// `1 turn`, `2 turns`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", indicatif::HumanCount(number as u64), if number == 1 { "" } else { "s" })
 }
 
 /// Prints rows with their columns aligned.

@@ -1,8 +1,8 @@
 //! The guest, built natively, over a store in memory. It may refuse anything, and must never panic.
 
+use pawl_guest::MemoryStore;
 use serde_json::{Value, json};
 
-use crate::memory_store::MemoryStore;
 
 const NOW: u64 = 1_800_000_000_000;
 

@@ -2,8 +2,10 @@
 
 #![no_main]
 
-use pawl_fuzz::proxy::dialect::Api;
-use pawl_fuzz::proxy::relay::Relay;
+// For its mutator.
+use pawl_fuzz as _;
+use pawl_proxy::dialect::Api;
+use pawl_proxy::relay::Relay;
 
 libfuzzer_sys::fuzz_target!(|stream: &[u8]| {
     for api in [Api::Messages, Api::Chat, Api::Responses] {

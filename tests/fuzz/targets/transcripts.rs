@@ -4,14 +4,16 @@
 
 use std::path::Path;
 
-use pawl_fuzz::transcripts::{self, Harness};
+// For its mutator.
+use pawl_fuzz as _;
+use pawl_harness::{logs, registry};
 
 libfuzzer_sys::fuzz_target!(|log: &[u8]| {
-    for harness in Harness::ALL {
-        let check = |turn: transcripts::LoggedTurn| {
+    for &harness in registry::ALL {
+        let check = |turn: logs::LoggedTurn| {
             assert!(turn.offset <= log.len() as u64);
             Ok(())
         };
-        transcripts::read(harness, Path::new("log.jsonl"), log, check).ok();
+        logs::read(harness, Path::new("log.jsonl"), log, check).ok();
     }
 });

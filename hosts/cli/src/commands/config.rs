@@ -1,10 +1,13 @@
 //! `pawl config`, `pawl off` and `pawl on`.
 
-use anyhow::Result;
-use serde_json::{Value, json};
+use anyhow::{Context, Result};
+use pawl_machine::json::plain;
+use pawl_protocol::console::answer::SettingItem;
+use pawl_protocol::console::{Operation, command, query};
+use pawl_protocol::{Project, Values};
+use serde_json::Value;
 
-use super::{Format, Scope, cells, reader, writer};
-use crate::output::{items, plain};
+use super::{Format, Scope, cell, reader, writer};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -54,68 +57,68 @@ pub struct Switch {
     format: Format,
 }
 
+fn get(project: Option<Project>, model: Option<String>, key: &str) -> Result<SettingItem> {
+    let list = reader()?.query(query::SettingsList { key: Some(key.to_owned()), model }.about(project))?;
+    list.items.into_iter().next().with_context(|| format!("there is no setting `{key}`"))
+}
+
 pub fn run(args: Args) -> Result<()> {
-    let (project, format) = (args.scope.project()?, args.format);
-    let list = |key: Option<&str>| {
-        reader()?.query(json!({ "op": "settings.list", "project": project, "model": args.model, "key": key }))
-    };
-    let get = |key: &str| list(Some(key)).map(|mut answer| answer["items"][0].take());
+    let (project, model, format) = (args.scope.project()?, args.model, args.format);
     let (key, value) = match args.action.unwrap_or(Action::List) {
         Action::List => {
-            return format.list(items(&list(None)?["items"]), "KEY|VALUE|SET BY|DESCRIPTION", "", |item| {
-                [cells(item, "key value source"), vec![plain(&item["description"])]].concat()
+            let list = reader()?.query(query::SettingsList { key: None, model }.about(project))?;
+            return format.list(&list.items, ["KEY", "VALUE", "SET BY", "DESCRIPTION"], "", |item| {
+                [cell(&item.key), cell(&item.value), cell(&item.source), item.description.clone()]
             });
         }
         Action::Get { key } => {
-            return get(&key).and_then(|setting| format.print(&setting, || plain(&setting["value"])));
+            let setting = get(project, model, &key)?;
+            return format.print(&setting, || plain(&setting.value));
         }
         Action::Set { key, value } => (key, Value::from(value)),
         Action::Unset { key } => (key, Value::Null),
     };
     let mut client = writer()?;
-    client
-        .command(json!({ "op": "settings.set", "project": project, "model": args.model, "values": { &key: value } }))?;
-    let setting = get(&key)?;
-    if plain(&setting["key"]).starts_with("memory.") {
+    let values = Values::from([(key.clone(), value)]);
+    client.command(command::SettingsSet { values, model: model.clone() }.about(project.clone()))?;
+    let setting = get(project.clone(), model, &key)?;
+    if setting.key.starts_with("memory.") {
         // A cap may have been lowered.
-        client.command(json!({ "op": "memory.collect", "project": project }))?;
+        client.command(command::MemoryCollect {}.about(project))?;
     }
-    format.print(&setting, || format!("{} = {}", plain(&setting["key"]), setting["value"]))
+    format.print(&setting, || format!("{} = {}", setting.key, setting.value))
 }
 
 pub fn switch(args: Switch, on: bool) -> Result<()> {
+    const ALL: &str = "enabled";
+    const PARTS: [&str; 3] = ["guard.enabled", "memory.enabled", "skills.enabled"];
     let project = args.scope.project()?;
-    let keys = match (&args.only, on) {
-        (Some(part), _) => vec![format!("{part}.enabled")],
-        (None, false) => vec!["enabled".to_owned()],
-        (None, true) => ["enabled", "guard.enabled", "memory.enabled", "skills.enabled"].map(str::to_owned).into(),
+    let only = args.only.map(|part| format!("{part}.enabled"));
+    let keys = match (&only, on) {
+        (Some(part), _) => vec![part.as_str()],
+        (None, false) => vec![ALL],
+        (None, true) => [&[ALL][..], &PARTS].concat(),
     };
     let mut client = writer()?;
-    let is_all_off = client.query(json!({ "op": "settings.list", "project": project, "key": "enabled" }))?["items"][0]
-        ["value"]
-        == false;
-    if on && args.only.is_some() && is_all_off {
-        // One part can only come on if the others are off by their own switches.
-        let values =
-            json!({ "enabled": true, "guard.enabled": false, "memory.enabled": false, "skills.enabled": false });
-        client.command(json!({ "op": "settings.set", "project": project, "values": values }))?;
-    }
-    let mut set = |value: Value| {
-        let values = Value::from_iter(keys.iter().map(|key| (key, value.clone())));
-        client.command(json!({ "op": "settings.set", "project": project, "values": values }))?;
-        client.query(json!({ "op": "status", "project": project }))
+    let mut set = |values: Values| {
+        client.command(command::SettingsSet { values, model: None }.about(project.clone()))?;
+        client.query(query::Status {}.about(project.clone())).map(|status| status.enabled)
     };
-    let mut status = set(if on { Value::Null } else { false.into() })?;
-    // A project is switched on by a value of its own only if the user's setting would leave it off.
-    if on && project.is_some() && ["guard", "memory", "skills"].iter().any(|part| status["enabled"][part] == false) {
-        status = set(true.into())?;
+    let all_to =
+        |keys: &[&str], value: Value| keys.iter().map(|&key| (key.to_owned(), value.clone())).collect::<Values>();
+    if on && only.is_some() && get(project.clone(), None, ALL)?.value == false {
+        // One part can only come on if the others are off by their own switches.
+        let mut values = all_to(&PARTS, false.into());
+        values.insert(ALL.to_owned(), true.into());
+        set(values)?;
     }
-    let state = |part: &str| format!("{part} {}", if status["enabled"][part] == true { "on" } else { "off" });
-    args.format.print(&status["enabled"], || {
-        format!(
-            "{}: {}",
-            if project.is_some() { "In this project" } else { "Where no project says otherwise" },
-            ["guard", "memory", "skills"].map(state).join(", ")
-        )
-    })
+    let mut enabled = set(all_to(&keys, if on { Value::Null } else { false.into() }))?;
+    // A project is switched on by a value of its own only if the user's setting would leave it off.
+    if on && project.is_some() && !(enabled.guard && enabled.memory && enabled.skills) {
+        enabled = set(all_to(&keys, true.into()))?;
+    }
+    let place = if project.is_some() { "In this project" } else { "Where no project says otherwise" };
+    let [guard, memory, skills] =
+        [enabled.guard, enabled.memory, enabled.skills].map(|on| if on { "on" } else { "off" });
+    args.format.print(&enabled, || format!("{place}: guard {guard}, memory {memory}, skills {skills}"))
 }

@@ -1,11 +1,13 @@
 //! `pawl export`.
 
 use anyhow::Result;
+use pawl_client::library::{self, Library};
+use pawl_machine::home::Home;
+use pawl_machine::json::plain;
+use pawl_protocol::console::{Operation, query};
 use serde_json::{Value, json};
 
 use super::{Format, Scope};
-use crate::home::Home;
-use crate::library::{self, Library};
 use crate::output::json_line;
 
 #[derive(clap::Args)]
@@ -19,7 +21,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let (home, project) = (Home::locate()?, args.scope.project()?);
     let mut client = Library::new(&home).reader()?;
-    client.each(json!({ "op": "export", "project": project }), None, |item| json_line(&item))?;
+    client.each(query::Export {}.about(project.clone()), None, |item| json_line(&json!(item)))?;
     if project.is_some() {
         return Ok(());
     }
@@ -27,7 +29,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut redact = |file: &mut Value| -> Result<()> {
         if file["text"].is_string() && file["base64"] != true {
             file["text"] =
-                client.query(json!({ "op": "redact", "text": file["text"], "path": file["path"] }))?["text"].take();
+                client.query(query::Redact { text: plain(&file["text"]), path: plain(&file["path"]) })?.text.into();
         }
         Ok(())
     };

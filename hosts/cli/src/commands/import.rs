@@ -4,17 +4,21 @@ use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use pawl_host::Project;
+use pawl_client::input::lines::Lines;
+use pawl_client::input::{self, records};
+use pawl_client::library::{self, Library};
+use pawl_client::{Client, Patience};
+use pawl_machine::environment::{user_home, variable};
+use pawl_machine::files::{entries, read_text};
+use pawl_machine::home::Home;
+use pawl_machine::json::plain;
+use pawl_machine::project;
+use pawl_protocol::Project;
+use pawl_protocol::console::{Operation, command};
 use rusqlite::types::ValueRef;
 use serde_json::{Value, json};
 
 use super::{Format, Scope};
-use crate::client::Client;
-use crate::home::{self, Home, Patience};
-use crate::input::lines::Lines;
-use crate::input::{self, records};
-use crate::library::{self, Library};
-use crate::output::{items, plain};
 
 const BATCH_ITEMS: usize = 25;
 const BATCH_BYTES: usize = 4 << 20;
@@ -50,19 +54,19 @@ struct Importer {
     /// Items with where each came from.
     batch: Vec<(String, Value)>,
     batch_bytes: usize,
-    imported: u64,
-    skipped: u64,
+    imported: usize,
+    skipped: usize,
     refused: Vec<Value>,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let default = || {
-        home::variable("SE_ROOT")
-            .map_or_else(|| Ok(home::user_home()?.join(".config/agent-self-evolution")), |root| anyhow::Ok(root.into()))
+        variable("SE_ROOT")
+            .map_or_else(|| Ok(user_home()?.join(".config/agent-self-evolution")), |root| anyhow::Ok(root.into()))
     };
     let (path, home) = (args.path.map_or_else(default, Ok)?, Home::locate()?);
     let library = Library::new(&home);
-    let mut client = if args.dry_run { library.scratch_copy()? } else { home.client(Patience::Command)? };
+    let mut client = if args.dry_run { library.scratch_copy()? } else { Client::open(&home, Patience::Command)? };
     if !args.dry_run {
         library.sync(&mut client)?;
     }
@@ -107,15 +111,16 @@ impl Importer {
     fn flush(&mut self) -> Result<()> {
         let (places, batch): (Vec<String>, Vec<Value>) = std::mem::take(&mut self.batch).into_iter().unzip();
         self.batch_bytes = 0;
-        let answer = self.client.command(json!({ "op": "import", "project": self.project, "items": batch }))?;
+        let answer = self.client.command(command::Import { items: batch }.about(self.project.clone()))?;
         self.client.let_others_in();
-        self.imported += answer["imported"].as_u64().unwrap_or_default();
-        self.skipped += answer["skipped"].as_u64().unwrap_or_default();
-        self.refused.extend(items(&answer["refused"]).iter().map(|item| json!({ "from": places.get(item["index"].as_u64().unwrap_or_default() as usize), "reason": item["reason"] })));
-        if answer["journalDropped"] != 0 {
+        self.imported += answer.imported;
+        self.skipped += answer.skipped;
+        self.refused
+            .extend(answer.refused.iter().map(|item| json!({ "from": places.get(item.index), "reason": item.reason })));
+        if answer.journal_dropped != 0 {
             eprintln!(
                 "pawl: the journal is full, so {} of its oldest entries were dropped; `journal.max` sets its size",
-                answer["journalDropped"]
+                answer.journal_dropped
             );
         }
         Ok(())
@@ -125,7 +130,7 @@ impl Importer {
         let mut found = library::contents::items(folder)?;
         for name in ["usage.json", "state.json"] {
             found.extend(
-                home::read_text(&folder.join(name))?.map(|text| json!({ "type": "file", "path": name, "text": text })),
+                read_text(&folder.join(name))?.map(|text| json!({ "type": "file", "path": name, "text": text })),
             );
         }
         let mut files: Vec<PathBuf> = [folder.to_owned(), folder.join(GUARD_FOLDER)]
@@ -135,7 +140,7 @@ impl Importer {
             .collect();
         if found.is_empty() && files.is_empty() {
             // Not from the folders below, where a harness keeps its logs and its packages.
-            files = home::entries(folder);
+            files = entries(folder);
             files.retain(|path| path.is_file() && ["jsonl", "json"].contains(&input::ending(path).as_str()));
             anyhow::ensure!(!files.is_empty(), "{}: the folder holds no file that pawl imports", folder.display());
         }
@@ -241,10 +246,10 @@ fn workspace(row: &Value) -> Option<Project> {
         return None;
     }
     if let Some(folder) = row["cwd"].as_str().map(Path::new).filter(|folder| folder.has_root()) {
-        return Some(crate::project::of_folder(folder));
+        return Some(project::of_folder(folder));
     }
     // This is the last 32 characters of a working folder, so a shorter path is whole.
     let digest = row["workspace_digest"].as_str().or_else(|| row["subject"].as_str()?.strip_prefix("workspace:"))?;
     let path = Path::new(digest);
-    (path.has_root() && (digest.chars().count() < 32 || path.is_dir())).then(|| crate::project::of_folder(path))
+    (path.has_root() && (digest.chars().count() < 32 || path.is_dir())).then(|| project::of_folder(path))
 }

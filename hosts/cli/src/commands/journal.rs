@@ -1,11 +1,14 @@
 //! `pawl journal` and `pawl allow`.
 
 use anyhow::{Result, bail};
+use pawl_machine::files::write_atomically;
+use pawl_machine::home::Home;
+use pawl_machine::words::{count, local_time};
+use pawl_protocol::console::{Operation, answer, command, query};
 use serde_json::json;
 
-use super::{Format, Scope, cells, collect, reader, writer};
-use crate::home::{self, Home};
-use crate::output::{self, count, items, local_time, plain, say};
+use super::{Format, Scope, cell, reader, writer};
+use crate::output::{self, say};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -57,61 +60,77 @@ enum Action {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (project, format) = (args.scope.project()?, args.format);
-    let list = json!({ "op": "journal.list", "project": project, "rule": args.rule, "action": args.taken, "model": args.model, "session": args.session, "since": args.since });
-    let is_filtered = args.limit.is_some()
-        || ["rule", "action", "model", "session", "since"].iter().any(|filter| !list[*filter].is_null());
-    match args.action.unwrap_or(Action::List) {
+    let Args { action, rule, taken, model, session, since, limit, scope, format } = args;
+    let (project, filter) = (scope.project()?, query::JournalList { rule, action: taken, model, session, since });
+    let is_filtered = limit.is_some() || filter != query::JournalList::default();
+    match action.unwrap_or(Action::List) {
         Action::Stats | Action::Clear { .. } | Action::Wrong { .. } if is_filtered => {
             bail!("only `list` and `export` take filters; `stats` and `clear` take --project")
         }
         Action::List => {
-            let entries = collect(&mut reader()?, list, args.limit.or((!format.json).then_some(20)))?;
-            format.list(&entries, "ID|TIME|ACTION|RULE|MODEL|REPEATED", "The journal has no such entries.", |entry| {
-                cells(entry, "id at action rule model evidence")
+            let entries = reader()?.collect(filter.about(project), limit.or((!format.json).then_some(20)))?;
+            let heading = ["ID", "TIME", "ACTION", "RULE", "MODEL", "REPEATED"];
+            format.list(&entries, heading, "The journal has no such entries.", |entry| {
+                [
+                    cell(&entry.id),
+                    local_time(entry.at),
+                    cell(&entry.action),
+                    cell(&entry.rule),
+                    cell(&entry.model),
+                    cell(&entry.evidence),
+                ]
             })
         }
-        Action::Export => reader()?.each(list, args.limit, |mut entry| {
-            entry["type"] = "journal".into();
-            output::json_line(&entry)
+        Action::Export => reader()?.each(filter.about(project), limit, |entry| {
+            let mut item = json!(entry);
+            item["type"] = "journal".into();
+            output::json_line(&item)
         }),
-        Action::Stats => {
-            let stats = reader()?.query(json!({ "op": "journal.stats", "project": project }))?;
-            format.print(&stats, || {
-                format!(
-                    "Entries: {}, of which {} marked wrong. Latest: {}.",
-                    stats["count"],
-                    stats["wrong"],
-                    local_time(&stats["latest"])
-                )
-            })?;
-            for (table, heading) in [("byRule", "RULE"), ("byModel", "MODEL"), ("byDay", "DAY")]
-                .into_iter()
-                .filter(|_| !format.json && stats["count"] != 0)
-            {
-                say!("");
-                format.list(items(&stats[table]), &format!("{heading}|ENTRIES"), "", |row| cells(row, "name count"))?;
-            }
-            Ok(())
-        }
+        Action::Stats => show_stats(&reader()?.query(query::JournalStats {}.about(project))?, format),
         Action::Clear { .. } => {
-            let cleared = writer()?.command(json!({ "op": "journal.clear", "project": project }))?;
-            format.print(&cleared, || {
-                format!("Removed {}.", count(cleared["removed"].as_u64().unwrap_or_default() as usize, "record"))
-            })
+            let cleared = writer()?.command(command::JournalClear {}.about(project))?;
+            format.print(&cleared, || format!("Removed {}.", count(cleared.removed, "record")))
         }
-        Action::Wrong { id } => {
-            let mut marked = writer()?.command(json!({ "op": "journal.wrong", "id": id }))?;
-            let path = Home::locate()?.folder.join("cases").join(format!("{}.jsonl", plain(&marked["id"])));
-            home::write_atomically(&path, format!("{}\n", marked["case"]).as_bytes())?;
-            marked["path"] = path.to_string_lossy().into();
-            format.print(&marked, || format!("That pattern no longer fires in {}.\nA redacted case for a bug report is in {}; read it before you share it.", plain(&marked["projectName"]), path.display()))
-        }
+        Action::Wrong { id } => mark_wrong(id, format),
     }
 }
 
+fn show_stats(stats: &answer::JournalStats, format: Format) -> Result<()> {
+    format.print(stats, || {
+        format!(
+            "Entries: {}, of which {} marked wrong. Latest: {}.",
+            stats.count,
+            stats.wrong,
+            local_time(stats.latest)
+        )
+    })?;
+    if format.json || stats.count == 0 {
+        return Ok(());
+    }
+    for (rows, heading) in [(&stats.by_rule, "RULE"), (&stats.by_model, "MODEL"), (&stats.by_day, "DAY")] {
+        say!("");
+        format.list(rows, [heading, "ENTRIES"], "", |row| [cell(&row.name), cell(&row.count)])?;
+    }
+    Ok(())
+}
+
+fn mark_wrong(id: String, format: Format) -> Result<()> {
+    let marked = writer()?.command(command::JournalWrong { id })?;
+    let path = Home::locate()?.folder.join("cases").join(format!("{}.jsonl", marked.id));
+    write_atomically(&path, format!("{}\n", json!(marked.case)).as_bytes())?;
+    let mut shown = json!(marked);
+    shown["path"] = path.to_string_lossy().into();
+    format.print(&shown, || {
+        format!(
+            "That pattern no longer fires in {}.\n\
+             A redacted case for a bug report is in {}; read it before you share it.",
+            marked.project_name.unwrap_or_default(),
+            path.display()
+        )
+    })
+}
+
 pub fn allow(format: Format) -> Result<()> {
-    let allowed = writer()?.command(json!({ "op": "allow" }))?;
-    format
-        .print(&allowed, || format!("The next cut or denial before {} is let through.", local_time(&allowed["until"])))
+    let allowed = writer()?.command(command::Allow {})?;
+    format.print(&allowed, || format!("The next cut or denial before {} is let through.", local_time(allowed.until)))
 }

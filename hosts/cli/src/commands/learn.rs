@@ -5,17 +5,23 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
-use pawl_host::{Evaluation, Project, Turn};
+use pawl_client::input;
+use pawl_client::input::records::{self, Kind};
+use pawl_client::jobs::backend::Backend;
+use pawl_client::{Client, Patience, runtime};
+use pawl_harness::logs::{self, LoggedTurn};
+use pawl_machine::environment::{is_off, now};
+use pawl_machine::home::Home;
+use pawl_machine::project;
+use pawl_machine::words::count;
+use pawl_protocol::console::answer::ProjectName;
+use pawl_protocol::console::{Operation, query};
+use pawl_protocol::{Evaluation, Project, Turn, TurnDetails};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Format;
-use crate::client::{self, Client};
-use crate::home::{self, Home, Patience};
-use crate::input::records::{self, Kind};
-use crate::jobs::backend::Backend;
-use crate::output::{self, count, plain, say};
-use crate::transcripts::{self, LoggedTurn};
-use crate::{input, project};
+use super::{Format, cell};
+use crate::output::{self, say};
 
 #[derive(clap::Args)]
 #[command(
@@ -44,12 +50,21 @@ pub struct Args {
     format: Format,
 }
 
+/// A project in the harnesses' logs.
+#[derive(Serialize)]
+struct Found {
+    project: String,
+    name: String,
+    folder: String,
+    turns: usize,
+}
+
 struct Learner<'a> {
     args: &'a Args,
     client: Client,
     chosen: Option<Project>,
     /// Each working folder's project, with its id and name.
-    projects: HashMap<String, (Project, Value)>,
+    projects: HashMap<String, (Project, ProjectName)>,
     has_backend: bool,
     stores: bool,
     progress: ProgressBar,
@@ -59,12 +74,12 @@ struct Learner<'a> {
 
 pub fn run(args: Args) -> Result<()> {
     let home = Home::locate()?;
-    let files = if args.all { transcripts::discover()? } else { input::files(&args.files, &["jsonl", "ndjson"])? };
-    let stores = !args.dry_run && !home::is_off();
+    let files = if args.all { logs::discover()? } else { input::files(&args.files, &["jsonl", "ndjson"])? };
+    let stores = !args.dry_run && !is_off();
     let client = match (stores, args.all && args.dry_run) {
-        (true, _) => home.client(Patience::Command)?,
-        (_, true) => home.reader()?,
-        _ => Client::without_store(&home.runtime()?),
+        (true, _) => Client::open(&home, Patience::Command)?,
+        (_, true) => Client::reader(&home)?,
+        _ => Client::without_store(&runtime(&home)?),
     };
     let chosen = args.project.as_deref().map(|project| project::from_argument(Some(project))).transpose()?;
     let has_backend = Backend::load(&home)?.is_some_and(|backend| backend.has_model());
@@ -98,7 +113,7 @@ pub fn run(args: Args) -> Result<()> {
             learner.stored,
             if stores { "" } else { ", but nothing was stored" }
         );
-        if has_backend && learner.client.query(json!({ "op": "status" }))?["jobs"]["waiting"] != 0 {
+        if has_backend && learner.client.query(query::Status {})?.jobs.waiting != 0 {
             say!("`pawl jobs run` has your model write their lessons.");
         }
     }
@@ -110,19 +125,14 @@ impl Learner<'_> {
         match records::open(path, &self.progress)? {
             (Kind::Empty, _) => bail!("{}: it is empty", input::name(path)),
             (Kind::Log(harness), log) => {
-                transcripts::read(
-                    harness,
-                    path,
-                    log,
-                    |turn| if self.is_recent(&turn) { self.logged(turn) } else { Ok(()) },
-                )
+                logs::read(harness, path, log, |turn| if self.is_recent(&turn) { self.logged(turn) } else { Ok(()) })
             }
             (Kind::Records | Kind::Text, lines) => records::each(path, lines, |record| self.record(record)),
         }
     }
 
     fn is_recent(&self, turn: &LoggedTurn) -> bool {
-        self.args.since.is_none() || turn.details["at"].as_u64() >= self.args.since
+        self.args.since.is_none() || turn.details.at >= self.args.since
     }
 
     /// Visits the wanted turns of the harnesses' logs. A log that cannot be read costs only a warning.
@@ -136,10 +146,10 @@ impl Learner<'_> {
             let mut has_failed = false;
             let read = records::open(path, &self.progress).and_then(|(kind, log)| {
                 let Kind::Log(harness) = kind else { return Ok(()) };
-                transcripts::read(harness, path, log, |turn| {
+                logs::read(harness, path, log, |turn| {
                     let identity = self.project_of(&turn.folder)?.1;
                     let is_wanted = wanted.as_ref().is_none_or(|wanted| {
-                        wanted["id"] == identity["id"] || self.args.project.as_deref() == identity["name"].as_str()
+                        wanted.id == identity.id || self.args.project.as_ref() == Some(&identity.name)
                     });
                     if is_wanted && self.is_recent(&turn) {
                         visit(self, turn).inspect_err(|_| has_failed = true)
@@ -156,11 +166,11 @@ impl Learner<'_> {
         Ok(())
     }
 
-    fn identify(&mut self, project: &Project) -> Result<Value> {
-        Ok(self.client.query(json!({ "op": "session.status", "project": project }))?["project"].take())
+    fn identify(&mut self, project: &Project) -> Result<ProjectName> {
+        Ok(self.client.query(query::SessionStatus::default().about(project.clone()))?.project)
     }
 
-    fn project_of(&mut self, workspace: &str) -> Result<(Project, Value)> {
+    fn project_of(&mut self, workspace: &str) -> Result<(Project, ProjectName)> {
         if !self.projects.contains_key(workspace) {
             let project = project::of_workspace(workspace);
             let identity = self.identify(&project)?;
@@ -171,23 +181,24 @@ impl Learner<'_> {
 
     /// Lists the projects and their turns before anything is learned.
     fn survey(&mut self, logs: &[PathBuf]) -> Result<()> {
-        let mut projects: BTreeMap<String, (String, String, usize)> = BTreeMap::new();
+        let mut projects: BTreeMap<String, Found> = BTreeMap::new();
         self.each_logged(logs, |learner, turn| {
             let identity = learner.project_of(&turn.folder)?.1;
-            projects.entry(plain(&identity["id"])).or_insert_with(|| (plain(&identity["name"]), turn.folder, 0)).2 += 1;
+            let first = Found { project: identity.id.clone(), name: identity.name, folder: turn.folder, turns: 0 };
+            projects.entry(identity.id).or_insert(first).turns += 1;
             Ok(())
         })?;
-        let items: Vec<Value> = projects
-            .iter()
-            .map(|(id, (name, folder, turns))| json!({ "project": id, "name": name, "folder": folder, "turns": turns }))
-            .collect();
+        let items: Vec<Found> = projects.into_values().collect();
         if self.args.format.json && !self.args.dry_run {
-            items.iter().for_each(|item| eprintln!("{}: {} turns", plain(&item["name"]), item["turns"]));
+            items.iter().for_each(|item| eprintln!("{}: {} turns", item.name, item.turns));
             return Ok(());
         }
-        self.args.format.list(&items, "PROJECT|TURNS|FOLDER", "No turns were found in the harnesses' logs.", |item| {
-            super::cells(item, "name turns folder")
-        })
+        self.args.format.list(
+            &items,
+            ["PROJECT", "TURNS", "FOLDER"],
+            "No turns were found in the harnesses' logs.",
+            |item| [cell(&item.name), cell(&item.turns), cell(&item.folder)],
+        )
     }
 
     fn logged(&mut self, mut turn: LoggedTurn) -> Result<()> {
@@ -196,9 +207,9 @@ impl Learner<'_> {
             .clone()
             .filter(|_| !self.args.all)
             .map_or_else(|| self.project_of(&turn.folder).map(|(project, _)| project), Ok)?;
-        turn.details["jobs"] = self.args.reflect.into();
+        turn.details.jobs = self.args.reflect;
         let LoggedTurn { id, task, steps, answer, end, details, .. } = turn;
-        self.learn(&Turn { id, project, task, steps, answer, end, details: Some(details.to_string()) })
+        self.learn(&Turn { id, project, task, steps, answer, end, details: Some(json!(details).to_string()) })
     }
 
     fn record(&mut self, mut record: Value) -> Result<()> {
@@ -216,13 +227,15 @@ impl Learner<'_> {
         };
         let (answer, end) =
             (records::optional(&mut record, "final")?.unwrap_or_default(), records::optional(&mut record, "end")?);
-        let details = Some(json!({ "jobs": self.has_backend || self.args.reflect }).to_string());
+        let details = Some(
+            json!(TurnDetails { jobs: self.has_backend || self.args.reflect, ..TurnDetails::default() }).to_string(),
+        );
         self.learn(&Turn { id, project, task, steps, answer, end, details })
     }
 
     fn learn(&mut self, turn: &Turn) -> Result<()> {
         let Evaluation { id, score, estimate, verdict, difficulty, pattern, calls, failed, experience } =
-            self.client.pawl.evaluate_turn(turn, client::now())?;
+            self.client.pawl.evaluate_turn(turn, now())?;
         self.client.let_others_in();
         self.turns += 1;
         self.stored += usize::from(experience.is_some());

@@ -1,12 +1,17 @@
 //! `pawl memory`.
 
 use anyhow::Result;
+use pawl_client::library::Library;
+use pawl_machine::home::Home;
+use pawl_machine::json::plain;
+use pawl_machine::words::local_time;
+use pawl_protocol::Rating;
+use pawl_protocol::console::answer::{Added, ExperienceDetails, ExperienceItem};
+use pawl_protocol::console::{Operation, command, query};
 use serde_json::{Value, json};
 
-use super::{Format, Scope, cells, collect, reader, writer};
-use crate::home::{Home, Patience};
-use crate::library::Library;
-use crate::output::{self, items, local_time, plain};
+use super::{Format, Scope, cell, reader, writer};
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -106,54 +111,56 @@ enum Action {
     },
 }
 
-const HEADING: &str = "ID|LEARNED|PROJECT|VERDICT|TITLE";
-const COLUMNS: &str = "id at projectName verdict title";
+const HEADING: [&str; 5] = ["ID", "LEARNED", "PROJECT", "VERDICT", "TITLE"];
+const DEFAULT_LIMIT: usize = 20;
+
+fn row(item: &ExperienceItem) -> [String; 5] {
+    [cell(&item.id), local_time(item.at), cell(&item.project_name), cell(&item.verdict), cell(&item.title)]
+}
 
 pub fn run(args: Args) -> Result<()> {
     let (project, format, home) = (args.scope.project()?, args.format, Home::locate()?);
-    let change = |request: Value, done: &str| {
-        writer()?
-            .command(request)
-            .and_then(|answer| format.print(&answer, || format!("{done} {}.", plain(&answer["id"]))))
+    let added = |answer: Added, done: &str| format.print(&answer, || format!("{done} {}.", answer.id));
+    let edit = |request: command::MemoryEdit, done: &str| {
+        let edited = writer()?.command(request)?;
+        format.print(&edited, || format!("{done} {}.", edited.details.item.id))
     };
     match args.action.unwrap_or(Action::List) {
         Action::List => {
-            let found = collect(
-                &mut Library::new(&home).reader()?,
-                json!({ "op": "memory.list", "project": project }),
-                args.limit.or((!format.json).then_some(20)),
-            )?;
-            format.list(
-                &found,
-                HEADING,
-                "Nothing has been learned yet. `pawl learn --all` reads your harnesses' logs.",
-                |item| cells(item, COLUMNS),
-            )
+            let limit = args.limit.or((!format.json).then_some(DEFAULT_LIMIT));
+            let found = Library::new(&home).reader()?.collect(query::MemoryList {}.about(project), limit)?;
+            let if_empty = "Nothing has been learned yet. `pawl learn --all` reads your harnesses' logs.";
+            format.list(&found, HEADING, if_empty, row)
         }
         Action::Search { words } => {
-            let found = Library::new(&home).reader()?.query(json!({ "op": "memory.search", "project": project, "text": words.join(" "), "limit": args.limit.unwrap_or(20) }))?;
-            format.list(items(&found["items"]), HEADING, "Nothing matches.", |item| cells(item, COLUMNS))
+            let mut request = query::MemorySearch { text: words.join(" ") }.about(project);
+            request.limit = args.limit.or(Some(DEFAULT_LIMIT));
+            let found = Library::new(&home).reader()?.query(request)?;
+            format.list(&found.items, HEADING, "Nothing matches.", |found| row(&found.item))
         }
-        Action::Show { id } => reader()?
-            .query(json!({ "op": "memory.show", "id": id }))
-            .and_then(|shown| format.print(&shown, || describe(&shown))),
+        Action::Show { id } => {
+            let shown = reader()?.query(query::MemoryShow { id })?;
+            format.print(&shown, || describe(&shown))
+        }
         Action::Add { text, global, preference } => {
-            let project = (!global).then(|| args.scope.project_or_here()).transpose()?;
-            change(
-                json!({ "op": if preference { "preferences.add" } else { "memory.add" }, "project": project, "text": text.join(" ") }),
-                "Added",
-            )
+            let (project, text) = ((!global).then(|| args.scope.project_or_here()).transpose()?, text.join(" "));
+            if preference {
+                added(writer()?.command(command::PreferencesAdd { text }.about(project))?, "Added")
+            } else {
+                added(writer()?.command(command::MemoryAdd { text }.about(project))?, "Added")
+            }
         }
-        Action::Edit { id, text } => change(json!({ "op": "memory.edit", "id": id, "text": text.join(" ") }), "Edited"),
-        Action::Pin { id, off } => {
-            change(json!({ "op": "memory.edit", "id": id, "pinned": !off }), if off { "Unpinned" } else { "Pinned" })
+        Action::Edit { id, text } => {
+            edit(command::MemoryEdit { id, text: Some(text.join(" ")), ..Default::default() }, "Edited")
         }
+        Action::Pin { id, off } => edit(
+            command::MemoryEdit { id, pinned: Some(!off), ..Default::default() },
+            if off { "Unpinned" } else { "Pinned" },
+        ),
         Action::Rate { id, rating } => {
             let is_good = ["good", "positive", "up"].contains(&rating.to_lowercase().as_str());
-            change(
-                json!({ "op": "memory.edit", "id": id, "rating": if is_good { "positive" } else { "negative" } }),
-                "Rated",
-            )
+            let rating = Some(if is_good { Rating::Positive } else { Rating::Negative });
+            edit(command::MemoryEdit { id, rating, ..Default::default() }, "Rated")
         }
         Action::Forget { ids, all, since, before, yes } => {
             let all = ids.is_empty() && (all || project.is_some());
@@ -163,56 +170,64 @@ pub fn run(args: Args) -> Result<()> {
             {
                 return Ok(());
             }
-            let request = json!({ "op": "memory.forget", "project": project, "ids": ids, "all": all, "since": since, "before": before });
-            let answer = Library::new(&home).command(&mut home.client(Patience::Command)?, request)?;
-            format.print(&answer, || format!("Forgot {}.", answer["forgotten"]))
+            let request = command::MemoryForget { ids, all, since, before }.about(project);
+            let answer = Library::new(&home).command(&mut writer()?, request)?;
+            format.print(&answer, || format!("Forgot {}.", answer.forgotten))
         }
         Action::Preferences => {
-            let found = reader()?.query(json!({ "op": "preferences.list", "project": project }))?;
-            format.list(items(&found["items"]), "ID|PROJECT|TEXT|STATE", "There are no preferences.", |item| {
-                [
-                    cells(item, "id projectName text"),
-                    vec![
-                        if item["active"] == true { "in effect" } else { "waits for `pawl memory approve`" }.to_owned(),
-                    ],
-                ]
-                .concat()
+            let found = reader()?.query(query::PreferencesList {}.about(project))?;
+            format.list(&found.items, ["ID", "PROJECT", "TEXT", "STATE"], "There are no preferences.", |item| {
+                let state = if item.active { "in effect" } else { "waits for `pawl memory approve`" };
+                [cell(&item.id), cell(&item.project_name), cell(&item.text), state.to_owned()]
             })
         }
-        Action::Approve { id } => change(json!({ "op": "preferences.approve", "id": id }), "Approved"),
-        Action::Facts { name, value: Some(value) } => change(
-            json!({ "op": "facts.set", "project": args.scope.project_or_here()?, "predicate": name, "object": value }),
-            "Set",
-        ),
+        Action::Approve { id } => added(writer()?.command(command::PreferencesApprove { id })?, "Approved"),
+        Action::Facts { name, value: Some(object) } => {
+            let request = command::FactsSet { predicate: name.unwrap_or_default(), object };
+            added(writer()?.command(request.about(args.scope.project_or_here()?))?, "Set")
+        }
         Action::Facts { name, value: None } => {
-            let found = reader()?.query(json!({ "op": "facts.list", "project": project, "text": name }))?;
-            format.list(items(&found["items"]), "ID|PROJECT|NAME|VALUE|SOURCE", "There are no such facts.", |item| {
-                cells(item, "id projectName predicate object source")
-            })
+            let found = reader()?.query(query::FactsList { text: name }.about(project))?;
+            format.list(
+                &found.items,
+                ["ID", "PROJECT", "NAME", "VALUE", "SOURCE"],
+                "There are no such facts.",
+                |item| [&item.id, &item.project_name, &item.predicate, &item.object, &item.source].map(cell),
+            )
         }
     }
 }
 
-fn describe(shown: &Value) -> String {
-    let mut lines = vec![
-        format!("{} in {}, learned {}", plain(&shown["id"]), plain(&shown["projectName"]), local_time(&shown["at"])),
-        String::new(),
-        plain(&shown["text"]),
-        String::new(),
-    ];
-    let fields = "task verdict score estimate confidence uses pinned generation lessonBy lastReason"
-        .split(' ')
-        .map(|field| (field, plain(&shown[field])));
-    lines.extend(fields.filter(|(_, value)| !value.is_empty()).map(|(field, value)| format!("{field:<11} {value}")));
-    lines.extend(items(&shown["files"]).iter().map(|file| {
-        format!("{:<11} {}", if file["edited"] == true { "edited" } else { "read" }, plain(&file["path"]))
-    }));
-    for obstacle in items(&shown["obstacles"]) {
-        let withheld = obstacle["withheld"].as_str().map(|why| format!("withheld, as {why}"));
-        let fix =
-            obstacle["fix"].as_str().map(str::to_owned).or(withheld).unwrap_or_else(|| "none was found".to_owned());
-        lines.push(format!("error       {}\n  fix       {fix}", plain(&obstacle["error"])));
+fn describe(shown: &ExperienceDetails) -> String {
+    let item = &shown.item;
+    let mut lines =
+        vec![format!("{} in {}, learned {}\n\n{}\n", item.id, item.project_name, local_time(item.at), item.text)];
+    let mut add = |label: &str, value: Value| {
+        let value = plain(&value);
+        if !value.is_empty() {
+            lines.push(format!("{label:<11} {value}"));
+        }
+    };
+    add("task", json!(shown.task));
+    add("verdict", json!(item.verdict));
+    add("score", json!(item.score));
+    add("estimate", json!(item.estimate));
+    add("confidence", json!(item.confidence));
+    add("uses", json!(item.uses));
+    add("pinned", json!(item.pinned));
+    add("generation", json!(item.generation));
+    add("lessonBy", json!(item.lesson_by));
+    add("lastReason", json!(shown.last_reason));
+    for file in &shown.files {
+        add(if file.edited { "edited" } else { "read" }, json!(file.path));
     }
-    lines.extend(items(&shown["sources"]).iter().map(|turn| format!("turn        {}", plain(turn))));
+    for obstacle in &shown.obstacles {
+        let withheld = obstacle.withheld.as_ref().map(|why| format!("withheld, as {why}"));
+        add("error", json!(obstacle.error));
+        add("  fix", json!(obstacle.fix.as_deref().or(withheld.as_deref()).unwrap_or("none was found")));
+    }
+    for turn in &item.sources {
+        add("turn", json!(turn));
+    }
     lines.join("\n")
 }

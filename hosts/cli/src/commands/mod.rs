@@ -1,24 +1,38 @@
-//! The commands that are little more than a call to the component and a way to print its answer.
+//! The commands. Each reads its arguments, calls the libraries, and prints the answer.
 
+pub mod ab;
+pub mod backend;
 pub mod config;
+pub mod doctor;
 pub mod export;
+pub mod hook;
 pub mod import;
+pub mod install;
+pub mod jobs;
 pub mod journal;
 pub mod learn;
 pub mod memory;
 pub mod projects;
+pub mod proxy;
 pub mod recall;
 pub mod replay;
+pub mod run;
 pub mod scan;
 pub mod skills;
 pub mod stats;
+pub mod ui;
 
 use anyhow::Result;
-use pawl_host::Project;
-use serde_json::Value;
+use pawl_client::{Client, Patience};
+use pawl_harness::setup::Installer;
+use pawl_harness::setup::package::Package;
+use pawl_machine::home::Home;
+use pawl_machine::json::plain;
+use pawl_machine::project;
+use pawl_protocol::Project;
+use serde::Serialize;
+use serde_json::json;
 
-use crate::client::Client;
-use crate::home::{Home, Patience};
 use crate::output::{self, say};
 
 #[derive(clap::Args, Clone, Copy)]
@@ -30,25 +44,28 @@ pub struct Format {
 
 impl Format {
     /// Prints an answer as JSON, or as the text made from it.
-    fn print(self, answer: &Value, text: impl FnOnce() -> String) -> Result<()> {
-        if self.json { output::json_line(answer) } else { Ok(output::line(&text())?) }
+    fn print(self, answer: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        if self.json { output::json_line(&json!(answer)) } else { Ok(output::line(&text())?) }
     }
 
-    /// Prints items as JSON, or as a table whose heading has `|` between the columns.
-    fn list(self, items: &[Value], heading: &str, if_empty: &str, row: impl Fn(&Value) -> Vec<String>) -> Result<()> {
+    /// Prints items as JSON, or as a table.
+    fn list<T: Serialize, const COLUMNS: usize>(
+        self,
+        items: &[T],
+        heading: [&str; COLUMNS],
+        if_empty: &str,
+        row: impl Fn(&T) -> [String; COLUMNS],
+    ) -> Result<()> {
         if self.json {
-            return items.iter().try_for_each(output::json_line);
+            return items.iter().try_for_each(|item| output::json_line(&json!(item)));
         }
         if items.is_empty() {
             say!("{if_empty}");
             return Ok(());
         }
-        Ok(output::table(
-            &[heading.split('|').map(str::to_owned).collect()]
-                .into_iter()
-                .chain(items.iter().map(row))
-                .collect::<Vec<_>>(),
-        )?)
+        let mut rows = vec![heading.map(str::to_owned).to_vec()];
+        rows.extend(items.iter().map(|item| row(item).to_vec()));
+        Ok(output::table(&rows)?)
     }
 }
 
@@ -62,39 +79,25 @@ pub struct Scope {
 impl Scope {
     /// None means every project.
     fn project(&self) -> Result<Option<Project>> {
-        self.project.as_deref().map(|project| crate::project::from_argument(Some(project))).transpose()
+        self.project.as_deref().map(|project| project::from_argument(Some(project))).transpose()
     }
 
     fn project_or_here(&self) -> Result<Project> {
-        crate::project::from_argument(self.project.as_deref())
+        project::from_argument(self.project.as_deref())
     }
 }
 
 fn reader() -> Result<Client> {
-    Home::locate()?.reader()
+    Client::reader(&Home::locate()?)
 }
 
 fn writer() -> Result<Client> {
-    Home::locate()?.client(Patience::Command)
+    Client::open(&Home::locate()?, Patience::Command)
 }
 
-/// The items of a list, up to a limit.
-fn collect(client: &mut Client, request: Value, limit: Option<usize>) -> Result<Vec<Value>> {
-    let mut items = Vec::new();
-    client.each(request, limit, |item| {
-        items.push(item);
-        Ok(())
-    })?;
-    Ok(items)
-}
-
-/// The named fields of an item, as cells of a table.
-fn cells(item: &Value, fields: &str) -> Vec<String> {
-    let cell = |field: &str| match field {
-        "at" | "lastUsed" | "lastCapture" => output::local_time(&item[field]),
-        _ => console::truncate_str(&output::plain(&item[field]).replace(['\n', '\t'], " "), 100, "…").into_owned(),
-    };
-    fields.split(' ').map(cell).collect()
+/// A value on one line, short enough for a table.
+fn cell(value: &impl Serialize) -> String {
+    console::truncate_str(&plain(&json!(value)).replace(['\n', '\t'], " "), 100, "…").into_owned()
 }
 
 /// For clap: `KEY=VALUE`.
@@ -102,4 +105,14 @@ fn parse_assignment(text: &str) -> Result<(String, String), String> {
     text.split_once('=')
         .map(|(key, value)| (key.to_owned(), value.to_owned()))
         .ok_or_else(|| "expected KEY=VALUE".to_owned())
+}
+
+/// The npm package, which only a build by `./x dist` holds.
+const NPM_PACKAGE: Option<&[u8]> = match include_bytes!(concat!(env!("OUT_DIR"), "/pawl.tgz")).as_slice() {
+    [] => None,
+    package => Some(package),
+};
+
+fn installer(home: &Home) -> Installer<'_> {
+    Installer { home, package: NPM_PACKAGE.map(Package) }
 }

@@ -1,11 +1,14 @@
 //! `pawl project`.
 
 use anyhow::Result;
+use pawl_machine::project::from_argument;
+use pawl_machine::words::local_time;
+use pawl_protocol::Values;
+use pawl_protocol::console::{Operation, command, query};
+use pawl_protocol::settings::EXCLUDED;
 use serde_json::json;
 
-use super::{Format, cells, reader, writer};
-use crate::output::{items, plain};
-use crate::project::from_argument;
+use super::{Format, cell, reader, writer};
 
 #[derive(clap::Args)]
 #[command(after_help = "A project is named by an absolute folder, by `.`, by a name or by its id.")]
@@ -47,25 +50,37 @@ enum Action {
 pub fn run(Args { action, format }: Args) -> Result<()> {
     match action.unwrap_or(Action::List) {
         Action::List => {
-            let projects = reader()?.query(json!({ "op": "projects.list" }))?;
+            let heading = ["ID", "NAME", "EXPERIENCES", "LAST TURN", "EXCLUDED", "KNOWN BY"];
             format.list(
-                items(&projects["items"]),
-                "ID|NAME|EXPERIENCES|LAST TURN|EXCLUDED|KNOWN BY",
+                &reader()?.query(query::ProjectsList {})?.items,
+                heading,
                 "There are no projects yet.",
-                |item| cells(item, "id name experiences lastCapture excluded origin"),
+                |item| {
+                    [
+                        cell(&item.id),
+                        cell(&item.name),
+                        cell(&item.experiences),
+                        local_time(item.last_capture),
+                        cell(&item.excluded),
+                        cell(&item.origin),
+                    ]
+                },
             )
         }
         Action::Rename { project, name } => {
-            let renamed = writer()?
-                .command(json!({ "op": "projects.rename", "project": from_argument(Some(&project))?, "name": name }))?;
-            format.print(&renamed, || format!("The project is now {}.", plain(&renamed["name"])))
+            let renamed = writer()?.command(command::ProjectsRename { name }.about(from_argument(Some(&project))?))?;
+            format.print(&renamed, || format!("The project is now {}.", renamed.name))
         }
         Action::Merge { from, into } => {
-            let merged = writer()?.command(json!({ "op": "projects.merge", "project": from_argument(Some(&from))?, "into": from_argument(Some(&into))? }))?;
-            format.print(&merged, || format!("Moved {} experiences into {}.", merged["moved"], plain(&merged["into"])))
+            let request = command::ProjectsMerge { into: from_argument(Some(&into))? };
+            let merged = writer()?.command(request.about(from_argument(Some(&from))?))?;
+            let into = merged.into.as_deref().unwrap_or_default();
+            format.print(&merged, || format!("Moved {} experiences into {into}.", merged.moved))
         }
         Action::Exclude { project, off } => {
-            let set = writer()?.command(json!({ "op": "settings.set", "project": from_argument(project.as_deref())?, "values": { "memory.excluded": (!off).then_some(true) } }))?;
+            let values = Values::from([(EXCLUDED.key.to_owned(), json!((!off).then_some(true)))]);
+            let set = writer()?
+                .command(command::SettingsSet { values, model: None }.about(from_argument(project.as_deref())?))?;
             let excluded =
                 "Nothing more is recorded for the project. `pawl memory forget --project P` removes what is there.";
             format.print(&set, || if off { "The project is recorded again." } else { excluded }.to_owned())

@@ -3,13 +3,15 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use pawl_host::{Cue, Query};
+use pawl_client::input;
+use pawl_client::library::Library;
+use pawl_machine::environment::{is_off, now};
+use pawl_machine::home::Home;
+use pawl_machine::project;
+use pawl_protocol::{Cue, Query};
 
 use super::Format;
-use crate::home::{self, Home};
-use crate::library::Library;
 use crate::output::{self, say};
-use crate::{client, input, project};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,7 +35,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    if home::is_off() {
+    if is_off() {
         eprintln!("pawl: PAWL_OFF is set");
         return Ok(());
     }
@@ -51,7 +53,7 @@ pub fn run(args: Args) -> Result<()> {
         budget: (args.limit.is_some() || args.no_floor).then_some(u32::MAX),
         floor: !args.no_floor,
     };
-    let items = Library::new(&home).reader()?.pawl.select_experiences(&query, client::now())?.items;
+    let items = Library::new(&home).reader()?.pawl.select_experiences(&query, now())?.items;
     if args.format.json {
         return items.iter().try_for_each(output::json_line);
     }

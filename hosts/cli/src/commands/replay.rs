@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
+use pawl_client::input;
 use pawl_host::{Options, Runtime, recording};
+use pawl_machine::home::Home;
+use pawl_machine::words::count;
 use serde_json::json;
 
 use super::Format;
-use crate::home::Home;
-use crate::input;
-use crate::output::count;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,17 +7,22 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use indicatif::{HumanCount, ProgressBar};
-use pawl_host::{Channel, Guard, Step, Verdict, limits};
+use pawl_client::input;
+use pawl_client::input::lines::Lines;
+use pawl_client::input::records::{self, Kind};
+use pawl_client::{Client, runtime};
+use pawl_harness::logs;
+use pawl_host::Guard;
+use pawl_machine::home::Home;
+use pawl_machine::words::count;
+use pawl_protocol::console::answer::CallsVerdict;
+use pawl_protocol::console::{Operation, query};
+use pawl_protocol::{Channel, Step, ToolKinds, Values, Verdict, limits};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Format;
-use crate::client::Client;
-use crate::home::Home;
-use crate::input::lines::Lines;
-use crate::input::records::{self, Kind};
-use crate::output::{self, count, say};
-use crate::{input, transcripts};
+use crate::output::{self, say};
 
 #[derive(clap::Args)]
 #[command(
@@ -62,7 +67,7 @@ struct Report {
 struct Scanner {
     guard: Guard,
     client: Client,
-    settings: Value,
+    settings: Values,
     chunk: usize,
     format: Format,
     progress: ProgressBar,
@@ -72,9 +77,10 @@ struct Scanner {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let named = input::files(&args.files, &["jsonl", "ndjson", "txt", "log"])?;
-    let files = [named.clone(), if args.all { transcripts::discover()? } else { Vec::new() }].concat();
-    let runtime = Home::locate()?.runtime()?;
-    let settings = Value::from_iter([("guard.preset".to_owned(), args.preset)].into_iter().chain(args.set));
+    let files = [named.clone(), if args.all { logs::discover()? } else { Vec::new() }].concat();
+    let runtime = runtime(&Home::locate()?)?;
+    let settings = [("guard.preset".to_owned(), args.preset)].into_iter().chain(args.set);
+    let settings = settings.map(|(name, value)| (name, value.into())).collect();
     let (guard, client, progress) = (Guard::new(&runtime), Client::without_store(&runtime), input::progress(&files));
     let mut scanner = Scanner {
         guard,
@@ -87,7 +93,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         loops: 0,
     };
     // A wrong setting is not the fault of a file's first line.
-    scanner.guard.watch(&scanner.settings.to_string())?;
+    scanner.guard.watch(&json!(scanner.settings).to_string())?;
     for (at, path) in files.iter().enumerate() {
         match scanner.file(path, at < named.len()) {
             Err(error) if at >= named.len() && !output::is_closed_pipe(&error) => eprintln!("pawl: {error:#}"),
@@ -104,11 +110,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
 impl Scanner {
     fn file(&mut self, path: &Path, is_named: bool) -> Result<()> {
         match records::open(path, &self.progress)? {
-            (Kind::Log(harness), log) => transcripts::read(harness, path, log, |turn| {
+            (Kind::Log(harness), log) => logs::read(harness, path, log, |turn| {
                 turn.streams
                     .into_iter()
                     .try_for_each(|stream| self.text(stream.id, stream.channel, [Ok(stream.text)]))?;
-                if turn.steps.is_empty() { Ok(()) } else { self.calls(turn.id, &turn.steps) }
+                if turn.steps.is_empty() { Ok(()) } else { self.calls(turn.id, &turn.steps, turn.details.tool_kinds) }
             }),
             _ if !is_named => Ok(()),
             (Kind::Empty, _) => bail!("{}: it is empty", input::name(path)),
@@ -127,7 +133,7 @@ impl Scanner {
         if let Some(field) =
             ["calls", "steps"].into_iter().find(|field| record.get("text").is_none() && record.get(field).is_some())
         {
-            return self.calls(id, &records::steps(&mut record, field)?);
+            return self.calls(id, &records::steps(&mut record, field)?, ToolKinds::new());
         }
         let channel = match records::optional::<String>(&mut record, "channel")?
             .map(|name| name.trim().to_lowercase())
@@ -142,7 +148,7 @@ impl Scanner {
     }
 
     fn text(&mut self, id: String, channel: Channel, pieces: impl IntoIterator<Item = Result<String>>) -> Result<()> {
-        let mut watch = self.guard.watch(&self.settings.to_string())?;
+        let mut watch = self.guard.watch(&json!(self.settings).to_string())?;
         let (mut verdict, mut length, mut waiting) = (None, 0, String::new());
         for piece in pieces {
             let piece = piece?;
@@ -166,21 +172,19 @@ impl Scanner {
         self.report(&report)
     }
 
-    fn calls(&mut self, id: String, steps: &[Step]) -> Result<()> {
-        let found = self
-            .client
-            .query(json!({ "op": "calls.scan", "steps": limits::cut_steps(steps), "settings": self.settings }))?;
-        let text = |field: &str| found[field].as_str().map(str::to_owned);
-        let number = |field: &str| found[field].as_u64().map(|number| number as u32);
+    fn calls(&mut self, id: String, steps: &[Step], tool_kinds: ToolKinds) -> Result<()> {
+        let mut request = query::CallsScan { steps: limits::cut_steps(steps), tool_kinds }.about(None);
+        request.settings = self.settings.clone();
+        let CallsVerdict { is_loop, rule, offset, onset, period, reason, evidence, .. } = self.client.query(request)?;
         self.report(&Report {
             id,
-            is_loop: found["loop"] == true,
-            rule: text("rule"),
-            offset: number("offset"),
-            onset: number("onset"),
-            period: number("period"),
-            reason: text("reason"),
-            evidence: text("evidence"),
+            is_loop,
+            rule,
+            offset,
+            onset,
+            period,
+            reason,
+            evidence,
             unit: "call",
             length: steps.len() as u64,
         })

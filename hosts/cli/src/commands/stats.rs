@@ -1,10 +1,12 @@
 //! `pawl stats` and `pawl why`.
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use pawl_machine::words::local_time;
+use pawl_protocol::console::answer::{self, Benefit, DaySpending, DayStats, Holdout, HoldoutMeasure, JobsStatus};
+use pawl_protocol::console::{Operation, query};
+use serde_json::json;
 
 use super::{Format, Scope, reader};
-use crate::output::{items, local_time, plain};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,94 +29,90 @@ pub struct Why {
 
 pub fn run(args: Args) -> Result<()> {
     let (mut client, project) = (reader()?, args.scope.project()?);
-    let mut stats = client.query(json!({ "op": "stats", "project": project, "days": args.days }))?;
-    stats["jobs"] = client.query(json!({ "op": "status", "project": project }))?["jobs"].take();
-    args.format.print(&stats, || describe(&stats, args.days))
+    let stats = client.query(query::Stats { days: Some(args.days) }.about(project.clone()))?;
+    let jobs = client.query(query::Status {}.about(project))?.jobs;
+    let mut shown = json!(stats);
+    shown["jobs"] = json!(jobs);
+    args.format
+        .print(&shown, || [describe(&stats, &jobs, args.days), describe_benefit(&stats.holdout)].concat().join("\n"))
 }
 
-fn describe(stats: &Value, days: u64) -> String {
-    let sum = |table: &str, field: &str| items(&stats[table]).iter().filter_map(|day| day[field].as_u64()).sum::<u64>();
-    let (verdicts, jobs) = (&stats["verdicts"], &stats["jobs"]);
+fn describe(stats: &answer::Stats, jobs: &JobsStatus, days: u64) -> Vec<String> {
+    let helped = |count: fn(&DayStats) -> usize| stats.days.iter().map(count).sum::<usize>();
+    let spent = |amount: fn(&DaySpending) -> u64| stats.spending.iter().map(amount).sum::<u64>();
+    let verdicts = &stats.verdicts;
     let mut lines = vec![
         format!(
-            "Experiences  {}: {} with a fix or lesson, {} of those from a model; average score {}",
-            stats["total"], stats["withLessons"], stats["modelLessons"], stats["avgScore"]
+            "Experiences  {}: {} with a fix or lesson, {} of those from a model; average score {:?}",
+            stats.total, stats.with_lessons, stats.model_lessons, stats.avg_score
         ),
         format!(
             "             {} young, {} old, {} merged; {} collected so far",
-            stats["youngGenCount"], stats["oldGenCount"], stats["mergedCount"], stats["collected"]
+            stats.young_gen_count, stats.old_gen_count, stats.merged_count, stats.collected
         ),
         format!(
             "Turns        {} in {days} days: {} passed, {} failed, {} unknown",
-            stats["turns"], verdicts["pass"], verdicts["fail"], verdicts["unknown"]
+            stats.turns, verdicts.pass, verdicts.fail, verdicts.unknown
         ),
         format!(
             "Help         {} turns given experience, {} hints after errors, {} cuts and denials",
-            sum("days", "recalls"),
-            sum("days", "hints"),
-            sum("days", "cuts")
+            helped(|day| day.recalls as usize),
+            helped(|day| day.hints),
+            helped(|day| day.cuts as usize)
         ),
         format!(
             "Model calls  {} ({} failed), {} characters in and {} out; today {} of {}",
-            sum("spending", "calls"),
-            sum("spending", "failed"),
-            sum("spending", "inputChars"),
-            sum("spending", "outputChars"),
-            jobs["today"],
-            jobs["cap"]
+            spent(|day| day.calls.into()),
+            spent(|day| day.failed.into()),
+            spent(|day| day.input_chars),
+            spent(|day| day.output_chars),
+            jobs.today,
+            jobs.cap
         ),
         format!(
             "Jobs         {} lessons and {} drafts waiting, {} dropped for space, {} fell back to rules",
-            jobs["waiting"], jobs["windows"], jobs["dropped"], jobs["fallbacks"]
+            jobs.waiting, jobs.windows, jobs.dropped, jobs.fallbacks
         ),
     ];
-    if jobs["lastError"].is_object() {
+    if let Some(fault) = &jobs.last_error {
+        lines.push(format!("Last error   {}: {}", local_time(fault.at), fault.message));
+    }
+    lines
+}
+
+fn describe_benefit(holdout: &Holdout) -> Vec<String> {
+    let Holdout { given, withheld, needed, .. } = holdout;
+    let summary = if holdout.enough {
+        format!("{given} turns given experience against {withheld} withheld, with intervals that hold together at 95%")
+    } else if holdout.share == 0.0 {
+        "not enough data: `pawl config set holdout 0.2` starts measuring it".to_owned()
+    } else {
+        format!("not enough data: {given} turns given and {withheld} withheld, of {needed} each")
+    };
+    let mut lines = vec![format!("Benefit      {summary}")];
+    for HoldoutMeasure { name, given, withheld, low, high, effect, .. } in &holdout.measures {
+        let effect = match effect {
+            Benefit::Better => "better",
+            Benefit::Worse => "worse",
+            Benefit::None => "no clear effect",
+        };
         lines.push(format!(
-            "Last error   {}: {}",
-            local_time(&jobs["lastError"]["at"]),
-            plain(&jobs["lastError"]["message"])
+            "  {name:<11} {given:?} against {withheld:?}, a difference of {low:?} to {high:?}: {effect}"
         ));
     }
-    let holdout = &stats["holdout"];
-    lines.push(match (holdout["enough"] == true, holdout["share"] == 0.0) {
-        (true, _) => format!(
-            "Benefit      {} turns given experience against {} withheld, with intervals that hold together at 95%",
-            holdout["given"], holdout["withheld"]
-        ),
-        (false, true) => "Benefit      not enough data: `pawl config set holdout 0.2` starts measuring it".to_owned(),
-        (false, false) => format!(
-            "Benefit      not enough data: {} turns given and {} withheld, of {} each",
-            holdout["given"], holdout["withheld"], holdout["needed"]
-        ),
-    });
-    lines.extend(items(&holdout["measures"]).iter().map(|measure| {
-        let effect = if measure["effect"] == "none" { "no clear effect".to_owned() } else { plain(&measure["effect"]) };
-        format!(
-            "  {:<11} {} against {}, a difference of {} to {}: {effect}",
-            plain(&measure["name"]),
-            measure["given"],
-            measure["withheld"],
-            measure["low"],
-            measure["high"]
-        )
-    }));
-    lines.join("\n")
+    lines
 }
 
 pub fn why(args: Why) -> Result<()> {
-    let status = reader()?.query(json!({ "op": "session.status", "project": args.scope.project_or_here()? }))?;
-    let given = items(&status["given"]).iter().map(|item| {
-        format!(
-            "\n[{}] {}\n  why: {}",
-            plain(&item["id"]),
-            item["text"].as_str().unwrap_or("(since forgotten)"),
-            plain(&item["reason"])
-        )
-    });
-    let given: String = given.collect();
-    args.format.print(&status, || match status["turn"].as_str() {
-        None => format!("No turn has run with pawl in {}.", plain(&status["project"]["name"])),
-        Some(turn) if status["withheld"] == true => format!("Turn {turn} was given nothing: it fell into the holdout."),
+    let status = reader()?.query(query::SessionStatus::default().about(args.scope.project_or_here()?))?;
+    let mut given = String::new();
+    for item in &status.given {
+        let text = item.text.as_deref().unwrap_or("(since forgotten)");
+        given += &format!("\n[{}] {text}\n  why: {}", item.id, item.reason);
+    }
+    args.format.print(&status, || match &status.turn {
+        None => format!("No turn has run with pawl in {}.", status.project.name),
+        Some(turn) if status.withheld => format!("Turn {turn} was given nothing: it fell into the holdout."),
         Some(turn) if given.is_empty() => {
             format!("Turn {turn} was given nothing: no new experience was relevant enough.")
         }

@@ -3,12 +3,15 @@
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::{Value, json};
+use pawl_client::library::Library;
+use pawl_client::{Client, Patience};
+use pawl_machine::home::Home;
+use pawl_protocol::console::answer::LibraryChange;
+use pawl_protocol::console::{self, Operation, command, query};
+use serde_json::json;
 
 use super::Format;
-use crate::home::{Home, Patience};
-use crate::library::Library;
-use crate::output::{self, items, plain, say};
+use crate::output::{self, say};
 
 #[derive(Clone, Copy)]
 pub struct Changer<'a> {
@@ -18,58 +21,63 @@ pub struct Changer<'a> {
     pub format: Format,
 }
 
+/// A command that changes the library.
+pub trait Change: Operation<Answer = LibraryChange> + Into<console::Command> {}
+
+impl<O: Operation<Answer = LibraryChange> + Into<console::Command>> Change for O {}
+
 impl Changer<'_> {
-    pub fn change(self, request: Value) -> Result<()> {
+    pub fn change(self, request: impl Change) -> Result<()> {
         self.attempt(request).map(drop)
     }
 
     /// The answer, if the change was made.
-    fn attempt(self, request: Value) -> Result<Option<Value>> {
+    fn attempt(self, request: impl Change) -> Result<Option<LibraryChange>> {
         let library = Library::new(self.home);
-        let mut preview = library.reader()?.query(json!({ "op": "preview", "command": request }))?;
-        let warnings: String =
-            items(&preview["warnings"]).iter().map(|warning| format!("warning: {}\n", plain(warning))).collect();
-        let shown = format!("{}{warnings}", plain(&preview["diff"]));
+        let preview = library.reader()?.preview(request.clone())?;
+        let warnings: String = preview.warnings.iter().map(|warning| format!("warning: {warning}\n")).collect();
+        let shown = format!("{}{warnings}", preview.diff);
         match self.format.json {
             false if !shown.is_empty() => say!("{}", shown.trim_end()),
             true if !self.yes && !self.dry_run => eprint!("{shown}"),
             _ => {}
         }
         if self.dry_run {
-            preview["dryRun"] = true.into();
+            let mut answer = json!(preview);
+            answer["dryRun"] = true.into();
             return self
                 .format
-                .print(&preview, || format!("Dry run. This would have: {}", plain(&preview["summary"])))
+                .print(&answer, || format!("Dry run. This would have: {}", preview.summary))
                 .map(|()| None);
         }
         if !output::confirm("Make this change?", self.yes)? {
             return Ok(None);
         }
-        let changed = self.home.client(Patience::Command).and_then(|mut client| library.command(&mut client, request));
+        let changed =
+            Client::open(self.home, Patience::Command).and_then(|mut client| library.command(&mut client, request));
         let answer = changed.with_context(|| format!("cannot change the library in {}", self.home.folder.display()))?;
-        self.format.print(&answer, || format!("Change {}: {}", plain(&answer["id"]), plain(&answer["summary"])))?;
+        self.format.print(&answer, || format!("Change {}: {}", answer.id, answer.summary))?;
         Ok(Some(answer))
     }
 
     pub fn summarise(self, text: Option<String>) -> Result<()> {
-        let today = self.home.reader()?.query(json!({ "op": "skills.today" }))?;
-        if text.is_none() && today["turns"] == 0 {
+        let today = Client::reader(self.home)?.query(query::SkillsToday {})?;
+        if text.is_none() && today.turns == 0 {
             return self.format.print(&today, || "There is no work of today that has not been summarised.".to_owned());
         }
-        self.change(json!({ "op": "skills.summary", "text": text }))
+        self.change(command::SkillsSummary { text })
     }
 
     pub fn finish(self) -> Result<()> {
         let folder = self.home.library();
         // Inside someone else's repository, a commit would land in that project's history.
-        let Some(answer) = self.attempt(json!({ "op": "skills.finish" }))?.filter(|_| folder.join(".git").exists())
-        else {
+        let Some(answer) = self.attempt(command::SkillsFinish {})?.filter(|_| folder.join(".git").exists()) else {
             return Ok(());
         };
         for arguments in [
             &["add", "--all"][..],
             &["rm", "--quiet", "--cached", "--ignore-unmatch", ".lock"],
-            &["commit", "--quiet", "--message", &plain(&answer["summary"])],
+            &["commit", "--quiet", "--message", &answer.summary],
         ] {
             let git = Command::new("git")
                 .current_dir(&folder)

@@ -3,68 +3,57 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use pawl_client::library::Library;
+use pawl_machine::home::Home;
+use pawl_machine::words::local_time;
+use pawl_protocol::console::answer::{PendingDrafts, SkillDetails, SkillItem, SkillTier};
+use pawl_protocol::console::{Operation, Query, query};
+use serde_json::json;
 
-use super::Format;
-use crate::commands::{cells, collect};
-use crate::home::Home;
-use crate::library::Library;
-use crate::output::{self, items, plain, say};
+use crate::commands::{Format, cell};
+use crate::output::say;
 
-pub fn ask(home: &Home, request: Value) -> Result<Value> {
+pub fn ask<O: Operation + Into<Query>>(home: &Home, request: O) -> Result<O::Answer> {
     Library::new(home).reader()?.query(request)
 }
 
 pub fn list(home: &Home, format: Format) -> Result<()> {
-    let skills = ask(home, json!({ "op": "skills.list" }))?;
-    format.list(
-        items(&skills["items"]),
-        "NAME|STATE|USES|DESCRIPTION",
-        "There are no skills or candidates yet.",
-        |skill| cells(skill, "name state uses description"),
-    )
+    let skills = ask(home, query::SkillsList {})?.items;
+    format.list(&skills, ["NAME", "STATE", "USES", "DESCRIPTION"], "There are no skills or candidates yet.", |skill| {
+        [cell(&skill.name), cell(&skill.state), cell(&skill.uses), cell(&skill.description)]
+    })
 }
 
-fn findings(skill: &Value) -> String {
-    [("problems", "problem"), ("warnings", "warning")]
-        .iter()
-        .flat_map(|(field, label)| {
-            items(&skill[field]).iter().map(move |finding| format!("\n  {label}: {}", plain(finding)))
-        })
-        .collect()
+/// An indented line for each text.
+pub fn labelled(label: &str, texts: &[String]) -> String {
+    texts.iter().map(|text| format!("\n  {label}: {text}")).collect()
+}
+
+fn findings(skill: &SkillDetails) -> String {
+    labelled("problem", &skill.item.problems) + &labelled("warning", &skill.warnings)
 }
 
 pub fn show(home: &Home, name: &str, format: Format) -> Result<()> {
-    let skill = ask(home, json!({ "op": "skills.show", "name": name }))?;
-    let turns: String =
-        items(&skill["turns"]).iter().map(|turn| format!("\n  drafted from: {}", plain(turn))).collect();
-    let recurs = if skill["recurring"] == true { ", recurs across sessions" } else { "" };
-    format.print(&skill, || {
-        format!(
-            "{} ({}{recurs}){turns}{}\n\n{}",
-            home.library().join(plain(&skill["path"])).display(),
-            plain(&skill["state"]),
-            findings(&skill),
-            plain(&skill["text"])
-        )
-    })
+    let skill = ask(home, query::SkillsShow { name: name.to_owned(), against: None })?;
+    let (path, state) = (home.library().join(&skill.path), cell(&skill.item.state));
+    let recurs = if skill.item.recurring { ", recurs across sessions" } else { "" };
+    let notes = labelled("drafted from", &skill.turns) + &findings(&skill);
+    format.print(&skill, || format!("{} ({state}{recurs}){notes}\n\n{}", path.display(), skill.text))
 }
 
 pub fn check(home: &Home, name: Option<String>, format: Format) -> Result<ExitCode> {
     let mut client = Library::new(home).reader()?;
     let names = match name {
         Some(name) => vec![name],
-        None => items(&client.query(json!({ "op": "skills.list" }))?["items"])
-            .iter()
-            .map(|skill| plain(&skill["name"]))
-            .collect(),
+        None => client.query(query::SkillsList {})?.items.into_iter().map(|skill| skill.name).collect(),
     };
     let mut has_problem = false;
     for name in names {
-        let skill = client.query(json!({ "op": "skills.show", "name": name }))?;
-        let is_valid = items(&skill["problems"]).is_empty();
+        let skill = client.query(query::SkillsShow { name: name.clone(), against: None })?;
+        let SkillItem { state, problems, .. } = &skill.item;
+        let is_valid = problems.is_empty();
         has_problem |= !is_valid;
-        let checked = json!({ "name": name, "state": skill["state"], "valid": is_valid, "problems": skill["problems"], "warnings": skill["warnings"] });
+        let checked = json!({ "name": name, "state": state, "valid": is_valid, "problems": problems, "warnings": skill.warnings });
         format.print(&checked, || {
             format!("{name}: {}{}", if is_valid { "valid" } else { "not valid" }, findings(&skill))
         })?;
@@ -73,25 +62,34 @@ pub fn check(home: &Home, name: Option<String>, format: Format) -> Result<ExitCo
 }
 
 pub fn diff(home: &Home, name: &str, against: Option<String>, format: Format) -> Result<()> {
-    let skill = ask(home, json!({ "op": "skills.show", "name": name, "against": against }))?;
-    format.print(&json!({ "name": name, "similar": skill["similar"], "diff": skill["diff"] }), || plain(&skill["diff"]))
+    let SkillDetails { similar, diff, .. } = ask(home, query::SkillsShow { name: name.to_owned(), against })?;
+    format.print(&json!({ "name": name, "similar": similar, "diff": diff }), || diff)
 }
 
 pub fn health(home: &Home, format: Format) -> Result<()> {
-    let health = ask(home, json!({ "op": "skills.health" }))?;
-    let skills = items(&health["items"]);
-    format.list(skills, "NAME|TIER|SCORE|USES|WORKED|FAILED|IDLE DAYS|ADVICE", "No skill is enabled.", |skill| {
-        cells(skill, "name tier score uses successes failures idleDays advice")
+    let health = ask(home, query::SkillsHealth {})?;
+    let heading = ["NAME", "TIER", "SCORE", "USES", "WORKED", "FAILED", "IDLE DAYS", "ADVICE"];
+    format.list(&health.items, heading, "No skill is enabled.", |skill| {
+        [
+            cell(&skill.name),
+            cell(&skill.tier),
+            cell(&skill.score),
+            cell(&skill.uses),
+            cell(&skill.successes),
+            cell(&skill.failures),
+            cell(&skill.idle_days),
+            cell(&skill.advice),
+        ]
     })?;
-    for skill in skills.iter().filter(|skill| !format.json && skill["tier"] == "problem") {
-        items(&skill["failReasons"])
-            .iter()
-            .try_for_each(|reason| output::line(&format!("{} failed: {}", plain(&skill["name"]), plain(reason))))?;
+    for skill in health.items.iter().filter(|skill| !format.json && skill.tier == SkillTier::Problem) {
+        for reason in &skill.fail_reasons {
+            say!("{} failed: {reason}", skill.name);
+        }
     }
-    if health["enabled"].as_u64() > health["limit"].as_u64() {
+    if health.enabled > health.limit {
         eprintln!(
             "{} skills are enabled. Past about {}, merge or archive some: each description costs context.",
-            health["enabled"], health["limit"]
+            health.enabled, health.limit
         );
     }
     Ok(())
@@ -99,28 +97,21 @@ pub fn health(home: &Home, format: Format) -> Result<()> {
 
 pub fn log(home: &Home, format: Format) -> Result<()> {
     let entries =
-        collect(&mut Library::new(home).reader()?, json!({ "op": "skills.log" }), (!format.json).then_some(40))?;
-    format.list(&entries, "ID|TIME|ACTION|UNDOABLE|SUMMARY", "Nothing has changed yet.", |entry| {
-        [cells(entry, "id at action undoable"), vec![plain(&entry["summary"])]].concat()
+        Library::new(home).reader()?.collect(query::SkillsLog {}.about(None), (!format.json).then_some(40))?;
+    format.list(&entries, ["ID", "TIME", "ACTION", "UNDOABLE", "SUMMARY"], "Nothing has changed yet.", |entry| {
+        [cell(&entry.id), local_time(entry.at), cell(&entry.action), cell(&entry.undoable), entry.summary.clone()]
     })
 }
 
 pub fn pending(home: &Home, format: Format) -> Result<()> {
-    let pending = ask(home, json!({ "op": "skills.pending" }))?;
-    let windows = items(&pending["items"]);
+    let PendingDrafts { items, instructions } = ask(home, query::SkillsPending {})?;
     if !format.json {
-        say!(
-            "{}",
-            if windows.is_empty() {
-                "No work waits to be drafted.".to_owned()
-            } else {
-                plain(&pending["instructions"])
-            }
-        );
+        say!("{}", if items.is_empty() { "No work waits to be drafted." } else { &instructions });
     }
-    for mut window in windows.iter().cloned() {
-        window["instructions"] = pending["instructions"].clone();
-        format.print(&window, || format!("\nWindow {}\n{}", plain(&window["id"]), plain(&window["prompt"])))?;
+    for window in items {
+        let mut shown = json!(window);
+        shown["instructions"] = json!(instructions);
+        format.print(&shown, || format!("\nWindow {}\n{}", window.id, window.prompt))?;
     }
     Ok(())
 }

@@ -8,12 +8,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use serde_json::json;
+use pawl_client::input;
+use pawl_machine::home::Home;
+use pawl_protocol::console::command;
 
+use self::change::Changer;
 use super::Format;
-use crate::home::Home;
-use crate::input;
-use change::Changer;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -118,16 +118,20 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Action::Log => inspect::log(&home, format),
         Action::Pending => inspect::pending(&home, format),
         Action::Review => review::run(changer),
-        Action::Enable { name } => changer.change(json!({ "op": "skills.enable", "name": name })),
-        Action::Merge { name, into, target, file } => changer.change(json!({ "op": "skills.merge", "name": name, "into": into.or(target), "text": file.as_deref().map(read).transpose()? })),
-        Action::Reject { name, reason } => changer.change(json!({ "op": "skills.reject", "name": name, "reason": reason })),
-        Action::Archive { name } => changer.change(json!({ "op": "skills.archive", "name": name })),
-        Action::Restore { name } => changer.change(json!({ "op": "skills.restore", "name": name })),
-        Action::Edit { name, file } => changer.change(json!({ "op": "skills.edit", "name": name, "text": read(&file)? })),
-        Action::Draft { file, window } => unasked.change(json!({ "op": "skills.draft", "window": window, "text": read(&file)? })),
-        Action::Note { text, title } => changer.change(json!({ "op": "skills.note", "title": title, "text": text })),
+        Action::Enable { name } => changer.change(command::SkillsEnable { name }),
+        Action::Merge { name, into, target, file } => changer.change(command::SkillsMerge {
+            name,
+            into: into.or(target).unwrap_or_default(),
+            text: file.as_deref().map(read).transpose()?,
+        }),
+        Action::Reject { name, reason } => changer.change(command::SkillsReject { name, reason }),
+        Action::Archive { name } => changer.change(command::SkillsArchive { name }),
+        Action::Restore { name } => changer.change(command::SkillsRestore { name }),
+        Action::Edit { name, file } => changer.change(command::SkillsEdit { name, text: read(&file)? }),
+        Action::Draft { file, window } => unasked.change(command::SkillsDraft { window, text: read(&file)? }),
+        Action::Note { text, title } => changer.change(command::SkillsNote { title, text }),
         Action::Summary { file } => unasked.summarise(file.as_deref().map(read).transpose()?),
-        Action::Undo { id } => changer.change(json!({ "op": "skills.undo", "id": id })),
+        Action::Undo { id } => changer.change(command::SkillsUndo { id }),
         Action::Finish => changer.finish(),
     }
     .map(|()| ExitCode::SUCCESS)

@@ -1,0 +1,50 @@
+//! Answers the page's requests as the commands do, with the library's files kept in step.
+
+use anyhow::Result;
+use pawl_host::Runtime;
+use pawl_machine::home::Home;
+use pawl_protocol::console::needs_sync;
+use serde_json::Value;
+
+use crate::library::Library;
+use crate::{Client, Patience, open_store, runtime};
+
+pub struct PageConsole {
+    home: Home,
+    runtime: Runtime,
+}
+
+fn concerns_library(request: &Value) -> bool {
+    needs_sync(request["command"]["op"].as_str().or(request["op"].as_str()).unwrap_or_default())
+}
+
+impl PageConsole {
+    pub fn new(home: Home) -> Result<Self> {
+        Ok(Self { runtime: runtime(&home)?, home })
+    }
+
+    /// Opened for each request, so that a store which was repaired or restarted is found again.
+    fn client(&self) -> Result<Client> {
+        Ok(Client::new(&self.runtime, open_store(&self.home, Patience::Command)?))
+    }
+
+    pub fn query(&self, request: Value) -> Result<Value> {
+        let mut client = self.client()?;
+        if concerns_library(&request) {
+            Library::new(&self.home).sync(&mut client)?;
+        }
+        client.query_json(request)
+    }
+
+    pub fn command(&self, request: Value) -> Result<Value> {
+        let (mut client, library) = (self.client()?, Library::new(&self.home));
+        if concerns_library(&request) {
+            return library.command_json(&mut client, request);
+        }
+        let answer = client.command_json(request)?;
+        if answer["work"] == true {
+            library.sync(&mut client)?;
+        }
+        Ok(answer)
+    }
+}

@@ -1,0 +1,127 @@
+//! Turns one run of a hook into the component's events.
+
+mod ending;
+
+use std::path::Path;
+
+use anyhow::Result;
+use pawl_harness::Harness;
+use pawl_harness::hooks::{Event, HookCall};
+use pawl_host::store::StoreError;
+use pawl_machine::environment::now;
+use pawl_machine::home::Home;
+use pawl_machine::project;
+use pawl_protocol::console::{Operation, answer, query};
+use pawl_protocol::session::{self, Caller, Effect, EventKind};
+use serde_json::json;
+
+use self::ending::Cursor;
+use crate::jobs::backend::Backend;
+use crate::library::Library;
+use crate::{Client, Patience, jobs};
+
+pub struct Hook<'a> {
+    harness: &'static dyn Harness,
+    call: &'a HookCall,
+    client: Client,
+    /// Whether the user has chosen a backend that can do model jobs.
+    has_model: bool,
+    pub effects: Vec<Effect>,
+    home: Home,
+    caller: Caller,
+}
+
+fn is_locked(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(pawl_host::Error::Store(StoreError::Busy)))
+}
+
+fn start_event(has_profile: bool) -> EventKind {
+    EventKind::Start { version: Some(env!("CARGO_PKG_VERSION").to_owned()), has_profile }
+}
+
+impl<'a> Hook<'a> {
+    pub fn open(harness: &'static dyn Harness, call: &'a HookCall) -> Result<Self> {
+        let home = Home::locate()?;
+        let client = Client::open(&home, Patience::Hook)?;
+        let may_queue_jobs = !matches!(call.event, Event::ToolCall { .. } | Event::ToolResult { .. });
+        let has_model = may_queue_jobs
+            && Backend::load(&home)
+                .inspect_err(|error| home.record_fault(harness.name(), error))
+                .is_ok_and(|backend| backend.is_some_and(|backend| backend.has_model()));
+        let project = call.folder.as_ref().map(|folder| project::of_folder(Path::new(folder)));
+        let caller = Caller {
+            harness: harness.name().to_owned(),
+            session: call.session.clone(),
+            agent: call.agent.clone(),
+            project: project.or_else(|| project::from_argument(None).ok()),
+            model: call.model.clone(),
+            provider: None,
+        };
+        Ok(Self { harness, call, client, has_model, effects: Vec::new(), home, caller })
+    }
+
+    /// Stops at the first fault, so that a locked store is waited for only once.
+    pub fn handle(&mut self) -> Result<()> {
+        match &self.call.event {
+            Event::SessionStart { is_resumed } => self.start(*is_resumed),
+            Event::SubagentStart => self.send(start_event(false), None),
+            Event::Compaction => self.send(EventKind::Compaction {}, None),
+            Event::Prompt { text: None } => Ok(()),
+            Event::Prompt { text: Some(text) } => self.prompt(text),
+            Event::ToolCall { id, step } => {
+                let kind = self.harness.kind_of(&step.tool);
+                self.send(EventKind::ToolCall { id: id.clone(), kind, step: step.clone() }, None)
+            }
+            Event::ToolResult { id, step, reasoning } => {
+                if let Some(reasoning) = reasoning.clone() {
+                    self.send(EventKind::Step { reasoning }, None)?;
+                }
+                let kind = self.harness.kind_of(&step.tool);
+                self.send(EventKind::ToolResult { id: id.clone(), kind, step: step.clone() }, None)
+            }
+            Event::TurnEnd { end, answer, log_may_lag } => self.end_turn(end, answer.as_deref(), *log_may_lag),
+            Event::SessionEnd { has_turn_ids } => self.end_session(*has_turn_ids),
+        }
+    }
+
+    pub fn start_work(&self) -> Result<()> {
+        if self.has_model && self.effects.contains(&Effect::Work {}) { jobs::start_worker() } else { Ok(()) }
+    }
+
+    fn send(&mut self, kind: EventKind, cursor: Option<Cursor>) -> Result<()> {
+        let cursor = cursor.map(|cursor| json!(cursor));
+        let event = session::Event { jobs: self.has_model, cursor, ..session::Event::new(self.caller.clone(), kind) };
+        self.effects.extend(self.client.handle(&event)?);
+        Ok(())
+    }
+
+    fn status(&mut self) -> Result<answer::SessionStatus> {
+        let Caller { harness, session, agent, project, .. } = self.caller.clone();
+        self.client.query(query::SessionStatus { harness: Some(harness), session: Some(session), agent }.about(project))
+    }
+
+    /// For a fault that the hook can work round.
+    fn record_fault(&self, error: &anyhow::Error) {
+        self.home.record_fault(self.harness.name(), error);
+    }
+
+    fn start(&mut self, is_resumed: bool) -> Result<()> {
+        match Library::new(&self.home).sync(&mut self.client) {
+            Err(error) if is_locked(&error) => return Err(error),
+            // An unreadable skill must not cost the user their preferences.
+            Err(error) => self.record_fault(&error),
+            Ok(()) => {}
+        }
+        let is_known = is_resumed && self.status()?.cursor.is_some();
+        // What a session did before pawl met it is learned only when the user asks, with `pawl learn`.
+        let cursor = (!is_known).then(|| if is_resumed { Cursor::at_end(self.call) } else { Cursor::default() });
+        self.send(start_event(is_known), cursor)
+    }
+
+    fn prompt(&mut self, text: &str) -> Result<()> {
+        // Without an id from the harness, the transcript gives the turn its real one when it ends.
+        let provisional = || format!("{}:{}:{}", self.harness.name(), self.call.session, now());
+        let turn = self.call.turn.clone().unwrap_or_else(provisional);
+        self.send(EventKind::Prompt { turn, text: text.to_owned() }, None)
+    }
+}

@@ -1,0 +1,15 @@
+//! The component as this machine's hosts use it: a typed client over the home's store, and what is built on that.
+
+mod client;
+pub mod console;
+pub mod hook;
+pub mod http;
+pub mod input;
+pub mod jobs;
+pub mod library;
+mod open;
+pub mod salvage;
+pub mod signals;
+
+pub use client::Client;
+pub use open::{Patience, open_store, runtime};

@@ -1,0 +1,94 @@
+//! Claude Code.
+
+mod hooks;
+mod launch;
+mod log;
+pub mod model;
+mod slash_command;
+
+use anyhow::Result;
+use pawl_machine::home::Home;
+use serde_json::Value;
+
+use crate::hooks::entries::Registration;
+use crate::hooks::{Hooks, checks};
+use crate::launch::Proxied;
+use crate::logs::json::has_any;
+use crate::logs::{Claim, Reader};
+use crate::setup::findings::Findings;
+use crate::setup::{Change, Installer};
+use crate::{Facts, Harness, SkillFolder, Tools};
+
+pub struct ClaudeCode;
+
+const FACTS: Facts = Facts {
+    name: "claude-code",
+    title: "Claude Code",
+    command: "claude",
+    folder_variable: "CLAUDE_CONFIG_DIR",
+    default_folder: ".claude",
+    log_folders: &["projects"],
+    settings_file: Some("settings.json"),
+    skill_folder: SkillFolder::Own("skills"),
+    tools: Tools(include_str!("tools.json")),
+    next_step: "Restart Claude Code. To cut looping streams too, start it with `pawl run -- claude`.",
+};
+
+const HOOKS: Registration = Registration {
+    harness: &ClaudeCode,
+    events: &[
+        "SessionStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PostToolUse",
+        "PostToolUseFailure",
+        "Stop",
+        "StopFailure",
+        "SubagentStart",
+        "SubagentStop",
+        "SessionEnd",
+    ],
+    short_timeouts: &[],
+};
+
+impl Harness for ClaudeCode {
+    fn facts(&self) -> &'static Facts {
+        &FACTS
+    }
+
+    fn claims_log(&self, line: &Value) -> Claim {
+        match line["type"].as_str() {
+            Some("summary" | "file-history-snapshot" | "queue-operation") => Claim::Surely,
+            Some(_) if has_any(line, &["sessionId", "uuid", "leafUuid", "messageId"]) => Claim::Perhaps,
+            _ => Claim::No,
+        }
+    }
+
+    fn log_reader(&self) -> Box<dyn Reader> {
+        Box::new(log::Transcript::default())
+    }
+
+    fn hooks(&self) -> Option<&dyn Hooks> {
+        Some(self)
+    }
+
+    fn proxied(&self) -> Option<&dyn Proxied> {
+        Some(self)
+    }
+
+    fn install(&self, installer: &Installer) -> Result<Vec<Change>> {
+        Ok(HOOKS.install(installer.home)?.into_iter().chain(slash_command::install(installer.home)?).collect())
+    }
+
+    fn uninstall(&self, home: &Home) -> Result<Vec<Change>> {
+        Ok(HOOKS.uninstall(home)?.into_iter().chain(slash_command::uninstall()?).collect())
+    }
+
+    fn examine(&self, _: &Installer, findings: &mut Findings) -> Result<bool> {
+        Ok(!checks::examine(&HOOKS, findings)?.is_empty())
+    }
+
+    fn extensions(&self) -> Result<Vec<String>> {
+        HOOKS.extensions()
+    }
+}

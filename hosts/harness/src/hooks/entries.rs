@@ -1,0 +1,193 @@
+//! pawl's entries in a settings file of the form `hooks.EVENT[].hooks[].command`.
+//!
+//! A harness may trust a hook by its text and its place in the file. So an entry is added at the end of its list, names a
+//! path that no upgrade changes, and is never rewritten while that path is right.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use jsonc_parser::cst::{CstArray, CstNode, CstObject};
+use jsonc_parser::json;
+use pawl_machine::home::Home;
+use pawl_machine::json::items;
+use serde_json::Value;
+
+use crate::Harness;
+use crate::setup::settings::{Entries, remove_if_empty, value_of};
+use crate::setup::{Change, program};
+
+/// A hook takes milliseconds. This is for the first one after the cache was cleared, on a busy machine.
+const TIMEOUT_SECONDS: u32 = 30;
+
+/// Where and how a harness registers hooks.
+pub struct Registration {
+    pub harness: &'static dyn Harness,
+    pub events: &'static [&'static str],
+    /// Events that must be given less time than the others, with their seconds.
+    pub short_timeouts: &'static [(&'static str, u32)],
+}
+
+impl Registration {
+    pub fn install(&self, home: &Home) -> Result<Option<Change>> {
+        self.harness.settings()?.adding(home, &HookEntries::new(home, self))
+    }
+
+    pub fn uninstall(&self, home: &Home) -> Result<Option<Change>> {
+        self.harness.settings()?.removing(home, &HookEntries::new(home, self))
+    }
+
+    /// The words of all hooks, and the names of the enabled plugins.
+    pub fn extensions(&self) -> Result<Vec<String>> {
+        let settings = self.harness.settings()?.value;
+        let words = all(&settings).into_iter().flat_map(|(.., command)| command.split_whitespace());
+        let plugins = settings["enabledPlugins"].as_object().into_iter().flatten().filter(|(_, on)| **on == true);
+        Ok(words.chain(plugins.map(|(name, _)| name.as_str())).map(str::to_owned).collect())
+    }
+}
+
+struct HookEntries<'a> {
+    registration: &'a Registration,
+    program: PathBuf,
+    command: String,
+}
+
+/// One of pawl's hooks, and its place in a settings file.
+pub struct Registered {
+    pub event: String,
+    pub group: usize,
+    pub handler: usize,
+    pub program: PathBuf,
+}
+
+/// The program of a command line that is pawl's hook and nothing more.
+pub fn program_of(command: &str, harness: &'static dyn Harness) -> Option<PathBuf> {
+    let words = shlex::split(command)?;
+    let [variables @ .., program, verb, name] = words.as_slice() else { return None };
+    let is_hook = verb == "hook" && name == harness.name() && Path::new(program).file_stem()? == "pawl";
+    (is_hook && variables.iter().all(|word| word.contains('='))).then(|| program.into())
+}
+
+/// Every hook's event, group, index and command line, whoever added it.
+pub fn all(settings: &Value) -> Vec<(&str, usize, usize, &str)> {
+    let mut hooks = Vec::new();
+    for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
+        for (group, handlers) in items(groups).iter().enumerate() {
+            for (index, handler) in items(&handlers["hooks"]).iter().enumerate() {
+                hooks.extend(handler["command"].as_str().map(|command| (event.as_str(), group, index, command)));
+            }
+        }
+    }
+    hooks
+}
+
+pub fn registered(settings: &Value, harness: &'static dyn Harness) -> Vec<Registered> {
+    let hooks = all(settings).into_iter().filter_map(|(event, group, handler, command)| {
+        Some(Registered { event: event.to_owned(), group, handler, program: program_of(command, harness)? })
+    });
+    hooks.collect()
+}
+
+fn handlers_of(group: &CstNode) -> Vec<CstNode> {
+    group
+        .as_object()
+        .and_then(|group| group.array_value("hooks"))
+        .map(|handlers| handlers.elements())
+        .unwrap_or_default()
+}
+
+impl<'a> HookEntries<'a> {
+    fn new(home: &Home, registration: &'a Registration) -> Self {
+        Self {
+            registration,
+            program: home.program(),
+            command: format!("{} hook {}", program::word(home), registration.harness.name()),
+        }
+    }
+
+    fn program_in(&self, handler: &CstNode) -> Option<PathBuf> {
+        program_of(value_of(handler)["command"].as_str()?, self.registration.harness)
+    }
+
+    fn add_to(&self, event: &str, groups: &CstArray) {
+        let handlers: Vec<_> = groups.elements().iter().flat_map(handlers_of).collect();
+        match handlers.iter().find_map(|handler| handler.as_object().zip(self.program_in(handler))) {
+            Some((_, program)) if program == self.program => {}
+            Some((handler, _)) => {
+                if let Some(command) = handler.get("command") {
+                    command.set_value(self.command.as_str().into());
+                }
+            }
+            None => {
+                let short = self.registration.short_timeouts.iter().find(|(name, _)| *name == event);
+                let (command, timeout) =
+                    (self.command.as_str(), short.map_or(TIMEOUT_SECONDS, |(_, seconds)| *seconds));
+                groups.append(json!({ "hooks": [{ "type": "command", "command": command, "timeout": timeout }] }));
+            }
+        }
+    }
+
+    /// Whether there was anything to remove.
+    fn remove_from(&self, groups: &CstArray) -> bool {
+        let mut has_removed = false;
+        for group in groups.elements() {
+            let (pawls, others): (Vec<_>, Vec<_>) =
+                handlers_of(&group).into_iter().partition(|handler| self.program_in(handler).is_some());
+            has_removed |= !pawls.is_empty();
+            if !pawls.is_empty() && others.is_empty() {
+                group.remove();
+            } else {
+                pawls.into_iter().for_each(CstNode::remove);
+            }
+        }
+        has_removed
+    }
+}
+
+impl Entries for HookEntries<'_> {
+    fn describe(&self) -> String {
+        format!("the hook `{}` on {}", self.command, self.registration.events.join(", "))
+    }
+
+    fn add(&self, settings: &CstObject) -> Result<()> {
+        let hooks = settings.object_value_or_create("hooks").context("its `hooks` is not an object")?;
+        for event in self.registration.events {
+            let groups =
+                hooks.array_value_or_create(event).with_context(|| format!("its `hooks.{event}` is not a list"))?;
+            self.add_to(event, &groups);
+        }
+        Ok(())
+    }
+
+    fn remove(&self, settings: &CstObject) {
+        let Some(hooks) = settings.object_value("hooks") else { return };
+        let mut has_removed = false;
+        for event in hooks.properties() {
+            if event.array_value().is_some_and(|groups| self.remove_from(&groups)) {
+                has_removed = true;
+                remove_if_empty(&hooks, &event.decoded_name().unwrap_or_default());
+            }
+        }
+        if has_removed {
+            remove_if_empty(settings, "hooks");
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_pawls_own_command_line_is_taken_for_its_hook() {
+        for (command, program) in [
+            ("pawl hook codex", Some("pawl")),
+            ("'/my home/bin/pawl' hook codex", Some("/my home/bin/pawl")),
+            ("PAWL_PROJECT=shop /bin/pawl hook codex", Some("/bin/pawl")),
+            ("/bin/pawl hook claude-code", None),
+            ("/bin/pawl-wrapper hook codex", None),
+            ("notify-send done && pawl hook codex", None),
+        ] {
+            assert_eq!(program_of(command, &crate::codex::Codex), program.map(PathBuf::from), "{command}");
+        }
+    }
+}

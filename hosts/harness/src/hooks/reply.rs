@@ -1,0 +1,66 @@
+//! The component's effects as a hook's output. It has only the keys that all harnesses of this format take.
+
+use pawl_protocol::limits;
+use pawl_protocol::session::Effect;
+use serde_json::{Map, Value, json};
+
+use super::Event;
+
+/// Codex cuts context at about 10,000 bytes, and Claude Code replaces it with a stub at 10,000 characters.
+const CONTEXT_BYTES: usize = 9900;
+
+pub fn of(event_name: &str, event: &Event, effects: &[Effect]) -> Option<Value> {
+    let (mut context, mut notices, mut denial) = (Vec::new(), Vec::new(), None);
+    for effect in effects {
+        match effect {
+            Effect::Inject { text, .. } => context.push(text.as_str()),
+            Effect::Notify { text, .. } => notices.push(text.as_str()),
+            Effect::Deny { text } => denial = Some(text),
+            _ => {}
+        }
+    }
+    let mut specific = Map::new();
+    // At the end of a turn, context would make the harness send another request.
+    if !context.is_empty() && !matches!(event, Event::TurnEnd { .. } | Event::SessionEnd { .. }) {
+        // Each text is cut by itself, and in the middle, so that it keeps the line that closes it.
+        let share = CONTEXT_BYTES / context.len();
+        let texts: Vec<_> = context.iter().map(|text| limits::cut(text, share)).collect();
+        specific.insert("additionalContext".to_owned(), texts.join("\n\n").into());
+    }
+    if let Some(reason) = denial.filter(|_| matches!(event, Event::ToolCall { .. })) {
+        specific.insert("permissionDecision".to_owned(), "deny".into());
+        specific.insert("permissionDecisionReason".to_owned(), json!(limits::cut(reason, CONTEXT_BYTES)));
+    }
+    let mut reply = Map::new();
+    if !specific.is_empty() {
+        specific.insert("hookEventName".to_owned(), event_name.into());
+        reply.insert("hookSpecificOutput".to_owned(), specific.into());
+    }
+    if !notices.is_empty() && !matches!(event, Event::SessionEnd { .. }) {
+        reply.insert("systemMessage".to_owned(), json!(limits::cut(&notices.join("\n"), CONTEXT_BYTES)));
+    }
+    (!reply.is_empty()).then(|| reply.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use pawl_protocol::session::Slot;
+
+    use super::*;
+
+    #[test]
+    fn long_context_fits_the_limit_and_keeps_its_wrapper() {
+        let text = format!("<open>\n{}</open>", "很长的一行经验\n".repeat(2000));
+        let reply =
+            of("UserPromptSubmit", &Event::Prompt { text: None }, &[Effect::Inject { slot: Slot::Recall, text }])
+                .unwrap();
+        let context = reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap();
+        assert!(context.len() < 9990 && context.starts_with("<open>\n") && context.ends_with("\n</open>"));
+    }
+
+    #[test]
+    fn the_end_of_a_turn_adds_no_context() {
+        let end = Event::TurnEnd { end: "completed", answer: None, log_may_lag: false };
+        assert_eq!(of("Stop", &end, &[Effect::Inject { slot: Slot::Recall, text: "more".to_owned() }]), None);
+    }
+}

@@ -1,0 +1,118 @@
+//! Pointing an agent at the proxy, and telling its requests from others' there.
+
+pub mod flags;
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use pawl_machine::environment::variable;
+use tempfile::TempPath;
+
+/// A request with this header passes unwatched. pawl's own model calls carry it.
+pub const OFF_HEADER: &str = "x-pawl-off";
+/// A JSON object: for each variable that points at the proxy, what it would be without one.
+pub const DIRECT_VARIABLE: &str = "PAWL_DIRECT";
+pub const ANTHROPIC_VARIABLE: &str = "ANTHROPIC_BASE_URL";
+pub const ANTHROPIC_URL: &str = "https://api.anthropic.com";
+pub const OPENAI_VARIABLE: &str = "OPENAI_BASE_URL";
+pub const OPENAI_URL: &str = "https://api.openai.com/v1";
+
+/// A harness that `pawl run` knows.
+pub trait Proxied {
+    /// Changes its arguments and variables so that its model requests go through the proxy.
+    fn route(&self, launch: &mut Launch) -> Result<()>;
+
+    /// Whose request this is, if the harness sent it.
+    fn identify(&self, request: &dyn Request) -> Option<Sender>;
+}
+
+/// A model request, as far as it shows who sent it.
+pub trait Request {
+    fn header(&self, name: &str) -> Option<&str>;
+
+    /// Whether its last message holds this text.
+    fn last_message_holds(&self, text: &str) -> bool;
+}
+
+/// The session that a request belongs to, as the harness's hooks name it.
+pub struct Sender {
+    pub session: String,
+    pub agent: Option<String>,
+    /// The answer will replace the conversation, so no notice may stand in it.
+    pub is_compaction: bool,
+    /// Whether the harness discards a block that never ends. Otherwise it may keep it, and run a cut call.
+    pub drops_open_blocks: bool,
+}
+
+/// Where a listener of the proxy sends its requests.
+pub struct Destination<'a> {
+    /// The variable or setting that named it.
+    pub setting: &'a str,
+    pub url: &'a str,
+    /// A header, and the URL for requests that carry it.
+    pub with_header: Option<(&'static str, &'static str)>,
+}
+
+/// An agent that is being set up to use the proxy.
+pub struct Launch<'a> {
+    /// Starts a listener of the proxy, and gives its address.
+    pub listen: &'a dyn Fn(Destination) -> Result<String>,
+    /// From `--upstream`.
+    pub chosen: Option<String>,
+    pub arguments: Vec<OsString>,
+    pub variables: BTreeMap<String, String>,
+    /// What goes into [`DIRECT_VARIABLE`].
+    pub direct: BTreeMap<String, Option<String>>,
+    /// A file that the agent needs, and that is deleted afterwards.
+    pub file: Option<TempPath>,
+}
+
+impl<'a> Launch<'a> {
+    pub fn new(
+        arguments: Vec<OsString>,
+        chosen: Option<String>,
+        listen: &'a dyn Fn(Destination) -> Result<String>,
+    ) -> Self {
+        Self { listen, chosen, arguments, variables: BTreeMap::new(), direct: BTreeMap::new(), file: None }
+    }
+
+    /// Points a variable at a new listener, whose address is returned. `configured` is the agent's own upstream.
+    pub fn route_variable(&mut self, name: &str, configured: Option<String>, default: Option<&str>) -> Result<String> {
+        let direct = self.chosen.clone().or(configured);
+        let url = direct.as_deref().or(default).with_context(|| format!("{name} is not set; give --upstream"))?;
+        let address = (self.listen)(Destination { setting: name, url, with_header: None })?;
+        self.variables.insert(name.to_owned(), address.clone());
+        self.direct.insert(name.to_owned(), direct);
+        Ok(address)
+    }
+
+    /// For an agent that reads the variables of the vendors' client libraries. Each keeps its own upstream.
+    pub fn route_libraries(&mut self) -> Result<()> {
+        const OLDER_OPENAI_VARIABLE: &str = "OPENAI_API_BASE";
+        let older = variable(OLDER_OPENAI_VARIABLE);
+        self.route_variable(ANTHROPIC_VARIABLE, variable(ANTHROPIC_VARIABLE), Some(ANTHROPIC_URL))?;
+        self.route_variable(OPENAI_VARIABLE, variable(OPENAI_VARIABLE).or(older.clone()), Some(OPENAI_URL))?;
+        if older.is_some() {
+            self.route_variable(OLDER_OPENAI_VARIABLE, older, None)?;
+        }
+        Ok(())
+    }
+}
+
+/// Keeps a model call of pawl's own from being guarded, and from going to a proxy that may end before it does.
+pub fn bypass(command: &mut Command) {
+    let direct: Option<BTreeMap<String, Option<String>>> =
+        variable(DIRECT_VARIABLE).and_then(|direct| serde_json::from_str(&direct).ok());
+    for (name, value) in direct.unwrap_or_default() {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
+    // For a `pawl proxy` that the user started.
+    const HEADERS_VARIABLE: &str = "ANTHROPIC_CUSTOM_HEADERS";
+    let own = variable(HEADERS_VARIABLE).map(|headers| headers + "\n").unwrap_or_default();
+    command.env(HEADERS_VARIABLE, format!("{own}{OFF_HEADER}: 1"));
+}

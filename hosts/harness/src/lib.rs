@@ -1,0 +1,19 @@
+//! What pawl knows of each harness. A harness is one folder here and one line in the [`registry`]; the other
+//! modules are what harnesses have in common. `docs/adding-a-harness.md` tells how to add one.
+
+pub mod claude_code;
+pub mod codex;
+pub mod dsh;
+pub mod pi;
+
+mod harness;
+pub mod hooks;
+pub mod launch;
+pub mod logs;
+pub mod model;
+pub mod registry;
+pub mod setup;
+mod tools;
+
+pub use harness::{Facts, Harness, SkillFolder};
+pub use tools::Tools;

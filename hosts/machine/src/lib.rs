@@ -1,0 +1,10 @@
+//! This machine as pawl's hosts see it. It knows no harness, and runs no component.
+
+pub mod backups;
+pub mod environment;
+pub mod files;
+pub mod home;
+pub mod json;
+pub mod platform;
+pub mod project;
+pub mod words;

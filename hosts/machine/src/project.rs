@@ -1,0 +1,65 @@
+//! Finds what the component needs to identify a project, as `docs/hosting.md` says. It reads git's files
+//! itself, since starting git would cost a hook more than all its other work.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use pawl_protocol::Project;
+
+use crate::environment::variable;
+
+/// An absolute path is a working folder, as is `.` or no argument. Anything else is a literal name.
+pub fn from_argument(argument: Option<&str>) -> Result<Project> {
+    match argument {
+        None | Some(".") => Ok(of_folder(&std::env::current_dir().context("the working folder is unknown")?)),
+        Some(argument) => Ok(of_workspace(argument)),
+    }
+}
+
+pub fn of_workspace(workspace: &str) -> Project {
+    let path = Path::new(workspace);
+    if path.has_root() { of_folder(path) } else { Project::named(workspace) }
+}
+
+pub fn of_folder(folder: &Path) -> Project {
+    let folder = resolved(folder);
+    let root = folder.ancestors().find(|ancestor| ancestor.join(".git").exists());
+    let repository = root.map(common_directory);
+    let config = repository
+        .as_ref()
+        .and_then(|repository| fs::read_to_string(repository.join("config")).ok())
+        .unwrap_or_default();
+    let text = |path: &Path| path.to_string_lossy().into_owned();
+    Project {
+        name: variable("PAWL_PROJECT").or_else(|| config_value(&config, "pawl]", "project")),
+        folder: Some(text(root.unwrap_or(&folder))),
+        repository: repository.as_deref().map(text),
+        remote: config_value(&config, "remote \"origin\"]", "url")
+            .or_else(|| config_value(&config, "remote \"", "url")),
+    }
+}
+
+fn resolved(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+fn common_directory(root: &Path) -> PathBuf {
+    let follow = |file: PathBuf, base: &Path| {
+        fs::read_to_string(file).ok().map(|text| base.join(text.trim_start_matches("gitdir:").trim()))
+    };
+    let git = follow(root.join(".git"), root).unwrap_or_else(|| root.join(".git"));
+    resolved(&follow(git.join("commondir"), &git).unwrap_or(git))
+}
+
+/// The first value of `key` in a section whose header starts with `section`.
+fn config_value(config: &str, section: &str, key: &str) -> Option<String> {
+    let mut is_inside = false;
+    config.lines().map(str::trim).find_map(|line| {
+        if let Some(header) = line.strip_prefix('[') {
+            is_inside = header.to_lowercase().starts_with(section);
+        }
+        let (_, value) = line.split_once('=').filter(|(name, _)| is_inside && name.trim().eq_ignore_ascii_case(key))?;
+        Some(value.trim().trim_matches('"').to_owned())
+    })
+}
