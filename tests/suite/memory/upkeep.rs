@@ -50,6 +50,20 @@ fn a_bad_turn_that_keeps_failing_to_help_is_deleted() {
 }
 
 #[test]
+fn a_spent_global_record_is_deleted_from_the_global_project() {
+    let mut shop = Shop::empty();
+    let lesson = json!({ "reusableLesson": "Invoices need the older PDF library" });
+    let row = json!({ "id": "row", "outcomeScore": 0.1, "createdAt": shop.now, "toolsUsed": [], "lesson": lesson });
+    assert_eq!(shop.command(json!({ "op": "import", "items": [row] }))["imported"], 1);
+    for id in ["t1", "t2", "t3"] {
+        shop.play(id, &ended("error", turn(id, "Invoices need a newer PDF library", Vec::new())));
+    }
+    assert_eq!(shop.items("memory.list"), [Value::Null; 0]);
+    assert_eq!(shop.query(json!({ "op": "store.check" }))["problems"], json!([]));
+    shop.assert_sound();
+}
+
+#[test]
 fn a_repeat_strengthens_the_experience_that_is_there() {
     let mut shop = Shop::stocked();
     shop.play("s", &ended("error", turn("t", LIKE_ROUNDING, Vec::new())));

@@ -138,16 +138,24 @@ pub fn settle(tx: &mut Tx, project: &mut Project, settings: &Settings, logged: &
         if shift == 0.0 {
             continue;
         }
-        let experience =
-            records::update_here_or_global(tx, project, &given.id, |experience| experience.shift_confidence(shift))?;
-        // What is global is the user's own, and so is never spent.
-        if let Some(spent) = experience.filter(|experience| retention::is_spent(experience, settings)) {
-            project.add("collected", 1);
-            records::remove(tx, project, &spent)?;
+        if tx.has(&records::key(project, &given.id))? {
+            pass_on_credit(tx, project, settings, &given.id, shift)?;
+        } else {
+            let mut global = Project::global(tx)?;
+            pass_on_credit(tx, &mut global, settings, &given.id, shift)?;
         }
     }
     (logged.credit, logged.credited) = (credit, logged.help.given.len());
     save(tx, project, logged)
+}
+
+fn pass_on_credit(tx: &mut Tx, owner: &mut Project, settings: &Settings, id: &str, shift: f64) -> Result<()> {
+    let experience = records::update(tx, owner, id, |experience| experience.shift_confidence(shift))?;
+    if let Some(spent) = experience.filter(|experience| retention::is_spent(experience, settings)) {
+        owner.add("collected", 1);
+        records::remove(tx, owner, &spent)?;
+    }
+    Ok(())
 }
 
 /// Applies later news of a turn to its log entry, its experience and what it was given.
