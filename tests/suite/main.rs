@@ -14,6 +14,7 @@ mod moving;
 mod privacy;
 mod release;
 mod session;
+mod sharing;
 mod shim;
 mod skill_files;
 mod skills;

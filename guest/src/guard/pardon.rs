@@ -8,8 +8,8 @@ use crate::base::error::Result;
 use crate::base::hash::{jaccard, sketch};
 use crate::base::text;
 use crate::base::time::DAY;
-use crate::store::Tx;
 use crate::store::tables::Table;
+use crate::store::{Tx, Unknown};
 
 const ALLOWED_UNTIL: &str = Table::Allowance.prefix();
 pub const SPARED: &str = Table::Spared.prefix();
@@ -22,6 +22,8 @@ const SAME_PATTERN: f64 = 0.4;
 pub struct Spared {
     pub project: String,
     pub pattern: Vec<u32>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
 }
 
 /// Stands for a repeated text, whatever its counters have reached.
@@ -63,7 +65,7 @@ pub fn mark_wrong(tx: &mut Tx, id: &str) -> Result<FalseAlarm> {
     let entry = Entry { wrong: true, ..journal::find(tx, id)? };
     tx.put(entry.key(), &entry);
     if let Some(project) = entry.project.clone() {
-        spare(tx, Spared { project, pattern: entry.pattern.clone() })?;
+        spare(tx, Spared { project, pattern: entry.pattern.clone(), unknown: Unknown::new() })?;
     }
     let Entry { id, rule, channel, reason, offset, onset, period, evidence, lead, model, preset, project_name, .. } =
         entry;

@@ -9,8 +9,8 @@ use crate::base::text;
 use crate::base::time::DAY;
 use crate::project::Project;
 use crate::settings::Settings;
-use crate::store::Tx;
 use crate::store::tables::Table;
+use crate::store::{Tx, Unknown};
 use crate::trace::call::Call;
 use crate::trace::fingerprint;
 use crate::trace::shell::Purpose;
@@ -40,6 +40,8 @@ pub fn model(project: &Project, settings: &Settings, pattern: &str) -> Option<(S
 struct Strike {
     call: u64,
     at: u64,
+    #[serde(flatten)]
+    unknown: Unknown,
 }
 
 fn strikes(tx: &mut Tx, project: &Project) -> Result<Vec<Strike>> {
@@ -58,7 +60,7 @@ pub fn note_calls(tx: &mut Tx, project: &Project, settings: &Settings, turn: &Re
         // A test suite that fails is doing its job.
         let failed = failed.into_iter().filter(|call| !call.does(Purpose::Suite));
         let failed = crate::base::hash::set(failed.map(fingerprint::exact));
-        strikes.extend(failed.into_iter().map(|call| Strike { call, at: tx.now }));
+        strikes.extend(failed.into_iter().map(|call| Strike { call, at: tx.now, unknown: Unknown::new() }));
     }
     let worked = crate::base::hash::set(worked.into_iter().map(fingerprint::exact));
     strikes.retain(|strike| worked.binary_search(&strike.call).is_err());

@@ -3,11 +3,12 @@
 
 use pawl_protocol::jobs::{FileOp, Job, JobResult, Worker};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::spending::Spending;
 use crate::base::error::Result;
-use crate::store::Tx;
 use crate::store::tables::Table;
+use crate::store::{Tx, Unknown};
 
 pub const TABLE: &str = Table::FileJobs.prefix();
 pub const ID_PREFIX: &str = "files-";
@@ -21,28 +22,35 @@ struct Intent {
     id: String,
     /// The ledger entry that it belongs to.
     change: u64,
-    ops: Vec<FileOp>,
+    /// As JSON, since a later release may know more kinds of operation.
+    ops: Vec<Value>,
     attempts: u32,
     leased_until: u64,
     leased_under_lock: bool,
+    #[serde(flatten)]
+    unknown: Unknown,
 }
 
 fn key(id: &str) -> String {
     format!("{TABLE}{id}")
 }
 
+fn as_json(ops: &[FileOp]) -> Vec<Value> {
+    ops.iter().map(|op| json!(op)).collect()
+}
+
 /// A move begins a new intent: applying again a write that came before it would bring the old folder back.
 pub fn add(tx: &mut Tx, change: u64, ops: &[FileOp]) {
     for (part, ops) in ops.chunk_by(|_, next| !matches!(next, FileOp::Move { .. })).enumerate() {
         let id = format!("{ID_PREFIX}{change:010}-{part:05}");
-        tx.put(key(&id), &Intent { id, change, ops: ops.to_vec(), ..Intent::default() });
+        tx.put(key(&id), &Intent { id, change, ops: as_json(ops), ..Intent::default() });
     }
 }
 
 /// Operations that belong to no entry of the ledger. They follow those of the last change.
 pub fn add_upkeep(tx: &mut Tx, change: u64, ops: Vec<FileOp>) {
     let id = format!("{ID_PREFIX}{change:010}-{UPKEEP}");
-    tx.put(key(&id), &Intent { id, change, ops, ..Intent::default() });
+    tx.put(key(&id), &Intent { id, change, ops: as_json(&ops), ..Intent::default() });
 }
 
 pub fn waiting(tx: &mut Tx) -> Result<usize> {
@@ -55,9 +63,11 @@ pub fn next(tx: &mut Tx, worker: &Worker) -> Result<Option<Job>> {
     if intent.leased_until > tx.now && !(intent.leased_under_lock && worker.locked) {
         return Ok(None);
     }
+    // The work waits for a host that can do all of it.
+    let Ok(ops) = intent.ops.iter().map(FileOp::deserialize).collect() else { return Ok(None) };
     let intent = Intent { leased_until: tx.now + LEASE_MS, leased_under_lock: worker.locked, ..intent };
     tx.put(first, &intent);
-    Ok(Some(Job::Files { id: intent.id, ops: intent.ops }))
+    Ok(Some(Job::Files { id: intent.id, ops }))
 }
 
 /// Gives the number of the ledger entry whose change is given up, if this failure was its last.

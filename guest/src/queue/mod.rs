@@ -54,6 +54,8 @@ pub struct Ticket {
 pub struct Queued {
     pub ticket: Ticket,
     pub work: Work,
+    #[serde(flatten)]
+    pub unknown: Unknown,
 }
 
 impl Ticket {
@@ -97,7 +99,8 @@ pub fn add(tx: &mut Tx, project: &mut Project, settings: &Settings, harness: Opt
         project.add("jobsDropped", 1);
         project.save(tx);
     }
-    let job = Queued { ticket: Ticket::new(tx.now, project, harness, &format!("{work:?}")), work };
+    let job =
+        Queued { ticket: Ticket::new(tx.now, project, harness, &format!("{work:?}")), work, unknown: Unknown::new() };
     tx.put(job.key(), &job);
     Ok(())
 }

@@ -24,6 +24,8 @@ pub struct Day {
     /// As far as the backend said.
     pub input_tokens: u64,
     pub output_tokens: u64,
+    #[serde(flatten)]
+    pub unknown: Unknown,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -43,6 +43,8 @@ pub struct Piece {
     pub has_fix: bool,
     /// Hashes of the words in its calls, to check a draft against.
     pub vocabulary: Vec<u32>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -171,6 +173,7 @@ fn piece(turn: &Reading) -> (Piece, Vec<String>) {
         calls: turn.outcome.calls as usize,
         has_fix: !fixes.is_empty(),
         vocabulary,
+        ..Piece::default()
     };
     let procedure: Vec<String> = [Purpose::Setup, Purpose::Run, Purpose::Suite]
         .into_iter()

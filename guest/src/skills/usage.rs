@@ -11,7 +11,7 @@ use super::library::{self, Record};
 use crate::base::error::Result;
 use crate::base::pattern::PRAISE;
 use crate::base::text;
-use crate::store::Tx;
+use crate::store::{Tx, Unknown};
 use crate::trace::call::Call;
 use crate::trace::fix;
 use crate::turn::reading::Reading;
@@ -31,6 +31,8 @@ pub struct Use {
     succeeded: Option<bool>,
     /// Whether the session was browsing, so that this no longer counts.
     void: bool,
+    #[serde(flatten)]
+    unknown: Unknown,
 }
 
 pub type Uses = BTreeMap<String, Use>;
@@ -114,7 +116,7 @@ pub fn note_turn(tx: &mut Tx, uses: &mut Uses, turn: &Reading) -> Result<()> {
                     TurnVerdict::Unknown => turn.calls.last().is_some_and(|last| last.failed).then_some(false),
                 };
                 (
-                    Use { strong: true, turn: turn.id.clone(), succeeded, void: false },
+                    Use { strong: true, turn: turn.id.clone(), succeeded, void: false, ..known.unwrap_or_default() },
                     stuck.or(turn.outcome.failure().map(str::to_owned)),
                 )
             }

@@ -47,8 +47,13 @@ fn activate(tx: &mut Tx, preference: Preference) -> Result<Added> {
 }
 
 fn fact_item(project: &Project, fact: Fact) -> FactItem {
-    let earlier =
-        |Claim { object, source, confidence, at, experience }| FactClaim { object, source, confidence, at, experience };
+    let earlier = |Claim { object, source, confidence, at, experience, .. }| FactClaim {
+        object,
+        source,
+        confidence,
+        at,
+        experience,
+    };
     FactItem {
         id: fact.id_in(project),
         project: project.id.clone(),
@@ -86,7 +91,7 @@ pub fn set_fact(tx: &mut Tx, context: &Context, predicate: &str, object: &str) -
         source: facts::CONFIRMED.to_owned(),
         confidence: 1.0,
         at: tx.now,
-        experience: None,
+        ..Claim::default()
     };
     let fact = facts.claim(facts::PROJECT, predicate, claim);
     tombstones::lift(tx, &project, &fact.mark_of(&fact.claim));

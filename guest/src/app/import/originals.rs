@@ -177,6 +177,7 @@ fn fact(tx: &mut Tx, context: &Context, row: &Value) -> Taken {
         confidence: row["confidence"].as_f64().unwrap_or(0.5),
         at,
         experience: None,
+        ..Claim::default()
     };
     Ok(row["evicted"] != 1
         && own::fact(

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::Result;
 use crate::base::hash;
 use crate::project::Project;
-use crate::store::Tx;
 use crate::store::tables::Table;
+use crate::store::{Tx, Unknown};
 
 const TABLE: &str = Table::Harnesses.prefix();
 
@@ -22,6 +22,8 @@ pub struct Health {
     pub last_seen: Option<u64>,
     pub last_capture: Option<u64>,
     pub last_cut: Option<u64>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
 }
 
 pub fn note(tx: &mut Tx, harness: &str, project: &Project, change: impl FnOnce(&mut Health, u64)) -> Result<()> {

@@ -59,6 +59,8 @@ pub struct ClosedTurn {
     /// The start of its task, for a next prompt that says only "go ahead".
     pub task: String,
     pub help: Help,
+    #[serde(flatten)]
+    pub unknown: Unknown,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -219,7 +219,13 @@ impl Session<'_, '_> {
         let help =
             if is_live { open.help } else { self.state.closed.take().map(|closed| closed.help).unwrap_or_default() };
         let task = text::head(reading.earlier_task.as_ref().unwrap_or(&reading.task), 1000).to_owned();
-        self.state.closed = Some(ClosedTurn { id: reading.id, words: reply::words(&reading.task), task, help });
+        self.state.closed = Some(ClosedTurn {
+            id: reading.id,
+            words: reply::words(&reading.task),
+            task,
+            help,
+            ..ClosedTurn::default()
+        });
         health::note(self.tx, &self.state.harness, &self.project, |health, now| {
             (health.last_seen, health.last_capture) = (Some(now), Some(now))
         })?;

@@ -28,6 +28,8 @@ pub struct Claim {
     pub at: u64,
     /// The experience that it was derived from.
     pub experience: Option<String>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -172,6 +174,7 @@ pub fn learn(tx: &mut Tx, project: &Project, experience: &Experience) -> Result<
             confidence: 0.5,
             at: experience.at,
             experience: Some(experience.id.clone()),
+            ..Claim::default()
         };
         let fact = facts.claim(PROJECT, predicate, claim);
         tombstones::lift(tx, project, &fact.mark_of(&fact.claim));
@@ -200,7 +203,7 @@ fn a_weak_source_cannot_overwrite_a_strong_one() {
         source: source.into(),
         confidence: 0.5,
         at,
-        experience: None,
+        ..Claim::default()
     };
     let mut facts = Facts::default();
     facts.claim("Project:shop", "deploy", claim("make ship", "tool-derived", 1));
