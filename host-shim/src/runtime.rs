@@ -60,6 +60,16 @@ pub(crate) struct Shared {
 impl Runtime {
     /// Compiles the component, or loads it from the cache. A cache that cannot be used only costs time.
     pub fn new(options: Options) -> Result<Self> {
+        Self::load(COMPONENT, options)
+    }
+
+    /// Compiles another release's component. The cache is not used, since it holds this one's.
+    #[doc(hidden)]
+    pub fn of_component(component: &[u8], options: Options) -> Result<Self> {
+        Self::load(component, Options { cache: None, ..options })
+    }
+
+    fn load(wasm: &[u8], options: Options) -> Result<Self> {
         let mut config = Config::new();
         // With NaNs made canonical and relaxed SIMD off, every machine computes the same bits.
         config
@@ -72,7 +82,7 @@ impl Runtime {
         let component = match cache.as_ref().and_then(|cache| cache.load(&engine)) {
             Some(component) => component,
             None => {
-                let component = Component::new(&engine, COMPONENT).map_err(Error::load)?;
+                let component = Component::new(&engine, wasm).map_err(Error::load)?;
                 cache.map(|cache| cache.save(&component));
                 component
             }

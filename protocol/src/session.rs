@@ -218,9 +218,11 @@ pub enum Effect {
         id: Option<String>,
     },
     /// Jobs are waiting. Call `next-job` without delaying the agent.
-    Work {},
-    /// Another release indexed this project. Send `store.rebuild` without delaying the agent.
-    Rebuild {},
+    Work {
+        /// Set if another release indexed this project. Send `store.rebuild` too.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        rebuild: bool,
+    },
 }
 
 /// A model request that is about to be sent.

@@ -1,4 +1,4 @@
-// What the plugins do on the `rebuild` effect. The component's part is scripted: its own tests rebuild real stores.
+// What the plugins do when asked to rebuild. The component's part is scripted: its own tests rebuild real stores.
 
 import assert from "node:assert/strict";
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
@@ -21,7 +21,7 @@ function askForRebuild(t, answer) {
   const { handle, command } = Pawl.prototype;
   const batches = [];
   t.mock.method(Pawl.prototype, "handle", function (event, now) {
-    return [...handle.call(this, event, now), ...(event.type === "start" ? [{ type: "rebuild" }] : [])];
+    return [...handle.call(this, event, now), ...(event.type === "start" ? [{ type: "work", rebuild: true }] : [])];
   });
   t.mock.method(Pawl.prototype, "command", function (request, now) {
     return request.op === "store.rebuild" ? answer(batches.push(request)) : command.call(this, request, now);

@@ -49,7 +49,7 @@ pub fn fixture_turn(id: &str) -> Turn {
     fixture_turns().into_iter().find(|turn| turn.id == id).unwrap()
 }
 
-fn fixture_turns() -> Vec<Turn> {
+pub fn fixture_turns() -> Vec<Turn> {
     let read = |record: &Value| Turn {
         answer: text(&record["final"]).into(),
         end: Some(text(&record["end"]).into()),

@@ -5,6 +5,7 @@ mod commands;
 mod data;
 mod interfaces;
 mod matching;
+mod rebuild;
 
 use std::fs;
 use std::io::Write;

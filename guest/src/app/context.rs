@@ -32,6 +32,15 @@ impl Context {
         Project::chosen(tx, self.place.as_ref())
     }
 
+    /// What is global holds in every project, so it goes with each.
+    pub fn projects_with_global(&self, tx: &mut Tx) -> Result<Vec<Project>> {
+        let mut projects = self.projects(tx)?;
+        if projects.iter().all(|project| project.id != GLOBAL) {
+            projects.push(Project::global(tx)?);
+        }
+        Ok(projects)
+    }
+
     pub fn project(&self, tx: &mut Tx) -> Result<Project> {
         Project::resolve(tx, self.place.as_ref().ok_or_else(|| Error::invalid("this request needs a project"))?)
     }

@@ -109,7 +109,8 @@ pub fn tombstone(key: &str, _: &[u8]) -> Vec<ExportItem> {
 pub fn experience(_: &str, bytes: &[u8]) -> Vec<ExportItem> {
     // `LESSONS.md` carries its own.
     let experience = decode::<Experience>(bytes).filter(|experience| experience.origin != LESSON_ORIGIN);
-    experience.iter().map(|experience| item("experience", experience)).collect()
+    let without_keys = |experience| Experience { indexed_under: Vec::new(), ..experience };
+    experience.map(without_keys).iter().map(|experience| item("experience", experience)).collect()
 }
 
 pub fn group(_: &str, bytes: &[u8]) -> Vec<ExportItem> {

@@ -10,17 +10,15 @@ use super::tables::upkeep;
 use crate::base::error::Result;
 use crate::base::hash::{self, Map};
 use crate::memory::records::experience::Experience;
-use crate::memory::records::{self, turn_log};
+use crate::memory::records::{self, LOOKUPS, turn_log};
 use crate::memory::search::index::{self, Postings};
+use crate::memory::upkeep::rebuild::{self, HISTORY};
 use crate::project::Project;
 use crate::store::tables::Table;
 use crate::store::{Tx, decode, last_part};
 
 const PAGE: usize = 500;
 const REBUILD_BATCH: usize = 40;
-const LOOKUPS: &str = Table::Lookups.prefix();
-/// Counts that no record accounts for.
-const HISTORY: [&str; 3] = ["turns", "collected", "jobsDropped"];
 
 fn each(tx: &mut Tx, prefix: &str, mut visit: impl FnMut(&str, &[u8])) -> Result<()> {
     let mut after = None;
@@ -41,9 +39,7 @@ pub enum Repair {
     Skipped,
     /// It is one record that every call needs. If this says that it cannot be read, it is set aside.
     SetAside(fn(&[u8]) -> bool),
-    /// Others are derived from it.
-    Source,
-    /// It is cleared, and derived again.
+    /// It is cleared. Indexing each experience again fills it.
     Derived,
 }
 
@@ -86,14 +82,16 @@ pub fn check(tx: &mut Tx, context: &Context) -> Result<StoreCheck> {
     each(tx, &project.key(LOOKUPS), |key, _| lookups = lookups.wrapping_sub(hash::of(&[key])))?;
     totals.retain(|_, total| *total != 0);
     let counted = project.counts.iter().filter(|(name, _)| !HISTORY.contains(&name.as_str()));
+    // Under another release's weights these two differ with nothing damaged.
+    let is_comparable = project.is_up_to_date();
     let findings = [
         (damaged > 0, format!("{damaged} records cannot be read")),
         (
             wrong_terms + frequencies.len() > 0,
             format!("{} terms of the index disagree with the records", wrong_terms + frequencies.len()),
         ),
-        (lookups != 0, "the look-up keys disagree with the records".to_owned()),
-        (!counted.eq(&totals), "the totals disagree with the records".to_owned()),
+        (is_comparable && lookups != 0, "the look-up keys disagree with the records".to_owned()),
+        (is_comparable && !counted.eq(&totals), "the totals disagree with the records".to_owned()),
         (project.rebuilt_to.is_some(), "a repair was interrupted".to_owned()),
     ];
     problems.extend(findings.into_iter().filter_map(|(is_so, problem)| is_so.then_some(problem)));
@@ -126,10 +124,11 @@ pub fn repair(tx: &mut Tx, context: &Context) -> Result<Progress> {
         }
         project.counts.retain(|name, _| HISTORY.contains(&name.as_str()));
     }
-    let reached = if has_cleared { Some(done) } else { rebuild(tx, &mut project, &done)? };
+    let reached = if has_cleared { Some(done) } else { refill(tx, &mut project, &done)? };
     if reached.is_none() {
         let turns = tx.scan_keys(&project.key(turn_log::BY_TIME), None, usize::MAX)?.len();
         project.add("turns", turns as i64 - project.count("turns") as i64);
+        project.adopt_rules();
     }
     project.rebuilt_to = reached;
     project.save(tx);
@@ -137,13 +136,30 @@ pub fn repair(tx: &mut Tx, context: &Context) -> Result<Progress> {
 }
 
 /// The last id of the batch after `done`, or none at the end.
-fn rebuild(tx: &mut Tx, project: &mut Project, done: &str) -> Result<Option<String>> {
+fn refill(tx: &mut Tx, project: &mut Project, done: &str) -> Result<Option<String>> {
     let entries = tx.scan_bytes(&project.key(records::TABLE), Some(&records::key(project, done)), REBUILD_BATCH)?;
     for (key, bytes) in &entries {
         match decode::<Experience>(bytes) {
-            Some(experience) => records::reindex(tx, project, &experience.id, None, Some(&experience))?,
+            Some(experience) => {
+                let experience = experience.indexed();
+                records::reindex(tx, project, &experience.id, None, Some(&experience))?;
+                tx.put(key, &experience);
+            }
             None => set_aside(tx, key, &project.key(Table::Damaged.prefix()))?,
         }
     }
     Ok(entries.last().map(|(key, _)| last_part(key).to_owned()))
+}
+
+/// The request's projects that another release has indexed, the global one among them.
+pub fn outdated(tx: &mut Tx, context: &Context) -> Result<Vec<Project>> {
+    let mut projects = context.projects_with_global(tx)?;
+    projects.retain(Project::needs_rebuild);
+    Ok(projects)
+}
+
+pub fn rebuild(tx: &mut Tx, context: &Context) -> Result<Progress> {
+    let Some(mut project) = outdated(tx, context)?.into_iter().next() else { return Ok(Progress { more: false }) };
+    rebuild::step(tx, &mut project)?;
+    Ok(Progress { more: true })
 }

@@ -35,7 +35,8 @@ pub fn upkeep(table: Table) -> Upkeep {
             forget: Some(forget::experiences),
             merge: Some(merge::experiences),
             export: Export::Paged(export::experience),
-            repair: Repair::Source,
+            // Filling the index sets aside those that cannot be read.
+            repair: Repair::Skipped,
         },
         // Removing an experience takes it out of these three.
         Table::Groups => Upkeep { export: Export::Paged(export::group), ..NOTHING },

@@ -15,6 +15,7 @@ use crate::base::error::Result;
 use crate::base::redact::excerpt;
 use crate::base::{hash, text};
 use crate::project::Project;
+use crate::project::derived::RULES;
 use crate::queue::{self, Work};
 use crate::settings::Settings;
 use crate::store::Tx;
@@ -136,6 +137,7 @@ fn distil(turn: &Turn, reading: &Reading, logged: &Logged) -> Experience {
         obstacles: fix::obstacles(&reading.calls, &reading.task),
         report: lesson::report(&reading.answer),
         confidence: 1.0,
+        rules: RULES,
         ..Experience::default()
     }
 }
@@ -161,7 +163,10 @@ fn store(
         earlier.sources.retain(|source| *source != logged.id);
         records::put(tx, project, &earlier)?;
     }
-    let twins = records::first(tx, project, &format!("{}{}/", records::BY_CONTENT, experience.content_key()), 8)?;
+    let content = experience.content_key();
+    let mut twins = records::first(tx, project, &format!("{}{content}/", records::BY_CONTENT), 8)?;
+    // A key from other rules may be out of date.
+    twins.retain(|twin| twin.content_key() == content);
     if let Some(twin) = twins.iter().find(|twin| twin.sources.contains(&logged.id)) {
         return Ok(twin.id.clone());
     }

@@ -1,5 +1,6 @@
 //! A project's identity, and the record that heads its part of the store.
 
+pub mod derived;
 pub mod injection;
 pub mod place;
 
@@ -9,6 +10,7 @@ use pawl_protocol::Project as Place;
 use pawl_protocol::settings::EXCLUDED;
 use serde::{Deserialize, Serialize};
 
+use self::derived::Derived;
 use crate::base::error::{Error, Result};
 use crate::base::{hash, redact, text};
 use crate::settings::{self, Layers};
@@ -37,8 +39,9 @@ pub struct Project {
     /// Running totals by name, so that no call has to scan the project.
     pub counts: BTreeMap<String, i64>,
     pub last_capture: Option<u64>,
-    /// While the index is being rebuilt: the last id that it covers.
+    /// While a repair makes the index anew: the last id that it covers.
     pub rebuilt_to: Option<String>,
+    pub derived: Derived,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -83,7 +86,8 @@ impl Project {
             .or(origin.split_once(':').map(|(_, name)| name))
             .unwrap_or_default()
             .to_owned();
-        Self { stamp: hash::key(&[&id, &now.to_string()]), id, name, origin, ..Self::default() }
+        let stamp = hash::key(&[&id, &now.to_string()]);
+        Self { stamp, id, name, origin, derived: Derived::of_empty(), ..Self::default() }
     }
 
     /// Follows aliases, which a merge of a merged project can chain.
@@ -143,6 +147,7 @@ impl Project {
 
     pub fn add(&mut self, name: &str, amount: i64) {
         *self.counts.entry(name.to_owned()).or_default() += amount;
+        self.derived.note_count(name, amount);
         self.counts.retain(|_, count| *count != 0);
     }
 }

@@ -163,6 +163,10 @@ pub fn require(tx: &mut Tx, name: &str, states: &[SkillState]) -> Result<(SkillS
 
 /// Writes nothing if nothing differs. While changes wait to be applied, the files are behind the copy.
 pub fn sync(tx: &mut Tx, reported: &BTreeMap<String, String>, foreign: Vec<String>, utc_offset: i32) -> Result<Synced> {
+    if let Some((path, _)) = reported.iter().find(|(_, text)| text.len() > MAX_FILE_BYTES) {
+        let path = text::quote(path, 200);
+        return Err(Error::invalid(format!("{path} is larger than {MAX_FILE_BYTES} bytes")));
+    }
     if files::waiting(tx)? > 0 {
         return Ok(Synced { changed: false, work: true });
     }
@@ -171,7 +175,7 @@ pub fn sync(tx: &mut Tx, reported: &BTreeMap<String, String>, foreign: Vec<Strin
         crate::base::hash::set(copied.iter().map(|key| &key[FILES.len()..]).chain(reported.keys().map(String::as_str)));
     let (mut changed, mut links) = (false, Vec::new());
     for path in paths.into_iter().filter(|path| is_reported(path)) {
-        let text = reported.get(path).filter(|text| text.len() <= MAX_FILE_BYTES).map(|text| text::clean_file(text));
+        let text = reported.get(path).map(|text| text::clean_file(text));
         if read(tx, path)? == text {
             continue;
         }

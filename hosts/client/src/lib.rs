@@ -8,6 +8,7 @@ pub mod input;
 pub mod jobs;
 pub mod library;
 mod open;
+pub mod rebuild;
 pub mod salvage;
 pub mod signals;
 

@@ -55,7 +55,7 @@ fn common_directory(root: &Path) -> PathBuf {
 /// The first value of `key` in a section whose header starts with `section`.
 fn config_value(config: &str, section: &str, key: &str) -> Option<String> {
     let mut is_inside = false;
-    config.lines().map(str::trim).find_map(|line| {
+    config.trim_start_matches('\u{feff}').lines().map(str::trim).find_map(|line| {
         if let Some(header) = line.strip_prefix('[') {
             is_inside = header.to_lowercase().starts_with(section);
         }

@@ -54,18 +54,8 @@ fn item(project: &Project, experience: &Experience) -> ExperienceItem {
     }
 }
 
-/// What is global holds in every project, so it is listed with each.
-fn projects_with_global(tx: &mut Tx, context: &Context) -> Result<Vec<Project>> {
-    let mut projects = context.projects(tx)?;
-    let global = Project::global(tx)?;
-    if projects.iter().all(|project| project.id != global.id) {
-        projects.push(global);
-    }
-    Ok(projects)
-}
-
 pub fn list(tx: &mut Tx, context: &Context) -> Result<ExperiencePage> {
-    let projects = projects_with_global(tx, context)?;
+    let projects = context.projects_with_global(tx)?;
     let mut newest: Vec<(String, &Project)> = Vec::new();
     for project in &projects {
         let prefix = project.key(BY_TIME);
@@ -90,7 +80,7 @@ pub fn list(tx: &mut Tx, context: &Context) -> Result<ExperiencePage> {
 pub fn search(tx: &mut Tx, context: &Context, words: &str) -> Result<Page<FoundExperience>> {
     let words = redact(words);
     let mut found = Vec::new();
-    for project in projects_with_global(tx, context)? {
+    for project in context.projects_with_global(tx)? {
         for hit in rank::matches(tx, &project, &words, context.limit)? {
             let (item, reason) = (item(&project, &hit.experience), recall::reason(&hit, &words));
             found.push((hit.score, FoundExperience { item, reason, clears_floor: hit.clears_floor }));

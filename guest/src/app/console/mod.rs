@@ -9,7 +9,7 @@ mod settings;
 mod skills;
 mod stats;
 
-use pawl_protocol::console::answer::{Progress, Redacted};
+use pawl_protocol::console::answer::Redacted;
 use pawl_protocol::console::{Command, Operation, Query, Request};
 use pawl_protocol::library::{LESSONS, SkillState};
 use serde_json::{Value, json};
@@ -101,7 +101,7 @@ fn run(tx: &mut Tx, context: &Context, command: &Command) -> Result<Value> {
         Command::ProjectsMerge(op) => reply(op, merge::run(tx, context, &op.into)?),
         Command::Import(op) => reply(op, import::import(tx, context, &op.items)?),
         Command::StoreRepair(op) => reply(op, repair::repair(tx, context)?),
-        Command::StoreRebuild(op) => reply(op, Progress { more: false }),
+        Command::StoreRebuild(op) => reply(op, repair::rebuild(tx, context)?),
         Command::LibrarySync(op) => reply(op, library::sync(tx, &op.files, op.foreign.clone(), utc_offset)?),
         Command::LibrarySetup(op) => reply(op, review::set_up(tx, &op.command)?),
         Command::SkillsEnable(op) => reply(op, skills::enable(tx, context, &op.name, SkillState::Candidate)?),

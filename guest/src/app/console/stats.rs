@@ -12,6 +12,7 @@ use pawl_protocol::settings::{DAILY_CAP, ENABLED, GUARD, HOLDOUT, MEMORY, SKILLS
 
 use super::holdout;
 use crate::app::Context;
+use crate::app::repair;
 use crate::app::session::health;
 use crate::app::session::state::{self, LATEST, State};
 use crate::base::error::Result;
@@ -51,7 +52,7 @@ pub fn status(tx: &mut Tx, context: &Context) -> Result<Status> {
         },
         candidates: library::names(tx, SkillState::Candidate)?.len(),
         pending_preferences: Profile::load(tx)?.preferences.iter().filter(|preference| !preference.active).count(),
-        needs_rebuild: false,
+        needs_rebuild: !repair::outdated(tx, context)?.is_empty(),
     })
 }
 

@@ -13,6 +13,7 @@ use crate::memory::profile::preferences::{Preference, Profile};
 use crate::memory::records::groups::{self, Group};
 use crate::memory::records::turn_log::{self, Logged};
 use crate::memory::records::{self, tombstones};
+use crate::project::derived::Derived;
 use crate::project::{GLOBAL, Project};
 use crate::settings::{Layers, check};
 use crate::skills::library::{Record, is_safe_path};
@@ -89,6 +90,7 @@ fn project(tx: &mut Tx, item: &Value) -> Taken {
         stamp,
         renamed: item["renamed"] == true,
         last_capture: item["lastCapture"].as_u64(),
+        derived: Derived::of_empty(),
         ..Project::default()
     }
     .save(tx);

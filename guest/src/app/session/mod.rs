@@ -129,6 +129,10 @@ impl<'a, 'b> Session<'a, 'b> {
         if !has_profile {
             self.give_profile()?;
         }
+        if !self.state.is_delegated && self.project.needs_rebuild() {
+            self.effects.push(Effect::Work { rebuild: true });
+            return Ok(());
+        }
         self.announce_work()
     }
 
@@ -142,7 +146,7 @@ impl<'a, 'b> Session<'a, 'b> {
 
     fn announce_work(&mut self) -> Result<()> {
         if crate::queue::is_any_due(self.tx, self.has_worker)? {
-            self.effects.push(Effect::Work {});
+            self.effects.push(Effect::Work { rebuild: false });
         }
         Ok(())
     }

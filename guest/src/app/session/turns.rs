@@ -229,7 +229,7 @@ impl Session<'_, '_> {
         health::note(self.tx, &self.state.harness, &self.project, |health, now| {
             (health.last_seen, health.last_capture) = (Some(now), Some(now))
         })?;
-        self.effects.retain(|effect| *effect != Effect::Work {});
+        self.effects.retain(|effect| !matches!(effect, Effect::Work { .. }));
         self.announce_work()
     }
 

@@ -7,6 +7,7 @@ use super::turn_log;
 use crate::base::number::round;
 use crate::base::{hash, text};
 use crate::memory::search::terms;
+use crate::project::derived::RULES;
 use crate::store::Unknown;
 use crate::trace::files::File;
 use crate::trace::fix::Obstacle;
@@ -72,6 +73,11 @@ pub struct Experience {
     pub group: Option<String>,
     /// Set on an imported record that a merged one stands for. It is kept, but never recalled.
     pub absorbed: bool,
+    /// The version of the rules that its terms and errors were derived under.
+    pub rules: u32,
+    /// The look-up keys that it is filed under. A change of weights would make them impossible to work out again.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub indexed_under: Vec<String>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -90,6 +96,7 @@ impl Experience {
             terms,
             confidence: 1.0,
             old: true,
+            rules: RULES,
             ..Self::default()
         }
     }

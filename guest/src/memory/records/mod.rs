@@ -1,23 +1,20 @@
 //! Writes an experience together with all that is derived from it: postings, look-up keys and totals.
 
+mod derive;
 pub mod experience;
 pub mod groups;
 pub mod tombstones;
 pub mod turn_log;
 
-use std::collections::BTreeMap;
-
-use pawl_protocol::Rating;
-
 use self::experience::Experience;
-use super::search::{index, terms};
+use super::search::index;
 use crate::base::error::{Error, Result};
-use crate::base::time::{newest_first, oldest_first};
 use crate::project::Project;
 use crate::store::tables::Table;
 use crate::store::{Tx, last_part};
 
 pub const TABLE: &str = Table::Experiences.prefix();
+pub const LOOKUPS: &str = Table::Lookups.prefix();
 /// Newest first.
 pub const BY_TIME: &str = "by/time/";
 /// In the order of collection.
@@ -63,51 +60,8 @@ pub fn find(tx: &mut Tx, id: &str) -> Result<(Project, Experience)> {
     found.pop().ok_or_else(|| Error::not_found("experience", id))
 }
 
-impl Experience {
-    pub fn postings(&self) -> BTreeMap<String, u8> {
-        let words = terms::decode(&self.terms).map(|(term, weight)| (term.to_owned(), weight));
-        let fixed = self.obstacles.iter().filter(|obstacle| obstacle.fix.is_some());
-        let errors = fixed.flat_map(|obstacle| obstacle.keys.iter().map(|key| (index::error_term(key), obstacle.rank)));
-        words.chain(errors).filter(|_| !self.absorbed).collect()
-    }
-
-    pub fn lookup_keys(&self) -> Vec<String> {
-        let (id, touched) = (&self.id, oldest_first(self.touched));
-        let mut keys = vec![format!("{BY_TIME}{}/{id}", newest_first(self.at))];
-        keys.extend((self.origin == "turn").then(|| format!("{BY_CONTENT}{}/{id}", self.content_key())));
-        keys.extend(self.goal.iter().map(|goal| format!("{BY_GOAL}{}/{id}", crate::base::hash::key(&[goal]))));
-        if !self.pinned {
-            keys.push(format!("{}{:03}/{touched}/{id}", if self.old { OLD } else { YOUNG }, self.worth()));
-            // A hard-won lesson, or the user's own, does not expire.
-            let lasts = self.note.is_some() || (self.has_lesson() && self.outcome.difficulty() == "high");
-            keys.extend((self.old && !lasts).then(|| format!("{BY_USE}{touched}/{id}")));
-        }
-        keys
-    }
-
-    pub fn totals(&self) -> Vec<(String, i64)> {
-        let is_scored = !self.absorbed && self.is_scored();
-        let score = if is_scored { (self.outcome.score() * 10_000.0).round() as i64 } else { 0 };
-        let pattern = self.pattern.as_deref().unwrap_or("none");
-        let flags = [
-            ("experiences", true),
-            (if self.old { "old" } else { "young" }, true),
-            ("scored", is_scored),
-            (&format!("scored/{pattern}"), is_scored),
-            ("positive", self.outcome.rating == Some(Rating::Positive)),
-            ("negative", self.outcome.rating == Some(Rating::Negative)),
-            ("withLessons", self.has_lesson()),
-            ("modelLessons", self.reflection.is_some()),
-            ("highDifficulty", self.outcome.difficulty() == "high"),
-            ("merged", self.absorbed || self.group.is_some()),
-            ("pinned", self.pinned),
-        ];
-        let sums = [("score".to_owned(), score), (format!("score/{pattern}"), score)];
-        flags.into_iter().map(|(name, flag)| (name.to_owned(), i64::from(flag))).chain(sums).collect()
-    }
-}
-
-/// Brings the derived entries from one state of an experience to another. The caller saves the project.
+/// Brings the derived entries from one state of an experience to another, which must be `indexed`.
+/// The caller saves the project.
 pub fn reindex(
     tx: &mut Tx,
     project: &mut Project,
@@ -120,18 +74,35 @@ pub fn reindex(
     }
     let postings = |state: Option<&Experience>| state.map(Experience::postings).unwrap_or_default();
     index::update(tx, project, id, &postings(old), &postings(new))?;
-    let (old_keys, new_keys) =
-        (old.map(Experience::lookup_keys).unwrap_or_default(), new.map(Experience::lookup_keys).unwrap_or_default());
-    old_keys.iter().filter(|key| !new_keys.contains(key)).for_each(|key| tx.delete(project.key(key)));
-    new_keys.iter().filter(|key| !old_keys.contains(key)).for_each(|key| tx.put_bytes(project.key(key), Vec::new()));
+    let kept = new.map_or(&[][..], |new| &new.indexed_under);
+    // A record that another release wrote may not list its keys, or may list those of an earlier state.
+    let (listed, computed) = old.map(|old| (old.indexed_under.clone(), old.lookup_keys())).unwrap_or_default();
+    for key in listed.iter().chain(&computed).filter(|key| !kept.contains(key)) {
+        tx.delete(project.key(key));
+    }
+    for key in kept.iter().filter(|key| !(listed.contains(key) && computed.contains(key))) {
+        tx.put_bytes(project.key(key), Vec::new());
+    }
     for (state, sign) in [(old, -1), (new, 1)] {
-        state.into_iter().flat_map(Experience::totals).for_each(|(name, amount)| project.add(&name, sign * amount));
+        for (name, amount) in state.into_iter().flat_map(Experience::totals) {
+            project.add(&name, sign * amount);
+            if let Some(rebuild) = project.derived.rebuild_past(id) {
+                *rebuild.totals.entry(name).or_default() += sign * amount;
+            }
+        }
     }
     Ok(())
 }
 
+pub fn write_lookup_keys(tx: &mut Tx, project: &Project, experience: &Experience) {
+    for key in &experience.indexed_under {
+        tx.put_bytes(project.key(key), Vec::new());
+    }
+}
+
 pub fn put(tx: &mut Tx, project: &mut Project, experience: &Experience) -> Result<()> {
     let old = load(tx, project, &experience.id)?;
+    let experience = &experience.clone().indexed();
     if old.as_ref() != Some(experience) {
         reindex(tx, project, &experience.id, old.as_ref(), Some(experience))?;
         tx.put(key(project, &experience.id), experience);

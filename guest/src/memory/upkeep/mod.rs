@@ -1,3 +1,4 @@
-//! Keeping a project's memory within its caps.
+//! Keeping a project's memory within its caps, and under today's rules.
 
+pub mod rebuild;
 pub mod retention;

@@ -8,7 +8,7 @@ use crate::memory::records::experience::Experience;
 use crate::memory::records::{self, BY_USE, OLD, YOUNG};
 use crate::project::Project;
 use crate::settings::Settings;
-use crate::store::Tx;
+use crate::store::{Tx, last_part};
 
 /// Work for one call. A cap that was just lowered is reached over several turns, or by `memory.collect`.
 const BATCH: usize = 32;
@@ -26,9 +26,30 @@ pub fn is_spent(experience: &Experience, settings: &Settings) -> bool {
         && experience.confidence < settings.share(FORGET_CONFIDENCE)
 }
 
+/// The head of an order of collection. Keys that other rules left there are put right, or they would block it.
+fn next_in_line(tx: &mut Tx, project: &mut Project, order: &str, limit: usize) -> Result<Vec<Experience>> {
+    let mut found: Vec<Experience> = Vec::new();
+    for key in tx.scan_keys(&project.key(order), None, limit)? {
+        let Some(experience) = records::load(tx, project, last_part(&key))?.map(Experience::indexed) else {
+            tx.delete(key);
+            continue;
+        };
+        if experience.indexed_under.iter().all(|own| project.key(own) != key) {
+            tx.delete(key);
+            records::put(tx, project, &experience)?;
+            records::write_lookup_keys(tx, project, &experience);
+        }
+        let is_in_order = experience.indexed_under.iter().any(|own| own.starts_with(order));
+        if is_in_order && found.iter().all(|known| known.id != experience.id) {
+            found.push(experience);
+        }
+    }
+    Ok(found)
+}
+
 /// Expires and collects, sparing `newcomer` so that a full project still learns. Says whether more is left to do.
 pub fn collect(tx: &mut Tx, project: &mut Project, settings: &Settings, newcomer: Option<&str>) -> Result<bool> {
-    for mut experience in records::first(tx, project, BY_USE, 2)? {
+    for mut experience in next_in_line(tx, project, BY_USE, 2)? {
         if has_lapsed(&experience, settings, tx.now) {
             experience.old = false;
             records::put(tx, project, &experience)?;
@@ -46,7 +67,7 @@ pub fn collect(tx: &mut Tx, project: &mut Project, settings: &Settings, newcomer
         if wanted == 0 || removed == BATCH {
             continue;
         }
-        let doomed = records::first(tx, project, generation, wanted + 1)?
+        let doomed = next_in_line(tx, project, generation, wanted + 1)?
             .into_iter()
             .filter(|experience| Some(experience.id.as_str()) != newcomer);
         for experience in doomed.take(wanted) {

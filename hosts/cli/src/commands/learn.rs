@@ -8,7 +8,7 @@ use indicatif::ProgressBar;
 use pawl_client::input;
 use pawl_client::input::records::{self, Kind};
 use pawl_client::jobs::backend::Backend;
-use pawl_client::{Client, Patience, runtime};
+use pawl_client::{Client, Patience, rebuild, runtime};
 use pawl_harness::logs::{self, LoggedTurn};
 use pawl_machine::environment::{is_off, now};
 use pawl_machine::home::Home;
@@ -76,11 +76,14 @@ pub fn run(args: Args) -> Result<()> {
     let home = Home::locate()?;
     let files = if args.all { logs::discover()? } else { input::files(&args.files, &["jsonl", "ndjson"])? };
     let stores = !args.dry_run && !is_off();
-    let client = match (stores, args.all && args.dry_run) {
+    let mut client = match (stores, args.all && args.dry_run) {
         (true, _) => Client::open(&home, Patience::Command)?,
         (_, true) => Client::reader(&home)?,
         _ => Client::without_store(&runtime(&home)?),
     };
+    if stores {
+        rebuild::if_needed(&home, &mut client)?;
+    }
     let chosen = args.project.as_deref().map(|project| project::from_argument(Some(project))).transpose()?;
     let has_backend = Backend::load(&home)?.is_some_and(|backend| backend.has_model());
     let mut learner = Learner {

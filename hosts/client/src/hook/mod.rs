@@ -85,7 +85,9 @@ impl<'a> Hook<'a> {
     }
 
     pub fn start_work(&self) -> Result<()> {
-        if self.has_model && self.effects.contains(&Effect::Work {}) { jobs::start_worker() } else { Ok(()) }
+        let has_jobs = self.has_model && self.effects.iter().any(|effect| matches!(effect, Effect::Work { .. }));
+        let can_rebuild = self.effects.contains(&Effect::Work { rebuild: true }) && self.home.store_file().is_some();
+        if has_jobs || can_rebuild { jobs::start_worker() } else { Ok(()) }
     }
 
     fn send(&mut self, kind: EventKind, cursor: Option<Cursor>) -> Result<()> {

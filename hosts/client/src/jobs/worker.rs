@@ -1,4 +1,4 @@
-//! The one process that calls a backend, so that no hook ever waits for a model.
+//! The one process that calls a backend or rebuilds an index, so that no hook ever waits for either.
 
 use std::fs::{File, TryLockError};
 use std::thread;
@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::backend::Backend;
 use crate::library::Library;
-use crate::{Client, Patience};
+use crate::{Client, Patience, rebuild};
 
 /// The time that a worker has past its limit for reporting its last job. Then it is ended, whatever it waits for.
 const OVERTIME: Duration = Duration::from_secs(90);
@@ -82,6 +82,10 @@ impl Worker<'_> {
         let mut client = Client::open(self.home, Patience::Command)?;
         let mut tally = Tally::default();
         self.sync(&mut client, &mut tally);
+        // A full disk that stops the backup must not hold up lessons.
+        if let Err(error) = rebuild::if_needed(self.home, &mut client) {
+            self.note_failure(&error, &mut tally);
+        }
         let Some(backend) = Backend::load(self.home)?.filter(Backend::has_model) else { return Ok(tally) };
         // A job that began later would have too little time, and its failure would be charged to the daily cap.
         let last_start = since.elapsed() + self.time_limit / 2;
@@ -104,10 +108,14 @@ impl Worker<'_> {
     /// A library that cannot be written to must not hold up lessons.
     fn sync(&self, client: &mut Client, tally: &mut Tally) {
         if let Err(error) = Library::new(self.home).sync(client) {
-            eprintln!("pawl: {error:#}");
-            self.home.record_fault(HOST, &error);
-            tally.failures += 1;
+            self.note_failure(&error, tally);
         }
+    }
+
+    fn note_failure(&self, error: &anyhow::Error, tally: &mut Tally) {
+        eprintln!("pawl: {error:#}");
+        self.home.record_fault(HOST, error);
+        tally.failures += 1;
     }
 
     /// Whether the backend answered.

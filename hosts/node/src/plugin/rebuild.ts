@@ -1,4 +1,4 @@
-// Carries out the `rebuild` effect beside the agent's work.
+// Carries out the rebuild that a `work` effect asks for, beside the agent's work.
 
 import { rmSync } from "node:fs";
 import { setImmediate as nextTick, setTimeout as sleep } from "node:timers/promises";

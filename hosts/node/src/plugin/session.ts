@@ -117,8 +117,8 @@ export class Session {
   }
 
   #carryOut(effect: Effect): void {
+    if (effect.type === "work" && effect.rebuild) this.#rebuilder.start(this.caller.project);
     if (effect.type === "work") this.#jobs.wake();
-    else if (effect.type === "rebuild") this.#rebuilder.start(this.caller.project);
     else if (effect.type === "notify") this.#harness.notify(effect.text, effect.id ?? undefined);
     else if (effect.type === "inject" && effect.slot === "profile") this.#profile = effect.text;
     else if (effect.type === "inject") this.#harness.inject(effect.text);

@@ -2,25 +2,19 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result};
+use pawl_client::rebuild::{self, backups};
 use pawl_client::{Client, Patience, runtime, salvage};
 use pawl_harness::setup::findings::Findings;
 use pawl_host::store::{SqliteStore, StoreError};
-use pawl_machine::backups::Backups;
 use pawl_machine::home::Home;
 use pawl_machine::words::count;
 use pawl_protocol::Project;
 use pawl_protocol::console::answer::{self, ProjectItem};
 use pawl_protocol::console::{Operation, command, query};
 
-const KEPT_BACKUPS: usize = 2;
 const REPAIR: &str = "run `pawl doctor --repair`";
-
-fn backups(home: &Home) -> Backups {
-    Backups::new(home, "store.sqlite", KEPT_BACKUPS)
-}
 
 fn status(client: &mut Client) -> Result<answer::Status> {
     client.query(query::Status {})
@@ -89,7 +83,15 @@ fn examine_records(home: &Home, name: &str, repair: bool, findings: &mut Finding
         backup.map(fs::remove_file).transpose()?;
         findings.ok("store", &format!("{name} is sound, with {}", count(projects.len(), "project")));
     }
-    status(&mut client).map(Some)
+    let status = status(&mut client)?;
+    if status.needs_rebuild {
+        let detail = "another release indexed some records; recall works, but may miss some of them";
+        match home.store_file() {
+            Some(_) => findings.ok("store.rules", &format!("{detail} until the next session or `pawl jobs run`")),
+            None => findings.warning("store.rules", detail, "back the database up, and run `pawl doctor --repair`"),
+        }
+    }
+    Ok(Some(status))
 }
 
 /// What SQLite finds wrong with the file, which is not written to.
@@ -126,8 +128,7 @@ fn place(project: Option<&ProjectItem>) -> Option<Project> {
 
 fn back_up(home: &Home, path: &Path) -> Result<PathBuf> {
     refuse_newer_format(home, path)?;
-    let backup = backups(home).add(|to| Ok(SqliteStore::open(path, Duration::from_secs(60))?.back_up(to)?));
-    backup.context("nothing was rebuilt, since the backup failed")
+    rebuild::back_up(home, path)
 }
 
 fn rebuild(client: &mut Client, findings: &mut Findings) -> Result<()> {
