@@ -17,6 +17,7 @@ import { assertTree, makeTree } from "./support/tree.mjs";
 
 const { Pawl, projectAt } = await importPacked();
 const { PageConsole } = await importPacked("lib/dsh/web/console.js");
+const { chosenBackend } = await importPacked("lib/plugin/backend.js");
 
 // Installed now, since a sandbox that is entered also takes the place of the temporary folder.
 const [PYTHON] = driver("python");
@@ -127,3 +128,24 @@ runTable("library.json", LIBRARIANS, async ({ ops, after, error = "^$" }, work, 
   assert.match(await work(box), new RegExp(error));
   assertTree(box.root, after);
 });
+
+/** Each checks its choice of a model backend against a row. */
+const CHOOSERS = {
+  async command({ backend, error }, box) {
+    const { code, stdout, stderr } = await box.run(built("pawl"), ["backend", "--json"]);
+    assert.equal(code !== 0, error !== undefined, stderr);
+    if (error) return assert.match(stderr, new RegExp(error));
+    const { kind, source } = JSON.parse(stdout);
+    assert.equal(source === null ? null : kind, backend);
+  },
+  // A plugin calls only its harness's model, and leaves any other backend to the command.
+  node({ backend, error, files }, box) {
+    if (error) return assert.throws(chosenBackend, new RegExp(error));
+    if (backend === null) return assert.equal(chosenBackend().kind, "harness");
+    if (!files) assert.equal(chosenBackend().kind, "none", "the jobs wait until the command is installed");
+    box.write(join(box.pawlHome, "bin/pawl"), "");
+    assert.equal(chosenBackend().kind, backend === "none" ? "none" : "command");
+  },
+};
+
+runTable("backends.json", CHOOSERS, (row, check, box) => check(row, box));
