@@ -80,6 +80,7 @@ fn a_store_indexed_under_another_weight_is_rebuilt_in_batches_while_recall_goes_
         assert_recalls(&mut shop);
         shop.learn(&numbered(100 + batches));
         batches += 1;
+        assert!(batches < 20, "the rebuild chases the new records");
     }
     assert!(batches >= 4, "{batches}");
     assert!(!needs_rebuild(&mut shop));

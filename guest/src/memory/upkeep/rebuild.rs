@@ -49,7 +49,7 @@ fn index_records(tx: &mut Tx, project: &mut Project, rebuild: &mut Rebuild) -> R
             *rebuild.totals.entry(name).or_default() += amount;
         }
     }
-    match entries.last() {
+    match entries.last().filter(|_| entries.len() == RECORDS_BATCH) {
         Some((key, _)) => rebuild.last_record = last_part(key).to_owned(),
         None => rebuild.last_key = Some(String::new()),
     }
@@ -70,7 +70,8 @@ fn sweep_keys(tx: &mut Tx, project: &Project, after: &str) -> Result<Option<Stri
             tx.delete(key);
         }
     }
-    Ok(keys.last().map(|key| key[scope.len()..].to_owned()))
+    // A short batch is the last, or sessions that keep adding keys at the end would keep this going for ever.
+    Ok(keys.last().filter(|_| keys.len() == KEYS_BATCH).map(|key| key[scope.len()..].to_owned()))
 }
 
 fn correct_totals(project: &mut Project, totals: &BTreeMap<String, i64>) {
