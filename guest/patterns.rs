@@ -91,12 +91,4 @@ patterns! {
     STILL_WRONG = r"(?i)not what i (?:asked|wanted|meant)|still (?:fail|broken|wrong|not working|doesn't|does not|getting|crash|the same)|\Asame (?:error|problem)"
         r"|(?:还是|仍然)(?:不行|不对|报错|失败|一样)|不是我(?:想)?要的";
     PRAISE = r"(?i)\b(?:thanks|thank you|perfect|great|nice|lgtm|(?:that|it) work(?:s|ed)|works now|looks good)\b|好了|搞定|谢谢|可以了|不错|完美";
-    LASTING_CUE = r"(?i)(?:\A|, )(?:(?:please|and|also|ok|okay)[, ]+)*(?:from now on|going forward|from here on)\b"
-        r"|(?:\A|，)(?:请|你|另外|还有|这个项目|本项目)*(?:以后|今后|从现在(?:起|开始))";
-    REMEMBER_CUE = r"(?i)\A(?:(?:please|and|also|ok|okay)[, ]+)*remember\b(?: that\b| to\b| this\b)?|\A(?:请|另外，?|还有，?)?你?记住";
-    // What follows a cue that asks for nothing, and what shows that a wish is for this task only.
-    NO_WISH = r"(?i)\A(?:(?:me|it|when|how|what)\b|再|吗|的|可能|也许|会|密码|我这)";
-    NOT_LASTING = r"(?i)\A(?:the|i am|i'm|it) |for now|this (?:time|one|task)|today|yesterday|are done|暂时|这次|先";
-    WEAK_CUE = r"(?i)\A(?:please )?(?:i (?:prefer|like|always|usually)|always|never) |\A(?:我偏好|我喜欢|我习惯于?|请确保|务必|(?:偏好|习惯|要求|规则)(?::|：))";
-    OPENS_AS_TASK = r"(?i)\A\W*(?:(?:please )?(?:create|edit|fix|write|read|search|find|add|implement)\b)|\A(?:帮我|请帮|能不能|可以)";
 }

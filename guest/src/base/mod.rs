@@ -5,6 +5,8 @@ pub mod hash;
 pub mod language;
 pub mod number;
 pub mod pattern;
+pub mod phrases;
+pub mod prose;
 pub mod redact;
 pub mod text;
 pub mod time;

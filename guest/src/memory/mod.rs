@@ -3,6 +3,7 @@
 pub mod learn;
 pub mod lessons;
 pub mod profile;
+pub mod recipes;
 pub mod records;
 pub mod search;
 pub mod strategy;

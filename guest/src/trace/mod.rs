@@ -7,6 +7,7 @@ pub mod failure;
 pub mod files;
 pub mod fingerprint;
 pub mod fix;
+pub mod goal;
 pub mod safety;
 pub mod shell;
 mod tool;

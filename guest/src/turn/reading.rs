@@ -7,6 +7,7 @@ use crate::base::redact::{excerpt, redact};
 use crate::base::{hash, text};
 use crate::project::{Project, injection};
 use crate::trace::call::{Call, Step};
+use crate::trace::commands;
 use crate::trace::shell::Purpose;
 
 /// Of a longer turn, the first and last calls are read. All of them are counted.
@@ -69,7 +70,7 @@ impl Reading {
             .as_deref()
             .filter(|folder| folder.matches('/').count() > 1)
             .map(|folder| format!("{}/", folder.trim_end_matches('/')));
-        let (mut calls, mut tests_fail) = (Vec::new(), false);
+        let (mut calls, mut tests_pass) = (Vec::new(), false);
         for (at, step) in turn.steps.iter().enumerate().filter(|(_, step)| !step.tool.trim().is_empty()) {
             // Paths inside the project are the same in every clone of it.
             let relative = |text: &str| root.as_ref().map_or_else(|| text.to_owned(), |root| text.replace(root, ""));
@@ -83,7 +84,7 @@ impl Reading {
                     output: relative(&step.output),
                 },
             );
-            observe(&mut outcome, &mut tests_fail, &call);
+            observe(&mut outcome, &mut tests_pass, &call);
             if at < FIRST_CALLS || turn.steps.len() - at <= LAST_CALLS {
                 calls.push(call);
             }
@@ -104,21 +105,21 @@ impl Reading {
     }
 }
 
-fn observe(outcome: &mut Outcome, tests_fail: &mut bool, call: &Call) {
+/// `tests_pass` is whether tests have run since the last edit, and passed when they last did.
+fn observe(outcome: &mut Outcome, tests_pass: &mut bool, call: &Call) {
     outcome.calls += 1;
     outcome.failed += u32::from(call.failed);
     if call.is_edit() && !call.failed {
-        (outcome.edited, outcome.verified) = (true, false);
+        (outcome.edited, outcome.verified, *tests_pass) = (true, false, false);
     }
     if call.is_check() {
         outcome.last_check = Some(call.passed);
     }
-    // A later failing script does not clear `verified`.
-    if call.does(Purpose::Suite) {
-        // Nor does a build or a linter that passes make up for tests that failed.
-        if text::contains_any(&call.command, &["test", "spec", "jest"]) && !call.command.contains("--no-run") {
-            *tests_fail = !call.passed;
-        }
-        outcome.verified = call.passed && !*tests_fail;
+    // A later failing script does not clear `verified`. A failing linter or build does, but only tests set it.
+    if commands::runs_tests(call) {
+        *tests_pass = commands::check_passed(call);
+        (outcome.verified, outcome.last_check) = (*tests_pass, Some(*tests_pass));
+    } else if call.does(Purpose::Suite) {
+        outcome.verified = call.passed && *tests_pass;
     }
 }

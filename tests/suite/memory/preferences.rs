@@ -25,7 +25,7 @@ fn only_an_explicit_lasting_request_takes_effect_at_once() {
         assert_eq!(column(&shop.items("preferences.list"), "active"), active, "{prompt}");
         assert_eq!(
             (notices.len(), profile(&mut shop, "next", "shop").contains("pnpm")),
-            (usize::from(is_in_effect), is_in_effect),
+            (usize::from(active != json!([])), is_in_effect),
             "{prompt}"
         );
         assert_eq!(profile(&mut shop, "elsewhere", "blog"), "");
@@ -65,7 +65,8 @@ fn the_profile_is_identical_within_a_session() {
     shop.now += DAY;
     assert_eq!(injected(&shop.event(json!({ "type": "compaction" })), "profile"), first);
     assert_eq!(profile(&mut shop, "s", "shop"), first);
-    assert!(profile(&mut shop, "next", "shop").contains("- use tabs.\n- do not use tabs."));
+    let next = profile(&mut shop, "next", "shop");
+    assert!(next.contains("- use tabs.") && !next.contains("do not use tabs"), "{next}");
 }
 
 #[test]
@@ -77,4 +78,36 @@ fn a_session_that_opts_out_is_given_nothing_and_leaves_nothing() {
     assert!(effects.is_empty() && !shop.stored_text().contains("zanzibar"));
     shop.event(json!({ "type": "switch", "on": true }));
     assert_ne!(injected(&shop.prompt("s", "t2", LIKE_ROUNDING), "recall"), "");
+}
+
+#[test]
+fn a_newer_preference_replaces_its_opposite_and_a_log_does_not_bring_that_back() {
+    let mut shop = Shop::empty();
+    shop.prompt("s", "t1", "From now on, use npm, never pnpm.");
+    shop.prompt("s", "t2", "From now on, be brief.");
+    let notice = shop.prompt("s", "t3", "From now on, use pnpm, never npm.").remove(0);
+    assert!(text(&notice["text"]).contains("It replaces \"use npm, never pnpm.\""));
+    shop.evaluate(&turn("logged", "From now on, use npm, never pnpm.", Vec::new()));
+    assert_eq!(column(&shop.items("preferences.list"), "text"), json!(["use pnpm, never npm.", "be brief."]));
+    shop.prompt("s", "t4", "From now on, use npm, never pnpm.");
+    shop.prompt("s", "t5", "From now on, be brief.");
+    assert_eq!(column(&shop.items("preferences.list"), "text"), json!(["be brief.", "use npm, never pnpm."]));
+    shop.prompt("s", "t6", "Forget what I said about pnpm.");
+    assert_eq!(column(&shop.items("preferences.list"), "text"), json!(["be brief."]));
+}
+
+#[test]
+fn a_preference_for_all_projects_holds_elsewhere() {
+    let mut shop = Shop::empty();
+    shop.prompt("s", "t", "From now on, in all my projects, use pnpm.");
+    assert!(profile(&mut shop, "elsewhere", "blog").contains("- use pnpm."));
+}
+
+#[test]
+fn a_waiting_preference_is_announced_once() {
+    let (mut shop, wish) = (Shop::empty(), "Never push directly to main");
+    shop.evaluate(&turn("logged", wish, Vec::new()));
+    let notice = shop.prompt("s", "t1", wish).remove(0);
+    assert!(text(&notice["text"]).contains(&format!("pawl memory approve {}", text(&notice["id"]))));
+    assert!(shop.prompt("other", "t2", wish).is_empty());
 }

@@ -36,14 +36,14 @@ pub fn add_preference(tx: &mut Tx, context: &Context, text: &str) -> Result<Adde
 
 pub fn approve(tx: &mut Tx, id: &str) -> Result<Added> {
     let preference = Profile::load(tx)?.find(id)?.clone();
-    activate(tx, Preference { active: true, ..preference })
+    activate(tx, preference)
 }
 
 fn activate(tx: &mut Tx, preference: Preference) -> Result<Added> {
-    let (mut profile, answer) = (Profile::load(tx)?, Added { id: preference.id.clone() });
-    profile.add(preference, true)?;
+    let mut profile = Profile::load(tx)?;
+    let (preference, _) = profile.put_in_effect(preference, None)?;
     profile.save(tx);
-    Ok(answer)
+    Ok(Added { id: preference.id })
 }
 
 fn fact_item(project: &Project, fact: Fact) -> FactItem {

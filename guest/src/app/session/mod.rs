@@ -3,6 +3,7 @@
 mod guarding;
 pub mod health;
 mod plan;
+mod preferences;
 mod profile;
 pub mod state;
 mod turns;

@@ -11,7 +11,6 @@ use crate::base::language::Language;
 use crate::base::number::round;
 use crate::base::{hash, text, words};
 use crate::memory::learn;
-use crate::memory::profile::preferences;
 use crate::memory::records::turn_log::{self, Given, Help};
 use crate::memory::records::{self, tombstones};
 use crate::memory::search::recall;
@@ -60,21 +59,6 @@ impl Session<'_, '_> {
         }
         if self.settings.flag(RECALL) {
             self.give(Query::task(Place::default(), task))?;
-        }
-        Ok(())
-    }
-
-    fn note_preferences(&mut self, turn: &str, prompt: &str) -> Result<()> {
-        if !self.settings.records(MEMORY) {
-            return Ok(());
-        }
-        for preference in preferences::overhear(self.tx, &self.project, prompt, turn, true)? {
-            let (text, id) = (&preference.text, &preference.id);
-            let text = self.language().pick(
-                format!("pawl will remember for this project: \"{text}\". Undo with `pawl memory forget {id}`."),
-                format!("pawl 将在此项目中记住：“{text}”。撤销：`pawl memory forget {id}`。"),
-            );
-            self.effects.push(Effect::Notify { text, id: Some(preference.id) });
         }
         Ok(())
     }

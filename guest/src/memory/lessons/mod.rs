@@ -2,3 +2,6 @@
 
 pub mod lesson;
 pub mod reflection;
+mod subject;
+pub mod title;
+pub mod undone;
