@@ -52,13 +52,16 @@ pub struct Event {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub enum EventKind {
-    /// A session began or was resumed. Gives the profile, which then stays the same for the whole session.
+    /// A session began or was resumed. Gives the brief, which then stays the same for the whole session.
     Start {
         /// The host's version, for `pawl doctor`.
         version: Option<String>,
-        /// Whether the conversation already holds the profile, as after a resume where it was a message.
+        /// Whether the conversation already holds the brief, as after a resume where it was a message.
         #[serde(default)]
         has_profile: bool,
+        /// The text of the project's instruction files that the harness gives the model, such as `AGENTS.md`. The brief leaves out the commands that they name. It is not stored.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        instructions: Option<String>,
     },
     /// The user, or a parent agent, spoke. A turn that is still open ends as `aborted`, unless it has the same id: then this steers it.
     Prompt {
@@ -107,8 +110,15 @@ pub enum EventKind {
         #[serde(default)]
         details: Values,
     },
-    /// The conversation was compacted. Gives the profile again, and lets experience be recalled again.
+    /// The conversation was compacted. Gives the brief again, and lets experience be recalled again.
     Compaction {},
+    /// Some of the `files` of an `inject` effect no longer exist. Use the effects of this event in place of that one: there is the same text without those files, or nothing.
+    FilesGone {
+        /// The effect's slot.
+        slot: Slot,
+        /// The files that are gone, as the effect spelled them.
+        files: Vec<String>,
+    },
     /// The turn ended, in whatever way.
     TurnEnd(TurnEnd),
     /// The user judged a turn, during it or later.
@@ -173,7 +183,7 @@ impl Event {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Slot {
-    /// In a section of the system prompt, or at the start of the conversation.
+    /// The brief: in a section of the system prompt, or at the start of the conversation.
     Profile,
     /// Before the task.
     Recall,
@@ -194,6 +204,9 @@ pub enum Effect {
         slot: Slot,
         /// The text.
         text: String,
+        /// The files that the text points to, relative to the project's root. A host that can see the project reports those that are gone with `files-gone`.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        files: Vec<String>,
     },
     /// Do not run the call.
     Deny {
