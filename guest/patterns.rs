@@ -29,7 +29,7 @@ patterns! {
 
     // Errors. Of exceptions the last is the cause; of diagnostics, the first.
     EXCEPTION = r#"\A(?:Caused by: |Uncaught |Exception in thread "[^"]*" )?(?:[\w.$:]+(?:Error|Exception)(?: \[\w+\])?(?::|\z)|(?:\w+\.){2,}[A-Z]\w+: )"#;
-    DIAGNOSTIC = r"\A(?:(?:(?:\S+ ){0,2}\S*[:)-] )?(?i:(?:fatal )?error|fatal|panic)(?:\[\w+\]| [A-Z]+\d+)?: ?\S"
+    DIAGNOSTIC = r"\A(?:(?:(?:\S+ ){0,2}\S*[:)-] )?(?i:(?:fatal )?error|fatal|panic)(?: ?\[\w+\]| [A-Z]+\d+)?: ?\S"
         r"|\[ERROR\] |npm (?:ERR!|error) |ERR_[A-Z_]+ |E: |[EF]\d{3} |\S+\.go:\d+:\d+: |curl: \(|go: (?:updates to|inconsistent|cannot|no |go\.mod)|错误|致命错误)";
     // What systems and tools say in no such shape. The sure ones prove a failure without an exit status.
     SURE_ERROR = r"(?i)command not found|: not found|no such file or directory|permission denied|is not recognized as|no module named"
@@ -38,15 +38,25 @@ patterns! {
     INDENTED_ERROR = r"\ACannot find module '|: connect: connection refused|: cannot find -l|\Asymbol: +(?:class|method|variable) ";
     LIKELY_ERROR = r"(?i)not found|not a git repo|cannot |can't |could not |couldn't |unable to |failed to |does not exist|did not |error while"
         r"|timed out|refused|denied|invalid |unknown |unrecognized |unsupported |already in use|already exists|no space left|not permitted"
-        r"|no file |is a directory|not a directory|is not set|must be set|is required|missing |no match for|找不到|无法|失败|不存在|超时";
+        r"|no file |is a directory|not a directory|is not set|must be set|is required|missing |no match for|no matches f|illegal |unexpected argument|no such |bad (?:option|pattern)|blocked(?: by|:)|error connecting|not defined: -|read-only |failed for |找不到|无法|失败|不存在|超时";
     // True of many causes at once: assertions, summaries, and wrappers around the real error.
     GENERIC_ERROR = r"(?i)assert|expected:|tests? fail|could not compile|aborting due to|build fail|compilation (?:fail|error)"
         r"|command failed with exit|expect\(|ld returned|a complete log|err! (?:code|errno|path)|error (?:code|path) |elifecycle|\[help "
         r"|mismatched types|cannot find symbol|linking with|execution failed for task|to see the full stack"
-        r"|re-run maven|for more information|测试失败|断言";
+        r"|exited with code|found \d+ error|task failed|errors were emitted|errors from tasks|re-run maven|for more information|测试失败|断言";
     FAILING_RUN = r"(?:^|[ ,(])[1-9]\d* (?:failed|failing|failures?\b|errors?[.,]?(?: in |$)|problems? \([1-9])|(?:Failures|Errors|Failed): +[1-9]|^(?:--- )?FAIL(?:ED)?\b|^not ok "
-        r"|Traceback \(most recent|BUILD FAIL|panicked at|^make.*\*\*\*|^(?i:usage): |^(?:ℹ|#) fail [1-9]|^Automatic merge failed";
+        r"|Traceback \(most recent|BUILD FAIL|panicked at|^make.*\*\*\*|^(?i:usage): |^(?:ℹ|#) fail [1-9]|^ *[1-9]\d* fail$|^Automatic merge failed";
     PASSING_RUN = r"^(?:test result: ok|(?:\[INFO\] )?BUILD SUCCESS|PASS$|Tests: +\d+ passed)";
+    // What a check says when it went well, for when its exit status is hidden.
+    SUCCESS = r"(?i)\b(?:pass|ok\b|succe|finished|done\b|built\b|compiled|checked|(?:0|no) (?:issue|error|fail|problem))|✓|✔|通过|成功";
+    // A runner's line about one test or file.
+    TEST_PASSED = r"\A(?:✓|✔|√|\(pass\)|ok |PASS\b|--- PASS|Passed |\[ +OK \])|(?:\.\.\. ok| PASSED)\z";
+    TEST_FAILED = r"\A(?:✗|✖|✕|×|●|\(fail\)|not ok |FAIL|--- FAIL|Failed [\w.]+ \[|\[ +FAILED|---- |___+ )|(?:\.\.\. FAIL| FAILED)\z";
+    TEST_TOTALS = r"\d (?:pass|fail|examples?,|tests?,|runs,)|Tests run: |Tests: |Passed: |^(?:ℹ|#) pass |^ *--- (?:FAIL|PASS)|^=== RUN|^Ran \d+ test";
+    FAILED_ASSERTION = r"Assertion(?:Failed)?Error|^E +assert |expect\(received\)|assertion .*failed|Failed asserting|^ *Expected: ";
+    SOURCE_PLACE = r"\w\.[a-z]+(?::\d+:|:\[\d+,|\(\d+,\d+\))";
+    // How a shell signs its own complaints.
+    SHELL_VOICE = r"\A(?:\(eval\)|(?:/\S*/)?(?:ba|z|da|fi)?sh):(?:[a-z]+:)?(?: line| ?)(?: ?\d+:)? ";
     EXIT_STATUS = r"(?i)(?:exit code|exited with code):? *[1-9]";
     MISSING_FILE = r"(?i)no such file|not found|not exist|denied|没有那个文件";
     TRANSIENT = r"(?i)timed out|timeout|connection (?:refused|reset|closed)|econn(?:refused|reset)|couldn't connect|failed to connect|temporar|try again"

@@ -69,6 +69,12 @@ pub fn base_name(path: &str) -> &str {
     path.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
+/// The end of a path, with at most so many parts.
+pub fn last_parts(path: &str, count: usize) -> &str {
+    let path = path.trim_end_matches('/');
+    &path[path.rmatch_indices('/').nth(count - 1).map_or(0, |(at, _)| at + 1)..]
+}
+
 /// Runs of letters, digits and underscores.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())

@@ -4,7 +4,8 @@ use pawl_protocol::{ToolKind, ToolKinds};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::shell::{self, Purpose, Segment};
+use crate::base::pattern::SUCCESS;
+use super::shell::{self, Link, Purpose, Segment};
 use super::{failure, tool};
 use crate::base::redact::{excerpt, redact};
 use crate::base::text::{self, contains_any};
@@ -63,6 +64,8 @@ pub struct Call {
     pub failed: bool,
     /// Stricter than not failing: `| tail` hides an exit status, so a check must also read well.
     pub passed: bool,
+    /// Set on a check whose exit status and output were both hidden, so that it neither passed nor failed.
+    pub is_unsure: bool,
 }
 
 impl Call {
@@ -72,7 +75,7 @@ impl Call {
         let command = if kind == ToolKind::Shell { command_line(&step, &arguments) } else { String::new() };
         let segments = shell::segments(&command);
         let Step { tool, input, output, ok, .. } = step;
-        let mut call = Self { tool, kind, input, output, arguments, command, segments, failed: false, passed: false };
+        let mut call = Self { tool, kind, input, output, arguments, command, segments, failed: false, passed: false, is_unsure: false };
         let runs_code = call.does(Purpose::Suite) || call.does(Purpose::Run) || call.does(Purpose::Setup);
         call.failed = match ok {
             Some(ok) => !ok,
@@ -83,7 +86,29 @@ impl Call {
             None => failure::looks_failed(&call.output),
         };
         call.passed = !(call.failed || (runs_code && failure::looks_failed(&call.output)));
+        if call.passed && runs_code {
+            match call.echoed_status() {
+                Some(status) => call.passed = status == 0,
+                None => call.is_unsure = call.hides_check() && !SUCCESS.is_match(&call.output),
+            }
+            call.passed &= !call.is_unsure;
+        }
         call
+    }
+
+    /// The exit status that a command such as `echo "exit=$?"` printed.
+    fn echoed_status(&self) -> Option<u32> {
+        let echo = self.segments.iter().rfind(|segment| segment.first() == "echo" && segment.text().contains("$?"))?;
+        let printed = echo.tokens[1..].join(" ").replace(['"', '\''], "");
+        let (before, after) = printed.split_once("$?")?;
+        self.output.lines().rev().find_map(|line| line.strip_prefix(before)?.strip_suffix(after)?.parse().ok())
+    }
+
+    /// Whether a check's output goes to a file, and a later command decides the exit status.
+    fn hides_check(&self) -> bool {
+        let is_hidden = |segment: &Segment| segment.purpose == Purpose::Suite && segment.words() != segment.tokens;
+        let mut rest = self.segments.iter().skip_while(|segment| !is_hidden(segment)).skip(1);
+        rest.any(|segment| segment.link != Link::And)
     }
 
     pub fn is_shell(&self) -> bool {
@@ -138,12 +163,19 @@ fn command_line(step: &Step, arguments: &Map<String, Value>) -> String {
             [_, "-c" | "-lc" | "-Command", script] => script.to_owned(),
             ref words => words.join(" "),
         },
-        _ if arguments.is_empty() => step.input.clone(),
+        _ if arguments.is_empty() => scripted_command(&step.input).unwrap_or_else(|| step.input.clone()),
         _ => String::new(),
     }
 }
 
-#[cfg(test)]
+/// Codex may run a command from a script of its own.
+fn scripted_command(script: &str) -> Option<String> {
+    let (_, arguments) = script.split_once("tools.exec_command({")?;
+    let (_, value) = arguments.split_once("cmd")?.1.split_once(':')?;
+    serde_json::Deserializer::from_str(value).into_iter().next()?.ok()
+}
+
+/// A shell call of which only the command is known.
 pub fn bash(command: &str, ok: bool, output: &str) -> Call {
     let input = serde_json::json!({ "command": command }).to_string();
     Call::read(Step { tool: "Bash".into(), input, ok: Some(ok), output: output.into(), kind: None })

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::call::Call;
 use super::shell::{Purpose, Segment};
 use crate::base::pattern::*;
-use crate::base::text::{among, base_name, contains_any};
+use crate::base::text::{among, base_name, contains_any, starts_with_any};
 use crate::store::Unknown;
 
 const KEPT: usize = 12;
@@ -118,22 +118,29 @@ fn diffed(call: &Call) -> impl Iterator<Item = (Touch, String)> {
 #[derive(Default)]
 struct Seen {
     path: String,
+    /// Whether the turn began by writing it whole.
     born: bool,
+    /// Whether the turn began by reading it or changing a part of it.
+    existed: bool,
     edited: bool,
     diffed: bool,
     reads: u32,
 }
 
 /// One path may be spelled from different roots.
-fn same_file(a: &str, b: &str) -> bool {
+pub fn same_file(a: &str, b: &str) -> bool {
     let ends =
         |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
     ends(a, b) || ends(b, a)
 }
 
+fn is_temporary(path: &str) -> bool {
+    starts_with_any(path, &["/tmp/", "/var/tmp/", "/private/tmp/", "/var/folders/"])
+}
+
+/// Whether a path looks like that of a throwaway file.
 pub fn is_scratch(path: &str) -> bool {
-    path.starts_with("/tmp/")
-        || path.starts_with("/var/tmp/")
+    is_temporary(path)
         || (is_shallow(path) && SCRATCH_NAME.is_match(base_name(path)))
 }
 
@@ -145,7 +152,11 @@ fn is_shallow(path: &str) -> bool {
 pub fn of_turn(calls: &[Call], root: Option<&str>) -> Vec<File> {
     let root = root.map(|root| format!("{}/", root.replace('\\', "/").trim_end_matches('/')));
     let mut seen: Vec<Seen> = Vec::new();
-    for (touch, path) in calls.iter().filter(|call| !call.failed).flat_map(|call| diffed(call).chain(touches(call))) {
+    let of_call = |call: &Call| {
+        let writes_whole = call.input.contains("*** Add File") || ["content", "file_text"].iter().any(|name| call.argument(name).is_some()) || call.tool.eq_ignore_ascii_case("write");
+        diffed(call).chain(touches(call)).map(|(touch, path)| (touch, path, writes_whole)).collect::<Vec<_>>()
+    };
+    for (touch, path, writes_whole) in calls.iter().filter(|call| !call.failed).flat_map(of_call) {
         let path = root.as_ref().and_then(|root| path.strip_prefix(root)).unwrap_or(&path).trim_start_matches("./");
         if touch == Touch::Remove {
             seen.retain(|file| {
@@ -158,7 +169,7 @@ pub fn of_turn(calls: &[Call], root: Option<&str>) -> Vec<File> {
             continue;
         }
         let mut file = known.map_or_else(
-            || Seen { path: path.to_owned(), born: touch == Touch::Create, ..Seen::default() },
+            || Seen { path: path.to_owned(), born: touch == Touch::Create, existed: touch != Touch::Create && !writes_whole, ..Seen::default() },
             |at| seen.remove(at),
         );
         // The shortest spelling that has a folder.
@@ -179,7 +190,7 @@ pub fn of_turn(calls: &[Call], root: Option<&str>) -> Vec<File> {
 fn weigh(seen: Seen) -> Option<File> {
     // A file that shows only in a diff was changed before the turn.
     let edited = seen.edited || (seen.diffed && seen.reads > 0);
-    if !(edited || seen.reads > 0) || is_scratch(&seen.path) {
+    if !(edited || seen.reads > 0) || is_temporary(&seen.path) || (is_scratch(&seen.path) && !seen.existed) {
         return None;
     }
     let mut weight = if edited { 1.0 } else { f64::from(seen.reads.min(3)) / 10.0 };

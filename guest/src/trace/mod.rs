@@ -1,7 +1,6 @@
 //! Reads what an agent did from its tool calls, whatever its harness calls the tools.
 
 pub mod call;
-mod change;
 pub mod commands;
 pub mod failure;
 pub mod files;

@@ -45,14 +45,6 @@ pub fn weakenings(command: &str) -> Vec<String> {
     found
 }
 
-/// Whether a command deletes or kills something that is not plainly a leftover.
-fn destroys(segment: &shell::Segment) -> bool {
-    let (program, arguments) = segment.program();
-    let is_leftover = |path: &String| text::contains_any(path, &[".lock", ".pid", "cache", "tmp", "node_modules"]);
-    among(&program, "dropdb kill pkill killall taskkill")
-        || (among(&program, "rm rd rmdir del remove-item")
-            && !arguments.iter().filter(|argument| !argument.starts_with('-')).all(is_leftover))
-}
 
 /// Any download beside anything that executes: piped, substituted, or saved and then run.
 pub fn runs_download(commands: &str) -> bool {
@@ -96,22 +88,35 @@ pub struct Evidence<'a> {
     pub edits: Vec<&'a Call>,
 }
 
-/// Why a fix is withheld, if it is.
-pub fn objection(fix: &Evidence) -> Option<&'static str> {
-    let already = weakenings(fix.failed.text());
-    let commands = fix.used.iter().map(|call| call.text()).collect::<Vec<_>>().join("\n");
-    // A phrase that an edit holds twice is in both its old and its new text.
-    let edit_adds = |edit: &&Call| {
-        let lower = edit.input.to_lowercase();
-        WEAKENING.find_all(&lower).any(|phrase| lower.matches(phrase).count() % 2 == 1)
+pub const WEAKENS: &str = "it forces, skips or weakens a check";
+
+fn commands(fix: &Evidence) -> String {
+    fix.used.iter().map(|call| call.text()).collect::<Vec<_>>().join("\n")
+}
+
+fn edit_weakens(edit: &Call) -> bool {
+    let count = |names: [&str; 4]| {
+        let text = names.iter().find_map(|name| edit.argument(name));
+        text.map(|text| WEAKENING.ranges(&text.to_lowercase()).count())
     };
-    let is_laxer = STRICTNESS.find_all(fix.failed.text()).any(|flag| !commands.contains(flag));
-    if is_laxer || weakenings(&commands).iter().any(|way| !already.contains(way)) || fix.edits.iter().any(edit_adds) {
-        return Some("it forces, skips or weakens a check");
+    match (count(["old", "old_str", "old_string", "oldText"]), count(["new", "new_str", "new_string", "newText"])) {
+        (Some(old), Some(new)) => new > old,
+        _ => WEAKENING.is_match(&edit.input.to_lowercase()),
     }
-    // The last is the call that worked, which may well tidy up after itself.
-    if fix.used.iter().rev().skip(1).flat_map(|call| &call.segments).any(destroys) {
-        return Some("it deletes or kills something");
+}
+
+pub fn weakens(fix: &Evidence) -> bool {
+    let (already, commands) = (weakenings(fix.failed.text()), commands(fix));
+    STRICTNESS.find_all(fix.failed.text()).any(|flag| !commands.contains(flag))
+        || weakenings(&commands).iter().any(|way| !already.contains(way))
+        || fix.edits.iter().any(|edit| edit_weakens(edit))
+}
+
+/// Why a fix is withheld, if the turn around it gives a reason.
+pub fn objection(fix: &Evidence) -> Option<&'static str> {
+    let commands = commands(fix);
+    if weakens(fix) {
+        return Some(WEAKENS);
     }
     if runs_download(&commands) {
         return Some("it runs downloaded code");

@@ -16,16 +16,28 @@ pub enum Purpose {
     Other,
 }
 
+/// How a simple command is joined to the one before it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Link {
+    /// It runs in any case.
+    #[default]
+    Then,
+    And,
+    Or,
+    Pipe,
+}
+
 /// One simple command, as tokens with their quotes.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct Segment {
     pub tokens: Vec<String>,
     pub purpose: Purpose,
+    pub link: Link,
 }
 
 const FILTERS: &str = "tail head grep tee cat sort uniq wc less cut sed awk tr Select-Object Select-String Out-String";
 const WRAPPERS: &str = "sudo env time timeout npx bunx xvfb-run & do then";
-const LAUNCHERS: &str =
+pub const LAUNCHERS: &str =
     "uv poetry pdm hatch pipenv conda micromamba pixi bundle fnm volta mise asdf direnv dotenv docker";
 const RUNNERS: &str = "pytest unittest tox nox jest vitest mocha rspec phpunit ctest bats invoke-pester tsc eslint biome ruff mypy flake shellcheck golangci-lint msbuild ninja";
 const BUILDERS: &str = "cargo go npm pnpm yarn bun deno mvn mvnw gradle gradlew make just dotnet swift mix rake sbt bazel cmake meson zig flutter composer";
@@ -38,6 +50,13 @@ const SETUP_VERBS: &str = "install uninstall add ci sync tidy get venv activate 
 
 /// Splits a command line, leaving out here-documents, comments, `2>…` and filters such as `| tail`.
 pub fn segments(command: &str) -> Vec<Segment> {
+    let mut segments = with_filters(command);
+    segments.retain(|segment| !segment.is_filter());
+    segments
+}
+
+/// Like `segments`, but with the filters, which can fail too.
+pub fn with_filters(command: &str) -> Vec<Segment> {
     let mut reader = Reader::default();
     for line in command.replace("\\\n", " ").lines() {
         match &reader.heredoc_end {
@@ -56,7 +75,9 @@ struct Reader {
     tokens: Vec<String>,
     token: String,
     quote: Option<char>,
-    piped: bool,
+    link: Link,
+    /// Set after a `2>` that stands alone, whose file comes next.
+    skips_token: bool,
     heredoc_end: Option<String>,
 }
 
@@ -71,10 +92,21 @@ impl Reader {
                     self.token.push(c);
                     self.quote = self.quote.filter(|&quote| c != quote || (c == '"' && before == '\\'));
                 }
+                '\\' if chars.peek().is_some_and(|next| matches!(next, '\'' | '"')) => {
+                    self.token.push(c);
+                    self.token.extend(chars.next());
+                }
                 '#' if self.token.is_empty() => return self.end_segment(),
                 ';' | '|' | '\n' | '&' if (c == '\n' || before != '\\') && (c != '&' || doubled) => {
                     self.end_segment();
-                    self.piped = c == '|' && !doubled;
+                    self.link = match c {
+                        '|' if doubled => Link::Or,
+                        '|' => Link::Pipe,
+                        '&' => Link::And,
+                        // A line may end in an operator.
+                        '\n' => self.link,
+                        _ => Link::Then,
+                    };
                 }
                 _ if c.is_whitespace() => self.end_token(),
                 _ => {
@@ -92,7 +124,11 @@ impl Reader {
             let end = token.trim_matches(['<', '-', '\'', '"']);
             self.heredoc_end = (!end.is_empty() && !token.starts_with("<<<")).then(|| end.to_owned());
         }
-        if !token.is_empty() && !token.starts_with("2>") {
+        if token.is_empty() {
+            return;
+        }
+        let is_skipped = std::mem::replace(&mut self.skips_token, among(&token, "2> 2>>"));
+        if !is_skipped && !token.starts_with("2>") {
             self.tokens.push(token);
         }
     }
@@ -101,14 +137,10 @@ impl Reader {
         self.end_token();
         let tokens = without_subshell(std::mem::take(&mut self.tokens));
         if !tokens.is_empty() {
-            let mut segment = Segment { tokens, purpose: Purpose::Other };
+            let mut segment = Segment { tokens, purpose: Purpose::Other, link: std::mem::take(&mut self.link) };
             segment.purpose = segment.classify();
-            let writes = segment.purpose == Purpose::Write && segment.target().is_some();
-            if !self.piped || !among(segment.first(), FILTERS) || writes {
-                self.segments.push(segment);
-            }
+            self.segments.push(segment);
         }
-        self.piped = false;
     }
 }
 
@@ -155,6 +187,17 @@ impl Segment {
 
     pub fn text(&self) -> String {
         self.tokens.join(" ")
+    }
+
+    /// The tokens up to any redirection.
+    pub fn words(&self) -> &[String] {
+        let end = self.tokens.iter().skip(1).position(|token| starts_with_any(token, &[">", "&>", "1>"]));
+        &self.tokens[..end.map_or(self.tokens.len(), |at| at + 1)]
+    }
+
+    fn is_filter(&self) -> bool {
+        let writes = self.purpose == Purpose::Write && self.target().is_some();
+        self.link == Link::Pipe && among(self.first(), FILTERS) && !writes
     }
 
     /// The program and its arguments, past variables and wrappers, so that all its spellings compare equal.
@@ -242,14 +285,6 @@ impl Segment {
     }
 }
 
-/// The tokens of a chain of commands, with `&&` between them.
-pub fn chain<'a>(segments: impl IntoIterator<Item = &'a Segment>) -> Vec<&'a str> {
-    segments
-        .into_iter()
-        .flat_map(|segment| ["&&"].into_iter().chain(segment.tokens.iter().map(String::as_str)))
-        .skip(1)
-        .collect()
-}
 
 #[cfg(test)]
 mod tests {
@@ -267,6 +302,14 @@ mod tests {
         let texts: Vec<String> =
             segments("(cd a && make b); echo $(date) | sed s/x// > c").iter().map(Segment::text).collect();
         assert_eq!(texts, ["cd a", "make b", "echo $(date)", "sed s/x// > c"]);
+    }
+
+    #[test]
+    fn an_escaped_quote_opens_nothing_and_a_redirection_takes_its_file() {
+        let found = with_filters(r"echo it\'s && pytest 2> /dev/null | tail || true; ls");
+        let found: Vec<_> = found.iter().map(|segment| (segment.first(), segment.tokens.len(), segment.link)).collect();
+        let links = [("pytest", 1, Link::And), ("tail", 1, Link::Pipe), ("true", 1, Link::Or), ("ls", 1, Link::Then)];
+        assert_eq!(found[1..], links);
     }
 
     #[test]

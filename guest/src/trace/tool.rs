@@ -11,10 +11,15 @@ const EDITS: &[&str] = &["edit", "write", "patch", "replace", "insert"];
 /// Words that hold one of `EDITS` by accident.
 const NOT_EDITS: &[&str] = &["stdin", "credit", "dispatch"];
 
+/// Without one of these, what an MCP tool writes or executes is a row, a ticket or a page.
+const ON_THIS_MACHINE: &[&str] = &["file", "symbol", "patch", "bash", "shell", "terminal", "command"];
+
 pub fn guess(name: &str) -> ToolKind {
     let name = name.to_lowercase();
     if name == "pawl" {
         ToolKind::Own
+    } else if name.starts_with("mcp__") && !contains_any(&name, ON_THIS_MACHINE) {
+        ToolKind::Other
     } else if contains_any(&name, NOTES) {
         ToolKind::Note
     } else if contains_any(&name, WAITS) {

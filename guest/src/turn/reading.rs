@@ -112,6 +112,9 @@ fn observe(outcome: &mut Outcome, tests_pass: &mut bool, call: &Call) {
     if call.is_edit() && !call.failed {
         (outcome.edited, outcome.verified, *tests_pass) = (true, false, false);
     }
+    if call.is_unsure {
+        return;
+    }
     if call.is_check() {
         outcome.last_check = Some(call.passed);
     }

@@ -1,5 +1,10 @@
 //! Finds the error in a call's output, and names it so that it is known again.
 
+mod cause;
+mod kind;
+
+pub use self::cause::Cause;
+pub use self::kind::{Kind, unquoted};
 use crate::base::pattern::*;
 use crate::base::text::{self, among, base_name, contains_any, starts_with_any};
 
@@ -11,15 +16,6 @@ enum Tier {
     Exception,
 }
 
-/// One way to look an error up.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Signature {
-    pub key: String,
-    /// The line that it was made from.
-    pub line: String,
-    /// A linter's code with the offending name left out. Only rejected edits are filed under it.
-    pub is_family: bool,
-}
 
 /// A line without what harnesses and loggers put in front: an exit status, a time stamp, a bullet.
 fn bare(raw: &str) -> &str {
@@ -34,6 +30,8 @@ fn bare(raw: &str) -> &str {
     while let Some((_, rest)) = line.split_once(' ').filter(|(word, _)| is_stamp(word)) {
         line = rest.trim_start();
     }
+    // TAP makes a comment of what a test file prints.
+    line = line.strip_prefix("# ").filter(|rest| rest.contains("Error")).unwrap_or(line);
     ["<tool_use_error>", "E  ", "- ", "× ", "> "]
         .iter()
         .fold(line, |line, prefix| line.strip_prefix(prefix).unwrap_or(line).trim())
@@ -62,6 +60,7 @@ fn error_lines(output: &str) -> impl Iterator<Item = (Tier, &str)> {
             // Gradle gives the cause under the task's name.
             _ if before.starts_with("Execution failed for task") && raw.starts_with("> ") => Tier::Sure,
             _ if DIAGNOSTIC.is_match(line) || INDENTED_ERROR.is_match(line) => Tier::Sure,
+            _ if SHELL_VOICE.is_match(line) && !line.contains("warning") => Tier::Sure,
             _ if is_listing(raw, line) || line.starts_with("SKIPPED") => return None,
             _ if SURE_ERROR.is_match(line) => Tier::Sure,
             _ if LIKELY_ERROR.is_match(line) && !is_advice() => Tier::Likely,
@@ -118,49 +117,16 @@ fn normalise(line: &str, keep_file_name: bool) -> String {
     text::head(&parts.join(" "), 160).to_owned()
 }
 
-/// The ways to look up an output's error, best first. There are none if it says nothing specific.
-pub fn signatures(output: &str) -> Vec<Signature> {
-    let is_specific = |line: &str| !GENERIC_ERROR.is_match(line) && (line.contains(' ') || !line.is_ascii());
-    let found: Vec<_> = error_lines(output).filter(|(_, line)| is_specific(line)).collect();
-    let Some(top) = found.iter().map(|(tier, _)| *tier).max() else { return Vec::new() };
-    if top == Tier::Likely && FAILING_RUN.is_match(output) && !output.contains("usage: ") {
-        // The chatter of a failing test.
-        return Vec::new();
-    }
-    let mut lines: Vec<&str> = found.into_iter().filter(|(tier, _)| *tier == top).map(|(_, line)| line).collect();
-    if top == Tier::Exception {
-        lines.reverse();
-    }
-    let first = lines[0];
-    // A missing file gets its own fix first, and only then that of any missing file: usually a wrong folder.
-    let by_name = MISSING_FILE.is_match(first).then(|| (normalise(first, true), first));
-    let mut signatures: Vec<Signature> = Vec::new();
-    for (key, line) in by_name.into_iter().chain(lines.iter().take(32).map(|line| (normalise(line, false), *line))) {
-        if signatures.len() < 4 && signatures.iter().all(|known| known.key != key) {
-            signatures.push(Signature { key, line: line.to_owned(), is_family: false });
-        }
-    }
-    if first.get(1..4).is_some_and(|code| code.bytes().all(|byte| byte.is_ascii_digit())) && first.ends_with('\'') {
-        let key = format!("~{}", first.split('\'').next().unwrap_or_default().to_lowercase());
-        signatures.push(Signature { key, line: first.to_owned(), is_family: true });
-    }
-    signatures
-}
 
-/// A line that tells a person what went wrong, specific or not.
+/// A line that tells a person what went wrong, for a failure that has no specific cause.
 pub fn headline(output: &str) -> String {
-    let fallback = || {
-        error_lines(output)
-            .map(|(_, line)| line)
-            .next()
-            .or_else(|| output.lines().map(bare).rfind(|line| !line.is_empty()))
-    };
-    signatures(output)
-        .into_iter()
-        .next()
-        .map(|signature| signature.line)
-        .or_else(|| fallback().map(str::to_owned))
-        .unwrap_or_default()
+    let lines = || output.lines().map(bare).filter(|line| !line.is_empty());
+    let line = (lines().find(|line| FAILED_ASSERTION.is_match(line)))
+        .or_else(|| lines().find(|line| TEST_FAILED.is_match(line)))
+        .or_else(|| error_lines(output).find(|(tier, _)| *tier > Tier::Likely).map(|(_, line)| line))
+        .or_else(|| lines().find(|line| FAILING_RUN.is_match(line)))
+        .or_else(|| lines().next_back().filter(|_| lines().count() <= 3));
+    line.unwrap_or_default().to_owned()
 }
 
 /// The words of an error that say what it is about, rather than that it is an error.
@@ -178,7 +144,7 @@ mod tests {
     use super::*;
 
     fn keys(output: &str) -> Vec<String> {
-        signatures(output).into_iter().map(|signature| signature.key).collect()
+        Cause::of_output(output).map(|cause| cause.keys).unwrap_or_default()
     }
 
     const DISTINCT: &[&str] = &[

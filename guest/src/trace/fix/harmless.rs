@@ -1,0 +1,84 @@
+//! The commands that may be recommended. Whatever is not listed here is withheld.
+
+use crate::base::text::{self, among, base_name, contains_any, starts_with_any};
+use crate::trace::failure::unquoted;
+use crate::trace::shell::{INTERPRETERS, Purpose, Segment};
+
+/// Programs that only look, unless they are told to write.
+const LOOKING: &str = "ls cat head tail grep egrep ggrep rg ag find fd echo printf pwd which where command sed gsed awk \
+    wc file stat sleep type tree printenv ps diff lsof ss netstat nl od xxd hexdump sort uniq cut tr jq yq du df date \
+    true test [ less dir findstr get-content get-childitem select-string select-object";
+const GIT_LOOKING: &str = "status log diff show blame grep ls-files ls-remote rev-parse describe";
+const GH_LOOKING: &str = "view list diff status checks";
+const GIT_FETCHING: &str = "fetch pull submodule lfs";
+/// Programs that change only the shell, or make something new.
+const PREPARING: &str = "cd pushd set-location export unset source . mkdir touch venv virtualenv nvm protoc configure";
+pub const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun deno corepack pip pipx uv poetry pdm pipenv conda mamba micromamba pixi \
+    cargo rustup go bundle gem composer mvn mvnw gradle gradlew dotnet nuget mix swift pod flutter dart cabal stack \
+    conan vcpkg cmake meson make just task rake rails brew apt apt-get apk dnf yum winget choco scoop mise asdf fnm \
+    rbenv pyenv sdk playwright prisma buf sqlc alembic artisan terraform pre-commit direnv";
+const PROVIDING: &str = "install i ci add require sync tidy get download fetch restore vendor venv use init generate gen \
+    codegen build compile configure setup prepare bootstrap migrate dump-autoload trust allow enable";
+const SERVICES: &str = "docker podman docker-compose brew systemctl service pg_ctl colima";
+/// Words that make any command unfit, wherever they stand in it.
+const DESTRUCTIVE: &str = "drop dropdb delete destroy reset purge prune wipe flush flushall flushdb truncate kill down rm \
+    remove uninstall erase nuke fresh rollback downgrade deploy publish release prod production";
+/// Folders that tools make again by themselves.
+const CACHES: &str = "node_modules __pycache__ .cache .pytest_cache .mypy_cache .ruff_cache .parcel-cache .turbo .next \
+    .gradle .eslintcache CMakeCache.txt";
+
+pub fn operands(segment: &Segment) -> Vec<&str> {
+    segment.program().1.iter().map(|token| unquoted(token)).filter(|token| !token.starts_with('-')).collect()
+}
+
+pub fn is_destructive(words: &str) -> bool {
+    words.to_lowercase().split(|c: char| !c.is_alphanumeric()).any(|word| among(word, DESTRUCTIVE))
+}
+
+pub fn only_looks(segment: &Segment) -> bool {
+    let (program, arguments) = segment.program();
+    let acts = arguments.iter().any(|token| among(token, "-delete -exec -execdir -x --exec"));
+    let reads_history = program == "git" && operands(segment).iter().take(2).any(|verb| among(verb, GIT_LOOKING));
+    let reads_forge = program == "gh" && operands(segment).iter().take(2).any(|verb| among(verb, GH_LOOKING));
+    let asks_help = arguments.iter().any(|token| among(token, "--help --version"));
+    segment.purpose != Purpose::Write && !acts && (among(&program, LOOKING) || reads_history || reads_forge || asks_help)
+}
+
+/// A lock that a dead process left, or a cache. `Cargo.lock` and its like are neither.
+fn is_leftover(path: &str) -> bool {
+    let is_inside = !starts_with_any(path, &["/", "~", "$"]) && !path.contains("..");
+    let is_stale_lock = path.ends_with(".pid") || (path.contains(".git/") && path.ends_with(".lock"));
+    is_stale_lock || (is_inside && among(base_name(path), CACHES))
+}
+
+/// Whether a command may be recommended as a step to take.
+pub fn is_harmless(segment: &Segment) -> bool {
+    let (program, arguments) = segment.program();
+    let (program, operands) = (program.as_str(), operands(segment));
+    let line = segment.text();
+    if among(program, "rm remove-item") {
+        return !operands.is_empty() && operands.iter().all(|path| is_leftover(path));
+    }
+    if only_looks(segment) {
+        return !contains_any(&line, &["$(", "`"]) && segment.target().is_none();
+    }
+    if is_destructive(&line) || segment.target().is_some() {
+        return false;
+    }
+    let has_verb =
+        |verbs: &str| operands.iter().take(2).flat_map(|operand| text::words(operand)).any(|word| among(word, verbs));
+    let is_inline = arguments.iter().any(|token| among(token, "-c -e -") || token.starts_with("<<"));
+    match program {
+        "chmod" => operands.first().is_some_and(|mode| among(mode, "+x u+x 755")),
+        "cp" | "copy" => operands.first().is_some_and(|from| contains_any(from, &["example", "sample", ".dist"])),
+        "git" => has_verb(GIT_FETCHING),
+        "alembic" => has_verb("upgrade"),
+        // Only variables.
+        "" => true,
+        _ if among(program, INTERPRETERS) && is_inline => false,
+        _ if among(program, SERVICES) && has_verb("up start") => true,
+        _ if among(program, PACKAGE_MANAGERS) && (operands.is_empty() || has_verb(PROVIDING)) => true,
+        _ if among(program, INTERPRETERS) && has_verb(PROVIDING) => true,
+        _ => among(program, PREPARING) || segment.purpose == Purpose::Suite || segment.is_project_tool(),
+    }
+}

@@ -1,0 +1,79 @@
+//! What an agent did between a failed call and the same call working.
+
+use super::harmless;
+use crate::base::text::{self, among, contains_any};
+use crate::trace::call::Call;
+use crate::trace::failure::{self, Cause, Kind};
+use crate::trace::files::{self, Touch};
+use crate::trace::shell::{Purpose, Segment};
+
+/// The words that say what an error is about.
+pub struct Subject(Vec<String>);
+
+impl Subject {
+    pub fn of(line: &str, about: Option<&str>) -> Self {
+        let named = about.map(|about| text::base_name(about).to_lowercase());
+        Self(failure::subject(line).into_iter().chain(named).collect())
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        text::words(&text.to_lowercase()).any(|word| self.0.iter().any(|own| own == word))
+    }
+}
+
+/// Whether a command of this sort could do anything about an error of this kind.
+fn could_mend(kind: Kind, segment: &Segment) -> bool {
+    match segment.program().0.as_str() {
+        "cd" | "pushd" => matches!(kind, Kind::Path | Kind::Usage | Kind::Module | Kind::Environment | Kind::Other),
+        "git" => kind == Kind::State || segment.tokens.iter().any(|token| among(token, "submodule lfs")),
+        // These make one thing, which the error would name.
+        "mkdir" | "touch" | "chmod" | "mv" => false,
+        _ => !matches!(kind, Kind::Slip | Kind::Glob | Kind::State | Kind::Denied),
+    }
+}
+
+/// The commands that prepared for the call that worked, and whether they name what the error does.
+pub fn preparations<'a>(cause: &Cause, done: &[&'a Segment], has_edits: bool) -> (Vec<&'a Segment>, bool) {
+    let subject = Subject::of(&cause.line, cause.about.as_deref());
+    let prepares = |segment: &&Segment| segment.purpose == Purpose::Setup || segment.is_project_tool() || segment.first() == "cd";
+    let mut steps: Vec<&Segment> = done.iter().copied().filter(prepares).collect();
+    if steps.is_empty() && !has_edits {
+        let acts = |segment: &&Segment| !harmless::only_looks(segment) && segment.purpose != Purpose::Suite;
+        steps = done.iter().copied().filter(acts).collect();
+    }
+    let names = |segment: &&Segment| !among(segment.first(), "cd git") && subject.is_in(&segment.tokens[1..].join(" "));
+    let is_named = steps.iter().any(names);
+    // Beside edits, only a generator is a likelier cause than they are.
+    let is_generator = |segment: &Segment| segment.is_project_tool() || contains_any(&segment.text(), &["gen", "migrate"]);
+    steps.retain(|segment| match is_named {
+        true => names(segment),
+        false => could_mend(cause.kind, segment) && (!has_edits || (cause.kind != Kind::Code && is_generator(segment))),
+    });
+    steps.dedup_by(|a, b| a.tokens == b.tokens);
+    text::keep_last(&mut steps, 2);
+    (steps, is_named)
+}
+
+pub fn edited_paths(edits: &[&Call]) -> Vec<String> {
+    let mut paths: Vec<String> = Vec::new();
+    for (touch, path) in edits.iter().flat_map(|edit| files::touches(edit)) {
+        if matches!(touch, Touch::Edit | Touch::Create) {
+            text::push_new(&mut paths, text::last_parts(path.trim_matches('/'), 3).to_owned(), usize::MAX);
+        }
+    }
+    text::keep_last(&mut paths, 2);
+    paths
+}
+
+/// A new line of the edits that speaks of what the error does.
+pub fn added_line(edits: &[&Call], subject: &Subject, earlier: &[Call]) -> Option<String> {
+    let is_new = |line: &&str| {
+        line.len() < 100
+            && !contains_any(line, &["<<", "print", "#", "//"])
+            && !earlier.iter().any(|call| call.input.contains(line))
+    };
+    let new_texts = edits.iter().filter_map(|edit| {
+        ["new_string", "new", "newText", "new_str", "content"].iter().find_map(|name| edit.argument(name))
+    });
+    new_texts.flat_map(str::lines).map(str::trim).filter(|line| subject.is_in(line)).find(is_new).map(str::to_owned)
+}
