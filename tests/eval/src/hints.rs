@@ -1,4 +1,6 @@
 //! Goes through the runs in order, asking for a fix at each failed call, and compares it with what the agent did next.
+//!
+//! None of these figures is guarded: they all rise with the number of hints, wrong ones included.
 
 use std::collections::HashSet;
 
@@ -8,7 +10,7 @@ use pawl_host::store::MemoryStore;
 use pawl_host::{Pawl, Query, Runtime, Step};
 use regex::Regex;
 
-use crate::figures::{Better, Figures, share};
+use crate::figures::{Figures, share};
 use crate::recall::Workspace;
 use crate::yardstick::Yardstick;
 
@@ -78,7 +80,6 @@ pub fn measure(runtime: &Runtime, yardstick: &Yardstick, workspaces: &[Workspace
     }
     let mut figures = Figures::default();
     figures.table("The runs replayed in order, each knowing only earlier tasks", &["Failed calls", "Count", "Share"]);
-    figures.check("Failed calls shown a matching fix", share(tally.matched, tally.failed), Better::Higher);
     for (name, count) in [
         ("All", tally.failed),
         ("Shown a fix", tally.shown),

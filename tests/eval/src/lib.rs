@@ -1,8 +1,10 @@
 //! Reads the corpora, for the evaluation and the benchmarks. Their READMEs give the formats.
 
+pub mod histories;
+
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use pawl_host::{Channel, Options, Project, Runtime, Step, Turn};
@@ -87,8 +89,7 @@ pub fn read_file<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
         .collect()
 }
 
-/// The records of a folder's gzipped files, in the order of their names.
-pub fn read_folder<T: DeserializeOwned>(folder: &Path) -> Result<Vec<T>> {
+fn gzipped_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths: Vec<_> = fs::read_dir(folder)
         .with_context(|| folder.display().to_string())?
         .flatten()
@@ -96,6 +97,12 @@ pub fn read_folder<T: DeserializeOwned>(folder: &Path) -> Result<Vec<T>> {
         .collect();
     paths.retain(|path| path.extension().is_some_and(|ending| ending == "gz"));
     paths.sort();
+    Ok(paths)
+}
+
+/// The records of a folder's gzipped files, in the order of their names.
+pub fn read_folder<T: DeserializeOwned>(folder: &Path) -> Result<Vec<T>> {
+    let paths = gzipped_files(folder)?;
     Ok(paths.iter().map(|path| read_file(path)).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 

@@ -1,12 +1,17 @@
 //! `./x eval`: runs the corpora through the built component, and prints the figures beside the baselines.
 //!
-//! Usage: `pawl-eval CORPUS [--record | --fit | --samples]`. The flags write the figures as the new record,
-//! print the estimate's weights, or print the texts that would have been injected.
+//! Usage: `pawl-eval CORPUS [FLAG]`.
+//!
+//! - `--record` writes the figures as the new record.
+//! - `--fit` prints the estimate's weights.
+//! - `--samples` prints the texts that would have been injected in the benchmark runs.
+//! - `--histories [--told FOLDER]` measures only the real histories, and can keep all that pawl said in them.
 
 mod estimate;
 mod figures;
 mod guard;
 mod hints;
+mod real_work;
 mod recall;
 mod yardstick;
 
@@ -16,20 +21,28 @@ use anyhow::{Result, anyhow, bail};
 use pawl_eval::{Run, read_folder};
 use yardstick::Yardstick;
 
+const USAGE: &str = "usage: pawl-eval CORPUS [--record | --fit | --samples | --histories [--told FOLDER]]";
+
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let (corpus, flag) = match &arguments[..] {
-        [corpus] => (Path::new(corpus), ""),
-        [corpus, flag] if ["--record", "--fit", "--samples"].contains(&flag.as_str()) => {
-            (Path::new(corpus), flag.as_str())
-        }
-        _ => bail!("usage: pawl-eval CORPUS [--record | --fit | --samples]"),
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let (corpus, flag, told_folder) = match arguments[..] {
+        [corpus] => (Path::new(corpus), "", None),
+        [corpus, flag @ ("--record" | "--fit" | "--samples" | "--histories")] => (Path::new(corpus), flag, None),
+        [corpus, flag @ "--histories", "--told", folder] => (Path::new(corpus), flag, Some(Path::new(folder))),
+        _ => bail!("{USAGE}"),
     };
     if !corpus.is_dir() {
         println!("Skipped: there is no corpus in {}. `./x eval FOLDER` names another.", corpus.display());
         return Ok(());
     }
-    let (runtime, runs) = (pawl_eval::runtime()?, read_folder::<Run>(&corpus.join("turns"))?);
+    let runtime = pawl_eval::runtime()?;
+    if flag == "--histories" {
+        let figures = real_work::measure(&runtime, corpus, told_folder)?;
+        print!("{}", figures.text);
+        return figures.compare();
+    }
+    let runs = read_folder::<Run>(&corpus.join("turns"))?;
     let yardstick = Yardstick::read(&corpus.join("turns/README.md"))?;
     let workspaces = recall::learn(&runtime, &runs)?;
     let rows = estimate::rows(&workspaces);
@@ -49,6 +62,7 @@ fn main() -> Result<()> {
     let figures =
         guard.map_err(|_| anyhow!("the guard's measurement panicked"))??.join(recall?.0).join(estimate::measure(&rows));
     let figures = figures.join(hints::measure(&runtime, &yardstick, &workspaces)?);
+    let figures = figures.join(real_work::measure(&runtime, corpus, None)?);
     print!("{}", figures.text);
     if flag == "--record" { figures.record() } else { figures.compare() }
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use pawl_eval::{NOW, Run, project};
+use pawl_host::protocol::session::{Effect, Slot};
 use pawl_host::store::{self, MemoryStore};
 use pawl_host::{Evaluation, Pawl, Query, Runtime};
 use serde_json::{Value, json};
@@ -60,11 +61,23 @@ struct Tally<'a> {
     ranks: BTreeMap<&'a str, Vec<Option<usize>>>,
     /// For each of those that got something: whether a relevant run was in it.
     served: Vec<bool>,
-    /// For each failed call: whether it got a hint.
-    fixed_before: Vec<bool>,
+    /// How many of the queries with a relevant run got a recall as a session's first prompt.
+    served_in_session: usize,
+    /// For each failed call whose error no other task met: whether it got a hint.
     never_seen: Vec<bool>,
     /// Injected texts, for a person to read.
     samples: Vec<String>,
+}
+
+/// Whether a new session gets a recall for this prompt. Sessions have a gate that `select-experiences` lacks.
+fn is_served_in_session(pawl: &mut Pawl, prompt: &str) -> Result<bool> {
+    let mut event = json!({ "type": "start", "harness": "eval", "session": "new", "project": project() });
+    pawl.handle(&event.to_string(), NOW)?;
+    event["type"] = json!("prompt");
+    event["turn"] = json!("query");
+    event["text"] = json!(prompt);
+    let effects: Vec<Effect> = serde_json::from_str(&pawl.handle(&event.to_string(), NOW)?)?;
+    Ok(effects.iter().any(|effect| matches!(effect, Effect::Inject { slot: Slot::Recall, .. })))
 }
 
 fn ask_each_task<'a>(
@@ -115,20 +128,20 @@ fn ask_each_task<'a>(
             .filter(|&&at| runs[at].task_id == query.task_id)
             .flat_map(|&at| failures[at].iter().map(move |failure| (at, failure)))
         {
-            let seen: Vec<_> = others
-                .iter()
-                .flat_map(|&other| &failures[other])
-                .filter(|other| other.signature == failure.signature)
-                .collect();
+            let is_seen =
+                others.iter().flat_map(|&other| &failures[other]).any(|other| other.signature == failure.signature);
             let hint = pawl.select_experiences(
                 &Query { limit: Some(1), ..Query::error(project(), &runs[at].steps[failure.step].output) },
                 NOW,
             )?;
-            tally.never_seen.extend(seen.is_empty().then_some(!hint.items.is_empty()));
-            tally.fixed_before.extend(
-                (failure.is_specific && seen.iter().any(|other| other.is_fixed)).then_some(!hint.items.is_empty()),
-            );
+            if !is_seen {
+                tally.never_seen.push(!hint.items.is_empty());
+            }
             tally.samples.extend(Some(hint.text).filter(|text| !text.is_empty() && !tally.samples.contains(text)));
+        }
+        // Last, since a session writes to the store.
+        if !relevant.is_empty() {
+            tally.served_in_session += usize::from(is_served_in_session(&mut pawl, &query.task)?);
         }
     }
     Ok(())
@@ -191,9 +204,9 @@ pub fn measure(runtime: &Runtime, yardstick: &Yardstick, workspaces: &[Workspace
         ("Prompts with a relevant run that get something", tally.served.len(), queries, Better::Higher),
         ("Of those, with a relevant run among the items", yes(&tally.served), tally.served.len(), Better::Higher),
         (
-            "Specific errors already fixed in the project that get a fix",
-            yes(&tally.fixed_before),
-            tally.fixed_before.len(),
+            "Prompts with a relevant run that get something in a session",
+            tally.served_in_session,
+            queries,
             Better::Higher,
         ),
         ("Errors never seen that get a hint", yes(&tally.never_seen), tally.never_seen.len(), Better::Lower),

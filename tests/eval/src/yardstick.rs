@@ -16,8 +16,6 @@ pub struct Yardstick {
 pub struct Failure {
     pub step: usize,
     pub signature: String,
-    pub is_specific: bool,
-    pub is_fixed: bool,
 }
 
 impl Yardstick {
@@ -83,15 +81,7 @@ impl Yardstick {
     }
 
     pub fn failures(&self, steps: &[Step]) -> Vec<Failure> {
-        let failure = |(at, step): (usize, &Step)| {
-            let signature = self.signature(&step.output)?;
-            Some(Failure {
-                step: at,
-                is_specific: !self.is("GENERIC", &signature),
-                is_fixed: self.fixed_at(steps, at).is_some(),
-                signature,
-            })
-        };
+        let failure = |(at, step): (usize, &Step)| Some(Failure { step: at, signature: self.signature(&step.output)? });
         steps.iter().enumerate().filter(|(_, step)| self.has_failed(step)).filter_map(failure).collect()
     }
 }
