@@ -25,7 +25,7 @@ use crate::output::{self, say};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "A FILE holds JSON Lines of {id, workspace, task, steps: [{tool, input, ok, output}], final, end}, or a harness's log.\nIt may be gzipped, a folder, or - for standard input. Learning a turn again changes nothing."
+    after_help = "A FILE holds JSON Lines of {id, workspace, task, steps: [{tool, input, ok, output}], final, end}, or a harness's log.\nA turn may also have session, harness and at (Unix milliseconds).\nA FILE may be gzipped, a folder, or - for standard input. Learning a turn again changes nothing."
 )]
 pub struct Args {
     /// What to learn from
@@ -230,10 +230,14 @@ impl Learner<'_> {
         };
         let (answer, end) =
             (records::optional(&mut record, "final")?.unwrap_or_default(), records::optional(&mut record, "end")?);
-        let details = Some(
-            json!(TurnDetails { jobs: self.has_backend || self.args.reflect, ..TurnDetails::default() }).to_string(),
-        );
-        self.learn(&Turn { id, project, task, steps, answer, end, details })
+        let details = TurnDetails {
+            at: records::optional(&mut record, "at")?,
+            harness: records::optional(&mut record, "harness")?,
+            session: records::optional(&mut record, "session")?,
+            jobs: self.has_backend || self.args.reflect,
+            ..TurnDetails::default()
+        };
+        self.learn(&Turn { id, project, task, steps, answer, end, details: Some(json!(details).to_string()) })
     }
 
     fn learn(&mut self, turn: &Turn) -> Result<()> {
