@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { claudeCode, codex } from "./support/harnesses.mjs";
 import { call, customCall, pause, reasoning, startModel, text } from "./support/model.mjs";
 import { built, eventually, jsonLines, sandbox } from "./support/sandbox.mjs";
+import { assertPitfallIsBriefed } from "./support/scenes.mjs";
 
 const TASK = "Which port does the lantern service use?";
 const CLAUDE_FLAGS = ["-p", "--verbose", "--output-format", "stream-json", "--permission-mode", "dontAsk", "--allowedTools", "Bash,Agent"];
@@ -166,5 +167,12 @@ for (const kind of [CLAUDE_CODE, CODEX]) {
     await run.done;
     assert.equal((await json(box, "stats"))[0].verdicts.fail, 1);
     await assertCountedOnce(box, 1);
+  });
+}
+
+for (const kind of [CLAUDE_CODE, CODEX]) {
+  test(`in ${kind.title}, a pitfall met in two sessions is in the third's first request`, async (t) => {
+    const agent = await installed(t, project(t), kind);
+    await assertPitfallIsBriefed(agent.model, agent);
   });
 }

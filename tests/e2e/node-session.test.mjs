@@ -1,7 +1,7 @@
 // The session that the pi and DSH plugins share.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { enterSandbox, importPacked } from "./support/package.mjs";
@@ -35,6 +35,31 @@ test("a library file past the limit is named and never written over, and the ses
   assert.deepEqual(box.faults(), [message]);
   await assert.rejects(page.command({ op: "skills.note", text: "Prefers tabs" }), { message });
   assert.ok(readFileSync(profile, "utf8") === long);
+});
+
+test("the brief leaves out a deleted file, and a command that the instructions name", async (t) => {
+  const box = enterSandbox(t);
+  box.write(join(box.pawlHome, "backend.json"), JSON.stringify({ kind: "none" }));
+  const files = ["src/totals.js", "src/coupons.js"].map((file) => box.write(file, ""));
+  function inNewSession(name, action) {
+    return inSession(box, action, { instructions: [["AGENTS.md"]] }, name);
+  }
+  for (const name of ["first", "second", "third"]) {
+    await inNewSession(name, (session) => {
+      const call = (tool, input, output) => session.report({ type: "tool-result", tool, input: JSON.stringify(input), ok: true, output });
+      session.report({ type: "prompt", turn: name, text: "Fix the rounding of discount codes in the checkout total" });
+      for (const path of files) call("edit", { path }, "Updated.");
+      call("bash", { command: "npm test" }, "12 passing");
+      session.report({ type: "turn-end", end: "completed", answer: "Discounts are now rounded once." });
+    });
+  }
+  const mentions = (name) =>
+    inNewSession(name, ({ profile }) => ["src/totals.js", "src/coupons.js", "npm test"].filter((part) => profile.includes(part)));
+  assert.deepEqual(await mentions("before"), ["src/totals.js", "src/coupons.js", "npm test"]);
+  rmSync(files[1]);
+  box.write("AGENTS.md", "Run `npm test` before you finish.\n");
+  assert.deepEqual(await mentions("after"), ["src/totals.js"]);
+  assert.deepEqual(box.faults(), []);
 });
 
 test("the page's console adds up the counts of a command's batches", async (t) => {

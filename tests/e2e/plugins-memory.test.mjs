@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { call, httpError, pause, text } from "./support/model.mjs";
 import { install, setUp } from "./support/package.mjs";
 import { eventually, jsonLines } from "./support/sandbox.mjs";
-import { addReport, assertAnswered, ERROR, FAILING, failThenFix, injected, TASK } from "./support/scenes.mjs";
+import { addReport, assertAnswered, assertPitfallIsBriefed, ERROR, FAILING, failThenFix, injected, TASK } from "./support/scenes.mjs";
 
 const LESSON = "Set LEDGER_REGION before running report.sh, or it stops at once.";
 
@@ -33,6 +33,12 @@ for (const [name, other] of [
         assert.equal(after.length, 1);
         assert.match(after[0], /This error was met before.*LEDGER_REGION=north/s);
       }
+      assert.deepEqual(box.faults(), []);
+    });
+
+    test("a pitfall met in two sessions is in the third's first request", async (t) => {
+      const { box, model, agent } = await setUp(t, name);
+      await assertPitfallIsBriefed(model, agent);
       assert.deepEqual(box.faults(), []);
     });
 

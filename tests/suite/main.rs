@@ -12,6 +12,7 @@ mod jobs;
 mod memory;
 mod moving;
 mod privacy;
+mod project_files;
 mod release;
 mod session;
 mod sharing;

@@ -9,13 +9,13 @@ use pawl_machine::home::Home;
 use pawl_protocol::ToolKind;
 use serde_json::Value;
 
-use crate::Tools;
 use crate::hooks::Hooks;
 use crate::launch::Proxied;
 use crate::logs::{Claim, Reader};
 use crate::setup::findings::Findings;
 use crate::setup::settings::Settings;
 use crate::setup::{Change, Installer};
+use crate::{Instructions, Tools};
 
 /// What is only data.
 pub struct Facts {
@@ -33,6 +33,7 @@ pub struct Facts {
     /// None if pawl edits no file of its.
     pub settings_file: Option<&'static str>,
     pub skill_folder: SkillFolder,
+    pub instructions: Instructions,
     pub tools: Tools,
     /// What the user does after `pawl install`.
     pub next_step: &'static str,

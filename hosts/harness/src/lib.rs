@@ -8,6 +8,7 @@ pub mod pi;
 
 mod harness;
 pub mod hooks;
+mod instructions;
 pub mod launch;
 pub mod logs;
 pub mod model;
@@ -16,4 +17,5 @@ pub mod setup;
 mod tools;
 
 pub use harness::{Facts, Harness, SkillFolder};
+pub use instructions::Instructions;
 pub use tools::Tools;

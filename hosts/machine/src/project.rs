@@ -2,7 +2,8 @@
 //! itself, since starting git would cost a hook more than all its other work.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
 use pawl_protocol::Project;
@@ -38,6 +39,27 @@ pub fn of_folder(folder: &Path) -> Project {
         remote: config_value(&config, "remote \"origin\"]", "url")
             .or_else(|| config_value(&config, "remote \"", "url")),
     }
+}
+
+/// Those of a project's files that are known to be gone. A root that shows nothing, such as a volume that is not
+/// mounted, tells nothing.
+pub fn gone_files(root: &Path, files: &[String]) -> Vec<String> {
+    let mut gone: Vec<String> = files.iter().filter(|file| is_gone(root, Path::new(file))).cloned().collect();
+    if !gone.is_empty() && !has_visible_entry(root) {
+        gone.clear();
+    }
+    gone
+}
+
+fn is_gone(root: &Path, file: &Path) -> bool {
+    let is_inside = file.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    let is_missing = |error: std::io::Error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
+    is_inside && root.join(file).metadata().is_err_and(is_missing)
+}
+
+fn has_visible_entry(folder: &Path) -> bool {
+    let Ok(entries) = fs::read_dir(folder) else { return false };
+    entries.flatten().any(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
 }
 
 fn resolved(path: &Path) -> PathBuf {

@@ -12,7 +12,7 @@ use pawl_machine::environment::now;
 use pawl_machine::home::Home;
 use pawl_machine::project;
 use pawl_protocol::console::{Operation, answer, query};
-use pawl_protocol::session::{self, Caller, Effect, EventKind};
+use pawl_protocol::session::{self, Caller, Effect, EventKind, Slot};
 use serde_json::json;
 
 use self::ending::Cursor;
@@ -33,10 +33,6 @@ pub struct Hook<'a> {
 
 fn is_locked(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(pawl_host::Error::Store(StoreError::Busy)))
-}
-
-fn start_event(has_profile: bool) -> EventKind {
-    EventKind::Start { version: Some(env!("CARGO_PKG_VERSION").to_owned()), has_profile }
 }
 
 impl<'a> Hook<'a> {
@@ -64,7 +60,7 @@ impl<'a> Hook<'a> {
     pub fn handle(&mut self) -> Result<()> {
         match &self.call.event {
             Event::SessionStart { is_resumed } => self.start(*is_resumed),
-            Event::SubagentStart => self.send(start_event(false), None),
+            Event::SubagentStart => self.send(self.start_event(false), None),
             Event::Compaction => self.send(EventKind::Compaction {}, None),
             Event::Prompt { text: None } => Ok(()),
             Event::Prompt { text: Some(text) } => self.prompt(text),
@@ -91,10 +87,39 @@ impl<'a> Hook<'a> {
     }
 
     fn send(&mut self, kind: EventKind, cursor: Option<Cursor>) -> Result<()> {
+        for effect in self.effects_of(kind, cursor)? {
+            let Some(gone) = self.files_gone(&effect) else {
+                self.effects.push(effect);
+                continue;
+            };
+            match self.effects_of(gone, None) {
+                Ok(effects) => self.effects.extend(effects),
+                Err(error) => self.record_fault(&error),
+            }
+        }
+        Ok(())
+    }
+
+    fn effects_of(&mut self, kind: EventKind, cursor: Option<Cursor>) -> Result<Vec<Effect>> {
         let cursor = cursor.map(|cursor| json!(cursor));
         let event = session::Event { jobs: self.has_model, cursor, ..session::Event::new(self.caller.clone(), kind) };
-        self.effects.extend(self.client.handle(&event)?);
-        Ok(())
+        self.client.handle(&event)
+    }
+
+    fn root(&self) -> Option<&Path> {
+        self.caller.project.as_ref()?.folder.as_deref().map(Path::new)
+    }
+
+    /// The event whose effects replace this one, if it points to files that are gone.
+    fn files_gone(&self, effect: &Effect) -> Option<EventKind> {
+        let Effect::Inject { slot: slot @ (Slot::Profile | Slot::Recall), files, .. } = effect else { return None };
+        let files = project::gone_files(self.root()?, files);
+        (!files.is_empty()).then_some(EventKind::FilesGone { slot: *slot, files })
+    }
+
+    fn start_event(&self, has_profile: bool) -> EventKind {
+        let instructions = self.root().and_then(|root| self.harness.facts().instructions.read(root));
+        EventKind::Start { version: Some(env!("CARGO_PKG_VERSION").to_owned()), has_profile, instructions }
     }
 
     fn status(&mut self) -> Result<answer::SessionStatus> {
@@ -117,7 +142,7 @@ impl<'a> Hook<'a> {
         let is_known = is_resumed && self.status()?.cursor.is_some();
         // What a session did before pawl met it is learned only when the user asks, with `pawl learn`.
         let cursor = (!is_known).then(|| if is_resumed { Cursor::at_end(self.call) } else { Cursor::default() });
-        self.send(start_event(is_known), cursor)
+        self.send(self.start_event(is_known), cursor)
     }
 
     fn prompt(&mut self, text: &str) -> Result<()> {

@@ -17,7 +17,7 @@ use crate::logs::json::has_any;
 use crate::logs::{Claim, Reader};
 use crate::setup::findings::Findings;
 use crate::setup::{Change, Installer};
-use crate::{Facts, Harness, SkillFolder, Tools};
+use crate::{Facts, Harness, Instructions, SkillFolder, Tools};
 
 pub struct ClaudeCode;
 
@@ -30,6 +30,10 @@ const FACTS: Facts = Facts {
     log_folders: &["projects"],
     settings_file: Some("settings.json"),
     skill_folder: SkillFolder::Own("skills"),
+    instructions: Instructions {
+        groups: &[&["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"], &["AGENTS.md"]],
+        imports: &["AGENTS.md"],
+    },
     tools: Tools(include_str!("tools.json")),
     next_step: "Restart Claude Code. To cut looping streams too, start it with `pawl run -- claude`.",
 };

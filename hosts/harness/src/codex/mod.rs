@@ -18,7 +18,7 @@ use crate::logs::json::has_any;
 use crate::logs::{Claim, Reader};
 use crate::setup::findings::Findings;
 use crate::setup::{Change, Installer};
-use crate::{Facts, Harness, SkillFolder, Tools};
+use crate::{Facts, Harness, Instructions, SkillFolder, Tools};
 
 pub struct Codex;
 
@@ -31,6 +31,7 @@ const FACTS: Facts = Facts {
     log_folders: &["sessions", "archived_sessions"],
     settings_file: Some("hooks.json"),
     skill_folder: SkillFolder::Shared,
+    instructions: Instructions { groups: &[&["AGENTS.override.md"], &["AGENTS.md"]], imports: &[] },
     tools: Tools(include_str!("tools.json")),
     next_step: "Restart Codex, and approve pawl's hooks if it asks: until then it skips them. \
         To cut looping streams too, start it with `pawl run -- codex`.",

@@ -13,7 +13,7 @@ use crate::logs::json::has_any;
 use crate::logs::{Claim, Reader};
 use crate::setup::findings::Findings;
 use crate::setup::{Change, Installer};
-use crate::{Facts, Harness, SkillFolder, Tools};
+use crate::{Facts, Harness, Instructions, SkillFolder, Tools};
 
 pub struct Dsh;
 
@@ -26,6 +26,7 @@ const FACTS: Facts = Facts {
     log_folders: &["sessions"],
     settings_file: None,
     skill_folder: SkillFolder::Shared,
+    instructions: Instructions::IN_PLUGIN,
     tools: Tools(include_str!("tools.json")),
     next_step: "Restart DSH.",
 };

@@ -48,12 +48,14 @@ mod tests {
 
     use super::*;
 
+    fn recall(text: String) -> Effect {
+        Effect::Inject { slot: Slot::Recall, text, files: Vec::new() }
+    }
+
     #[test]
     fn long_context_fits_the_limit_and_keeps_its_wrapper() {
         let text = format!("<open>\n{}</open>", "很长的一行经验\n".repeat(2000));
-        let reply =
-            of("UserPromptSubmit", &Event::Prompt { text: None }, &[Effect::Inject { slot: Slot::Recall, text }])
-                .unwrap();
+        let reply = of("UserPromptSubmit", &Event::Prompt { text: None }, &[recall(text)]).unwrap();
         let context = reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap();
         assert!(context.len() < 9990 && context.starts_with("<open>\n") && context.ends_with("\n</open>"));
     }
@@ -61,6 +63,6 @@ mod tests {
     #[test]
     fn the_end_of_a_turn_adds_no_context() {
         let end = Event::TurnEnd { end: "completed", answer: None, log_may_lag: false };
-        assert_eq!(of("Stop", &end, &[Effect::Inject { slot: Slot::Recall, text: "more".to_owned() }]), None);
+        assert_eq!(of("Stop", &end, &[recall("more".to_owned())]), None);
     }
 }

@@ -8,6 +8,9 @@ import { askThrough } from "./model.js";
 
 export const HARNESS = "dsh";
 
+/** DSH reads all of these. */
+const INSTRUCTIONS = [["AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"]];
+
 const ENDS = ["completed", "error", "blocked", "max-tokens"];
 
 interface OpenTurn {
@@ -42,6 +45,7 @@ export class Conversation {
     this.header = header;
     this.session = new Session({ harness: HARNESS, session: root, agent: root === header.id ? undefined : header.id }, header.cwd, {
       tools: DSH_TOOLS,
+      instructions: INSTRUCTIONS,
       inject: (text) => this.#injections.push(text),
       notify,
       model: () => this.#route && askThrough(llm, header, this.#route),

@@ -35,6 +35,8 @@ export type StartEvent = EventBase & {
   type: "start";
   /** Whether the conversation already holds the profile, as after a resume where it was a message. */
   hasProfile?: boolean;
+  /** The text of the project's instruction files that the harness gives the model, such as `AGENTS.md`. The brief leaves out the commands that they name. It is not stored. */
+  instructions?: string;
   /** The host's version, for `pawl doctor`. */
   version?: string;
 };
@@ -107,6 +109,15 @@ export type CompactionEvent = EventBase & {
   type: "compaction";
 };
 
+/** Some of the `files` of an `inject` effect no longer exist. Use the effects of this event in place of that one: there is the same text without those files, or nothing. */
+export type FilesGoneEvent = EventBase & {
+  type: "files-gone";
+  /** The files that are gone, as the effect spelled them. */
+  files: string[];
+  /** The effect's slot. */
+  slot: Slot;
+};
+
 /** The turn ended, in whatever way. */
 export type TurnEndEvent = EventBase & {
   type: "turn-end";
@@ -164,6 +175,7 @@ export type Event =
   | ToolResultEvent
   | CutEvent
   | CompactionEvent
+  | FilesGoneEvent
   | TurnEndEvent
   | FeedbackEvent
   | SwitchEvent
@@ -480,6 +492,8 @@ export type EditedExperience = {
 /** Give the model this text, marked as not the user's. */
 export type InjectEffect = {
   type: "inject";
+  /** The files that the text points to, relative to the project's root. A host that can see the project reports those that are gone with `files-gone`. */
+  files?: string[];
   /** Where it belongs. */
   slot: Slot;
   /** The text. */

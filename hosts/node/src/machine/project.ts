@@ -1,10 +1,10 @@
 // Finds what the component needs to identify a project, as `docs/hosting.md` says, without running git.
 
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { Project } from "../binding/protocol.js";
 import { variable } from "./environment.js";
-import { readText, resolved } from "./files.js";
+import { ifPresent, readText, resolved } from "./files.js";
 
 function workTreeOf(folder: string): string | undefined {
   if (existsSync(join(folder, ".git"))) return folder;
@@ -47,3 +47,27 @@ export function projectAt(workingFolder: string = process.cwd()): Project {
 
 /** As the command reads `--project`: an absolute path is a working folder, and anything else is a name. */
 export const projectOf = (workspace: string): Project => (isAbsolute(workspace) ? projectAt(workspace) : { name: workspace });
+
+function isGone(root: string, file: string): boolean {
+  if (isAbsolute(file) || file.split(/[\\/]/).includes("..")) return false;
+  try {
+    return ifPresent(() => statSync(join(root, file))) === undefined;
+  } catch {
+    // It may well be there, in a folder that cannot be entered.
+    return false;
+  }
+}
+
+function hasVisibleEntry(folder: string): boolean {
+  try {
+    return readdirSync(folder).some((name) => !name.startsWith("."));
+  } catch {
+    return false;
+  }
+}
+
+/** Those of a project's files that are known to be gone. A root that shows nothing, such as a volume that is not mounted, tells nothing. */
+export function goneFiles(root: string, files: string[]): string[] {
+  const gone = files.filter((file) => isGone(root, file));
+  return gone.length > 0 && hasVisibleEntry(root) ? gone : [];
+}

@@ -9,6 +9,9 @@ import { askThrough } from "./model.js";
 
 export const HARNESS = "pi";
 
+/** pi reads only the first of these that exists. */
+const INSTRUCTIONS = [["AGENTS.override.md"], ["AGENTS.md"], ["AGENTS.MD"], ["CLAUDE.md"], ["CLAUDE.MD"]];
+
 type Message = MessageEndEvent["message"];
 type Response = Extract<Message, { role: "assistant" }>;
 type UserMessage = Extract<Message, { role: "user" }>;
@@ -52,6 +55,7 @@ export class Conversation {
     this.#context = context;
     this.session = new Session({ harness: HARNESS, session: context.sessionManager.getSessionId() }, context.cwd, {
       tools: PI_TOOLS,
+      instructions: INSTRUCTIONS,
       inject: (text) => this.#injections.push(text),
       notify: (text) => tell(context, text, "warning"),
       model: () => askThrough(context),

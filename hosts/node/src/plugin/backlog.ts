@@ -4,7 +4,7 @@ const MOST_EVENTS = 500;
 const MOST_CHARS = 16 << 20;
 
 /** Late, these could only ask for what can no longer be done. */
-const PERISHABLE = ["tool-call", "compaction"];
+const PERISHABLE = ["tool-call", "compaction", "files-gone"];
 
 /** The moment to inject has passed, and nothing may be credited that the agent was not given. */
 const NO_INJECTION = { "memory.recall.enabled": false, "memory.hints": false };

@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import type { Caller, Commands, Effect, EventKind, ModelRequest, Plan, Queries, ToolKind } from "../binding/protocol.js";
 import { syncLibrary } from "../library/sync.js";
 import { tolerate } from "../machine/faults.js";
-import { projectAt } from "../machine/project.js";
+import { goneFiles, projectAt } from "../machine/project.js";
+import { type InstructionFiles, readInstructions } from "./instructions.js";
 import { type AskModel, JobRunner } from "./jobs.js";
 import { Link } from "./link.js";
 import { Rebuilder } from "./rebuild.js";
@@ -14,6 +15,8 @@ const VERSION: string = JSON.parse(readFileSync(new URL("../../package.json", im
 export interface Harness {
   /** The kinds of its own tools, by name. The component guesses those of any others. */
   tools: Record<string, ToolKind>;
+  /** The files of a project that it gives its model. */
+  instructions?: InstructionFiles;
   /** Gives the model a text with its next request. */
   inject(text: string): void;
   /** Tells the user, and not the model. `id` names the journal entry or preference. */
@@ -58,13 +61,15 @@ export class Session {
   start(): void {
     // First, as the profile holds USER.md.
     if (!this.caller.agent && tolerate(this.caller.harness, () => syncLibrary(this.#link.pawl))) this.#jobs.wake();
-    this.report({ type: "start", version: VERSION });
+    const root = this.caller.project?.folder;
+    const instructions = root && tolerate(this.caller.harness, () => readInstructions(root, this.#harness.instructions ?? []));
+    this.report({ type: "start", version: VERSION, instructions });
   }
 
   /** Sends an event and carries out its effects, but for `deny`, `retry` and `stop`, which are the caller's to act on. */
   report(event: EventKind): Effect[] {
     if (event.type === "switch") this.#isOn = event.on;
-    const effects = this.#link.handle({ ...this.caller, jobs: this.#jobs.backend.kind !== "none", ...this.#withKind(event) });
+    const effects = this.#send(this.#withKind(event)).flatMap((effect) => this.#withoutGoneFiles(effect));
     for (const effect of effects) tolerate(this.caller.harness, () => this.#carryOut(effect));
     return effects;
   }
@@ -108,6 +113,18 @@ export class Session {
     this.report({ type: "end" });
     await Promise.all([this.#jobs.stop(graceMs), this.#rebuilder.stop()]);
     this.#link.close();
+  }
+
+  #send(event: EventKind): Effect[] {
+    return this.#link.handle({ ...this.caller, jobs: this.#jobs.backend.kind !== "none", ...event });
+  }
+
+  /** The effect or, if it points to files that are gone, those that replace it. After a fault there are none. */
+  #withoutGoneFiles(effect: Effect): Effect[] {
+    const root = this.caller.project?.folder;
+    if (!root || effect.type !== "inject" || (effect.slot !== "profile" && effect.slot !== "recall")) return [effect];
+    const files = goneFiles(root, effect.files ?? []);
+    return files.length > 0 ? this.#send({ type: "files-gone", slot: effect.slot, files }) : [effect];
   }
 
   #withKind(event: EventKind): EventKind {
