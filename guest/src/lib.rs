@@ -24,6 +24,8 @@ use serde_json::json;
 use self::base::error::parse;
 pub use self::base::error::{Error, Result};
 pub use self::guard::Watch;
+#[cfg(not(target_family = "wasm"))]
+pub use self::memory::leads::chance::fitting;
 use self::store::transact;
 pub use self::store::{MemoryStore, Store};
 

@@ -5,6 +5,7 @@ use pawl_protocol::console::answer::{ExportItem, Page};
 use serde::Serialize;
 use serde_json::json;
 
+use crate::memory::notes::Notes;
 use super::Context;
 use super::tables::upkeep;
 use crate::base::error::Result;
@@ -111,6 +112,10 @@ pub fn experience(_: &str, bytes: &[u8]) -> Vec<ExportItem> {
     let experience = decode::<Experience>(bytes).filter(|experience| experience.origin != LESSON_ORIGIN);
     let without_keys = |experience| Experience { indexed_under: Vec::new(), ..experience };
     experience.map(without_keys).iter().map(|experience| item("experience", experience)).collect()
+}
+
+pub fn notes<N: Notes>(_: &str, bytes: &[u8]) -> Vec<ExportItem> {
+    decode::<N>(bytes).iter().map(|notes| item(N::TABLE.prefix(), notes)).collect()
 }
 
 pub fn group(_: &str, bytes: &[u8]) -> Vec<ExportItem> {

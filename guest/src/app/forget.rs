@@ -5,6 +5,8 @@ use std::ops::Range;
 use pawl_protocol::console::answer::Forgotten;
 use pawl_protocol::console::command::MemoryForget;
 
+use crate::memory::notes::Notes;
+use crate::memory::notes::pitfalls::Pitfalls;
 use super::Context;
 use super::session::state::State;
 use super::tables::upkeep;
@@ -79,7 +81,7 @@ fn by_ids(tx: &mut Tx, ids: &[String]) -> Result<Forgotten> {
         match records::find(tx, id) {
             Ok((project, experience)) => erase_experiences(tx, project, vec![experience])?,
             Err(error) => {
-                if !(decline_preference(tx, id)? || remove_fact(tx, id)?) {
+                if !(decline_preference(tx, id)? || remove_fact(tx, id)? || dismiss_pitfall(tx, id)?) {
                     return Err(error);
                 }
             }
@@ -96,6 +98,17 @@ fn decline_preference(tx: &mut Tx, id: &str) -> Result<bool> {
     // The sessions' profiles quote it.
     State::erase_turns(tx, &|_| false)?;
     Ok(true)
+}
+
+fn dismiss_pitfall(tx: &mut Tx, id: &str) -> Result<bool> {
+    for project in Project::known(tx)? {
+        if Pitfalls::change(tx, &project, |pitfalls| pitfalls.dismiss(&project.id, id))? {
+            // The sessions' briefs quote it.
+            State::erase_turns(tx, &|_| false)?;
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn remove_fact(tx: &mut Tx, id: &str) -> Result<bool> {
@@ -167,6 +180,16 @@ pub fn bury_for_user(tx: &mut Tx, gone: &mut Gone) -> Result<()> {
         tombstones::bury_for_user(tx, turn, &experience.task);
     }
     Ok(())
+}
+
+pub fn notes<N: Notes>(tx: &mut Tx, gone: &mut Gone) -> Result<()> {
+    N::change(tx, &gone.project, |notes| notes.forget_turns(&|turn| gone.has_turn(turn))).map(drop)
+}
+
+pub fn pitfalls(tx: &mut Tx, gone: &mut Gone) -> Result<()> {
+    let global = Project::global(tx)?;
+    Pitfalls::change(tx, &global, |notes| notes.forget_turns(&|turn| gone.has_turn(turn)))?;
+    notes::<Pitfalls>(tx, gone)
 }
 
 pub fn experiences(tx: &mut Tx, gone: &mut Gone) -> Result<()> {

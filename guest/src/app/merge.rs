@@ -4,6 +4,8 @@
 use pawl_protocol::Project as Place;
 use pawl_protocol::console::answer::Merged;
 
+use crate::memory::notes::Notes;
+use crate::memory::notes::pitfalls::Pitfalls;
 use super::Context;
 use super::tables::upkeep;
 use crate::base::error::{Error, Result};
@@ -65,8 +67,22 @@ pub fn tombstones(tx: &mut Tx, Merging { from, into, .. }: &mut Merging) -> Resu
     Ok(entries.len() == LOG_BATCH)
 }
 
+pub fn notes<N: Notes>(tx: &mut Tx, Merging { from, into, .. }: &mut Merging) -> Result<bool> {
+    let moved = N::load(tx, from)?;
+    N::change(tx, into, |notes| notes.merge(moved))?;
+    tx.delete(from.key(N::TABLE.prefix()));
+    Ok(false)
+}
+
+pub fn pitfalls(tx: &mut Tx, merging: &mut Merging) -> Result<bool> {
+    let global = Project::global(tx)?;
+    Pitfalls::change(tx, &global, |pitfalls| pitfalls.rename_project(&merging.from.id, &merging.into.id))?;
+    notes::<Pitfalls>(tx, merging)
+}
+
 pub fn experiences(tx: &mut Tx, Merging { from, into, moved }: &mut Merging) -> Result<bool> {
     let keys = tx.scan_keys(&from.key(records::TABLE), None, EXPERIENCES_BATCH)?;
+    let is_unnoted = from.needs_rebuild();
     for key in &keys {
         let Some(mut experience) = tx.get(key)? else { continue };
         records::remove(tx, from, &experience)?;
@@ -74,6 +90,9 @@ pub fn experiences(tx: &mut Tx, Merging { from, into, moved }: &mut Merging) -> 
         if !tombstones::covers(tx, into, &experience)? {
             records::put(tx, into, &experience)?;
             *moved += 1;
+            if is_unnoted {
+                crate::memory::notes::fill(tx, into, &[experience])?;
+            }
         }
     }
     Ok(!keys.is_empty())

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use pawl_protocol::console::answer::{Progress, StoreCheck};
 use serde::de::DeserializeOwned;
 
+use crate::memory::notes;
 use super::Context;
 use super::tables::upkeep;
 use crate::base::error::Result;
@@ -128,6 +129,7 @@ pub fn repair(tx: &mut Tx, context: &Context) -> Result<Progress> {
     if reached.is_none() {
         let turns = tx.scan_keys(&project.key(turn_log::BY_TIME), None, usize::MAX)?.len();
         project.add("turns", turns as i64 - project.count("turns") as i64);
+        notes::drop_forgotten(tx, &project)?;
         project.adopt_rules();
     }
     project.rebuilt_to = reached;
@@ -138,16 +140,19 @@ pub fn repair(tx: &mut Tx, context: &Context) -> Result<Progress> {
 /// The last id of the batch after `done`, or none at the end.
 fn refill(tx: &mut Tx, project: &mut Project, done: &str) -> Result<Option<String>> {
     let entries = tx.scan_bytes(&project.key(records::TABLE), Some(&records::key(project, done)), REBUILD_BATCH)?;
+    let mut readable = Vec::new();
     for (key, bytes) in &entries {
         match decode::<Experience>(bytes) {
             Some(experience) => {
                 let experience = experience.indexed();
                 records::reindex(tx, project, &experience.id, None, Some(&experience))?;
                 tx.put(key, &experience);
+                readable.push(experience);
             }
             None => set_aside(tx, key, &project.key(Table::Damaged.prefix()))?,
         }
     }
+    notes::fill(tx, project, &readable)?;
     Ok(entries.last().map(|(key, _)| last_part(key).to_owned()))
 }
 

@@ -3,6 +3,7 @@
 use pawl_protocol::console::answer::{LibraryChange, Today};
 use pawl_protocol::jobs::FileOp;
 
+use crate::trace::fix::Obstacle;
 use crate::base::error::{Error, Result};
 use crate::base::redact::redact;
 use crate::base::{text, time};
@@ -34,7 +35,7 @@ fn project_summary(project: &Project, turns: &[Experience]) -> String {
     };
     let (unfinished, finished): (Vec<&Experience>, Vec<&Experience>) =
         turns.iter().rev().partition(|turn| turn.is_failure());
-    let fixes = turns.iter().flat_map(|turn| &turn.obstacles).filter(|obstacle| obstacle.rank >= 2).map(lesson::hint);
+    let fixes = turns.iter().flat_map(|turn| &turn.obstacles).map(Obstacle::judged).filter(Obstacle::has_hint).map(|obstacle| lesson::hint(&obstacle));
     let lessons = turns
         .iter()
         .filter_map(|turn| turn.reflection.as_ref())

@@ -1,5 +1,9 @@
 //! What forgetting, merging, export and repair do with each table. A new table does not compile until it has a row.
 
+use crate::memory::notes::Notes;
+use crate::memory::notes::pitfalls::Pitfalls;
+use crate::memory::notes::recent::Recent;
+use crate::memory::notes::recipes::Recipes;
 use super::export::{self, Export};
 use super::forget::{self, Forget};
 use super::merge::{self, Merge};
@@ -20,6 +24,10 @@ pub struct Upkeep {
 /// For a table that holds no text of a turn, and nothing that a merged project or another machine needs.
 const NOTHING: Upkeep = Upkeep { forget: None, merge: None, export: Export::StaysBehind, repair: Repair::Skipped };
 
+fn notes<N: Notes>() -> Upkeep {
+    Upkeep { forget: Some(forget::notes::<N>), merge: Some(merge::notes::<N>), export: Export::Paged(export::notes::<N>), repair: Repair::Skipped }
+}
+
 pub fn upkeep(table: Table) -> Upkeep {
     match table {
         // The head of an export lists the projects, and a merge ends by making one an alias of the other.
@@ -31,6 +39,9 @@ pub fn upkeep(table: Table) -> Upkeep {
             repair: Repair::Skipped,
         },
         Table::OwnTombstones => Upkeep { forget: Some(forget::bury_for_user), ..NOTHING },
+        Table::Pitfalls => Upkeep { forget: Some(forget::pitfalls), merge: Some(merge::pitfalls), ..notes::<Pitfalls>() },
+        Table::Recipes => notes::<Recipes>(),
+        Table::Recent => notes::<Recent>(),
         Table::Experiences => Upkeep {
             forget: Some(forget::experiences),
             merge: Some(merge::experiences),

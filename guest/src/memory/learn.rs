@@ -8,7 +8,8 @@ use super::profile::{facts, preferences};
 use super::records::experience::Experience;
 use super::records::turn_log::{self, Help, Logged};
 use super::records::{self, groups, tombstones};
-use super::search::terms;
+use super::search::{hints, terms};
+use super::notes::{self, Noted};
 use super::strategy;
 use super::upkeep::retention;
 use crate::base::error::Result;
@@ -19,6 +20,7 @@ use crate::project::derived::RULES;
 use crate::queue::{self, Work};
 use crate::settings::Settings;
 use crate::store::Tx;
+use crate::trace::fix::Obstacle;
 use crate::trace::shell::Purpose;
 use crate::trace::{commands, files, fix};
 use crate::turn::outcome::{Outcome, verdict_name};
@@ -81,9 +83,14 @@ pub fn learn(
     if is_new {
         project.last_capture = Some(tx.now);
         strategy::note_calls(tx, project, settings, reading)?;
+        hints::judge(tx, project, &logged.help, &reading.calls)?;
     }
-    if is_fuller && !logged.outcome.is_trivial() {
-        let experience = distil(turn, reading, &logged);
+    let experience = is_fuller.then(|| distil(turn, reading, &logged));
+    if let Some(experience) = &experience {
+        notes::note(tx, project, &Noted::of_turn(project, experience, reading, turn.details.delegated))?;
+    }
+    let teaches = |experience: &Experience| !logged.outcome.is_trivial() || experience.obstacles.iter().any(Obstacle::has_hint);
+    if let Some(experience) = experience.filter(teaches) {
         logged.experience = Some(store(tx, project, settings, experience, &logged, turn.details.jobs)?);
     } else if let Some(id) = &logged.experience {
         logged.experience = records::update(tx, project, id, |experience| experience.outcome = logged.outcome.clone())?

@@ -9,7 +9,7 @@ use crate::base::hash;
 use crate::store::Unknown;
 
 /// Raise this with any change to stemming, weights or error signatures. The first release counts as 0.
-pub const RULES: u32 = 1;
+pub const RULES: u32 = 2;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -36,6 +36,12 @@ tables! {
     Project "project";
     /// What was forgotten, without its text. It comes first, so that an import knows what to leave out.
     Tombstones "forgotten/";
+    /// Errors that return in separate sessions. Like the next two, it comes before the records that would fill it.
+    Pitfalls "pitfalls";
+    /// The commands that test, lint and build the project.
+    Recipes "recipes";
+    /// What the latest turns were about, edited and left undone.
+    Recent "recent";
     /// What turns taught, and the user's own lessons.
     Experiences "experience/";
     /// Alike experiences.

@@ -111,6 +111,12 @@ impl Call {
         rest.any(|segment| segment.link != Link::And)
     }
 
+    /// The step that reads as this call.
+    pub fn step(&self) -> Step {
+        let (tool, input, output) = (self.tool.clone(), self.input.clone(), self.output.clone());
+        Step { tool, input, ok: Some(!self.failed), output, kind: Some(self.kind) }
+    }
+
     pub fn is_shell(&self) -> bool {
         !self.command.is_empty()
     }

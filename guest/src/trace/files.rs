@@ -3,6 +3,7 @@
 use pawl_protocol::ToolKind;
 use serde::{Deserialize, Serialize};
 
+use crate::base::redact::MARK;
 use super::call::Call;
 use super::shell::{Purpose, Segment};
 use crate::base::pattern::*;
@@ -10,6 +11,7 @@ use crate::base::text::{among, base_name, contains_any, starts_with_any};
 use crate::store::Unknown;
 
 const KEPT: usize = 12;
+const NOT_SOURCE: &str = ".. .git node_modules .venv target dist tmp scratch";
 const LONGEST_PATH_BYTES: usize = 300;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -142,6 +144,17 @@ fn is_temporary(path: &str) -> bool {
 pub fn is_scratch(path: &str) -> bool {
     is_temporary(path)
         || (is_shallow(path) && SCRATCH_NAME.is_match(base_name(path)))
+}
+
+/// A path as another session of the project would type it, unless it is no file for that session to go to.
+pub fn portable(path: &str) -> Option<&str> {
+    let in_tree = ["worktrees/", ".conductor/"].iter().find_map(|trees| path.rsplit_once(trees)?.1.split_once('/'));
+    let path = in_tree.map_or(path, |(_, inside)| inside);
+    let is_outside = path.starts_with(['/', '~', '$']) || path.contains(':') || path.contains(MARK);
+    let name = base_name(path);
+    let is_given = among(name, "CLAUDE.md AGENTS.md") || name.ends_with(".lock") || name.contains("-lock.");
+    let is_fit = !is_outside && !is_given && !path.split('/').any(|part| among(part, NOT_SOURCE) || part.contains("REDACTED"));
+    is_fit.then_some(path)
 }
 
 fn is_shallow(path: &str) -> bool {

@@ -56,6 +56,10 @@ impl Outcome {
         matches!(self.end.as_deref(), Some("error" | "max-tokens" | "limit" | "blocked" | "aborted" | "interrupted"))
     }
 
+    pub fn is_interrupted(&self) -> bool {
+        matches!(self.end.as_deref(), Some("aborted" | "interrupted"))
+    }
+
     fn progress(&self) -> f64 {
         match (self.goal.as_deref(), self.end.as_deref()) {
             (Some("complete" | "active"), _) => 1.0,
@@ -102,6 +106,11 @@ impl Outcome {
         self.calls == 0 || (self.calls <= 2 && self.difficulty() == "low")
     }
 
+    /// Whether the user said that the work was wrong.
+    pub fn is_rejected(&self) -> bool {
+        self.rating.map_or(self.corrected, |rating| rating == Rating::Negative)
+    }
+
     /// What shows that the turn failed, as the end of a sentence about it.
     pub fn failure(&self) -> Option<&'static str> {
         match (self.rating, self.end.as_deref()) {
@@ -109,7 +118,7 @@ impl Outcome {
             (Some(Rating::Negative), _) => Some("the user rated it bad"),
             _ if self.corrected => Some("the user corrected it"),
             _ if self.goal.as_deref() == Some("complete") => None,
-            (_, Some("aborted" | "interrupted")) => Some("it was interrupted"),
+            _ if self.is_interrupted() => Some("it was interrupted"),
             _ if self.is_unfinished() || self.goal.as_deref() == Some("blocked") => Some("it did not finish"),
             _ if self.last_check == Some(false) && !self.verified => Some("its last check failed"),
             _ if self.calls > 0 && self.failed >= self.calls => Some("every call failed"),
@@ -157,13 +166,13 @@ impl Outcome {
     }
 
     /// Takes the user's next message as a judgement of this turn, whose task had `task_words`.
-    pub fn hear(&mut self, task_words: &[u32], reply: &str) {
+    pub fn hear(&mut self, task_words: &[u32], reply: &str, was_asked: bool) {
         let reply_words = reply::words(reply);
         let shared = reply_words.iter().filter(|word| task_words.binary_search(word).is_ok()).count();
         // One word, such as "continue", restates nothing.
         let smaller = task_words.len().min(reply_words.len());
         self.restated |= smaller > 1 && shared as f64 / smaller as f64 > 0.7;
-        self.corrected |= reply::is_correction(reply);
+        self.corrected |= reply::is_correction_after(reply, was_asked);
     }
 }
 

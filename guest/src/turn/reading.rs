@@ -1,5 +1,7 @@
 //! A turn as pawl reads it.
 
+use pawl_protocol::Project as Place;
+
 use super::outcome::Outcome;
 use super::{Turn, reply};
 use crate::base::error::{Error, Result};
@@ -34,6 +36,19 @@ pub fn read_step(project: &Project, step: &Step) -> Call {
     call
 }
 
+/// A text with the paths inside a project made relative to it, as they are in every clone.
+pub fn without_root(place: &Place, text: &str) -> String {
+    match place.folder.as_deref().filter(|folder| folder.matches('/').count() > 1) {
+        Some(folder) => text.replace(&format!("{}/", folder.trim_end_matches('/')), ""),
+        None => text.to_owned(),
+    }
+}
+
+pub fn relative_to(place: &Place, step: &Step) -> Step {
+    let (input, output) = (without_root(place, &step.input), without_root(place, &step.output));
+    Step { tool: step.tool.clone(), input, ok: step.ok, kind: step.kind, output }
+}
+
 pub fn read_id(id: &str) -> Result<String> {
     if id.trim().is_empty() || id.len() > 1000 {
         return Err(Error::invalid("a turn's id must have from 1 to 1,000 bytes"));
@@ -64,26 +79,9 @@ impl Reading {
             rating: details.rating,
             ..Outcome::default()
         };
-        let root = turn
-            .project
-            .folder
-            .as_deref()
-            .filter(|folder| folder.matches('/').count() > 1)
-            .map(|folder| format!("{}/", folder.trim_end_matches('/')));
         let (mut calls, mut tests_pass) = (Vec::new(), false);
         for (at, step) in turn.steps.iter().enumerate().filter(|(_, step)| !step.tool.trim().is_empty()) {
-            // Paths inside the project are the same in every clone of it.
-            let relative = |text: &str| root.as_ref().map_or_else(|| text.to_owned(), |root| text.replace(root, ""));
-            let call = read_step(
-                project,
-                &Step {
-                    tool: step.tool.clone(),
-                    input: relative(&step.input),
-                    ok: step.ok,
-                    kind: step.kind,
-                    output: relative(&step.output),
-                },
-            );
+            let call = read_step(project, &relative_to(&turn.project, step));
             observe(&mut outcome, &mut tests_pass, &call);
             if at < FIRST_CALLS || turn.steps.len() - at <= LAST_CALLS {
                 calls.push(call);
@@ -92,7 +90,7 @@ impl Reading {
         outcome.steps = details.requests.unwrap_or(outcome.calls).max(1);
         let task = read_task(project, &turn.task);
         if let Some(reply) = &details.reply {
-            outcome.hear(&reply::words(&task), reply);
+            outcome.hear(&reply::words(&task), reply, reply::asks(text::tail(&turn.answer, TASK_KEPT)));
         }
         Ok(Self {
             id,

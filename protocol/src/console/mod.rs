@@ -134,6 +134,7 @@ operations! {
         "memory.search" MemorySearch -> Page<FoundExperience>;
         "memory.show" MemoryShow -> ExperienceDetails;
         "preferences.list" PreferencesList -> List<PreferenceItem>;
+        "pitfalls.list" PitfallsList -> List<PitfallItem>;
         "facts.list" FactsList -> List<FactItem>;
         "projects.list" ProjectsList -> List<ProjectItem>;
         "jobs.list" JobsList -> List<JobItem>;

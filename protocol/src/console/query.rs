@@ -206,3 +206,9 @@ pub struct Preview {
     #[cfg_attr(feature = "schema", schemars(with = "crate::Values"))]
     pub command: Box<Command>,
 }
+
+/// The errors that sessions are warned of, the most often met first. `memory.forget` dismisses one.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct PitfallsList {}

@@ -46,6 +46,7 @@ pub fn query(tx: &mut Tx, request: Request<Query>) -> Result<Value> {
         Query::MemorySearch(op) => reply(op, memory::search(tx, context, &op.text)?),
         Query::MemoryShow(op) => reply(op, memory::show(tx, &op.id)?),
         Query::PreferencesList(op) => reply(op, profile::preferences(tx, context)?),
+        Query::PitfallsList(op) => reply(op, profile::pitfalls(tx, context)?),
         Query::FactsList(op) => reply(op, profile::facts(tx, context, op.text.as_deref())?),
         Query::ProjectsList(op) => reply(op, projects::list(tx)?),
         Query::JobsList(op) => reply(op, stats::jobs(tx)?),

@@ -1,13 +1,15 @@
 //! Looking at and editing preferences and facts.
 
-use pawl_protocol::console::answer::{Added, FactClaim, FactItem, List, PreferenceItem};
+use pawl_protocol::console::answer::{Added, FactClaim, FactItem, List, PitfallItem, PreferenceItem};
 
 use crate::app::Context;
 use crate::base::error::{Error, Result};
 use crate::memory::profile::facts::{self, Claim, Fact, Facts};
 use crate::memory::profile::preferences::{Preference, Profile};
 use crate::memory::records::tombstones;
-use crate::project::Project;
+use crate::memory::brief;
+use crate::memory::notes::{self, Noted};
+use crate::project::{GLOBAL, Project};
 use crate::store::Tx;
 
 pub fn preferences(tx: &mut Tx, context: &Context) -> Result<List<PreferenceItem>> {
@@ -72,11 +74,29 @@ pub fn facts(tx: &mut Tx, context: &Context, wanted: Option<&str>) -> Result<Lis
     let wanted = wanted.unwrap_or_default().to_lowercase();
     let mut items = Vec::new();
     for project in context.projects(tx)? {
-        items.extend(Facts::load(tx, &project)?.facts.into_iter().map(|fact| fact_item(&project, fact)));
+        let facts = Facts::load(tx, &project)?.facts.into_iter().filter(|fact| !wanted.is_empty() || !fact.is_noise());
+        items.extend(facts.map(|fact| fact_item(&project, fact)));
     }
     items
         .retain(|fact| format!("{} {} {}", fact.subject, fact.predicate, fact.object).to_lowercase().contains(&wanted));
     items.sort_by_key(|fact| std::cmp::Reverse(fact.at));
+    Ok(List { items })
+}
+
+pub fn pitfalls(tx: &mut Tx, context: &Context) -> Result<List<PitfallItem>> {
+    let mut items: Vec<PitfallItem> = Vec::new();
+    for project in context.projects(tx)?.iter().filter(|project| project.id != GLOBAL) {
+        let unnoted = notes::unnoted(tx, project)?;
+        for (id, pitfall) in brief::pitfalls(tx, project, &Noted::of_records(project, &unnoted), None)? {
+            let Some((error, call, fix)) = pitfall.parts(&project.id) else { continue };
+            // The machine's hold in several projects.
+            if items.iter().all(|item| item.id != id) {
+                let owner = (id != pitfall.id(GLOBAL)).then_some(project);
+                let (project, project_name) = owner.map(|owner| (owner.id.clone(), owner.name.clone())).unzip();
+                items.push(PitfallItem { id, project, project_name, error, call, fix, sessions: pitfall.sessions(), at: pitfall.last_met() });
+            }
+        }
+    }
     Ok(List { items })
 }
 

@@ -10,6 +10,8 @@ use pawl_protocol::console::query;
 use pawl_protocol::library::SkillState;
 use pawl_protocol::settings::{DAILY_CAP, ENABLED, GUARD, HOLDOUT, MEMORY, SKILLS};
 
+use crate::memory::search::hints;
+use crate::trace::fix::Obstacle;
 use super::holdout;
 use crate::app::Context;
 use crate::app::repair;
@@ -156,9 +158,9 @@ pub fn session(tx: &mut Tx, context: &Context, request: &query::SessionStatus) -
         let text = experience.map(|experience| {
             let obstacle = experience
                 .obstacles
-                .iter()
-                .find(|obstacle| item.hint && Some(crate::base::hash::id(&[&lesson::hint(obstacle)])) == item.mark);
-            obstacle.map_or_else(|| lesson::text(&experience, None, false), lesson::hint)
+                .iter().map(Obstacle::judged)
+                .find(|obstacle| item.hint && Some(hints::mark(&lesson::hint(obstacle))) == item.mark);
+            obstacle.as_ref().map_or_else(|| lesson::text(&experience, None, false), lesson::hint)
         });
         given.push(GivenItem { id: item.id.clone(), text, reason: item.reason.clone(), hint: item.hint });
     }

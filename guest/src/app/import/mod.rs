@@ -102,11 +102,13 @@ fn add_experience(tx: &mut Tx, mut project: Project, mut experience: Experience)
     for obstacle in &mut experience.obstacles {
         if obstacle.fix.take_if(|fix| !fix_text_is_safe(fix, &obstacle.call)).is_some() {
             obstacle.withheld = Some("it forces, skips or weakens a check, or runs downloaded code".to_owned());
+            obstacle.remedy = None;
         }
     }
     experience.reflection.take_if(|lesson| !advice_is_safe(&lesson.reusable_lesson, &lesson.reusable_lesson));
     experience.confidence = experience.confidence.clamp(0.0, 1.0);
     records::put(tx, &mut project, &experience)?;
+    crate::memory::notes::fill(tx, &project, &[experience])?;
     retention::collect(tx, &mut project, &settings, None)?;
     Ok(true)
 }

@@ -3,6 +3,10 @@
 use pawl_protocol::Values;
 use serde_json::Value;
 
+use crate::memory::notes::Notes;
+use crate::memory::notes::pitfalls::Pitfalls;
+use crate::memory::notes::recent::Recent;
+use crate::memory::notes::recipes::Recipes;
 use super::{Taken, add_experience, add_journal_entry, read, require_included};
 use crate::app::Context;
 use crate::base::error::{Error, Result};
@@ -68,7 +72,7 @@ pub fn item(tx: &mut Tx, context: &Context, kind: &str, mut item: Value) -> Take
             is_new.then(|| Record { rejected: None, ..record }.save(tx));
             Ok(is_new)
         }
-        "forgotten" | "experience" | "group" | "turn" | "fact" => {
+        "forgotten" | "experience" | "group" | "turn" | "fact" | "pitfalls" | "recipes" | "recent" => {
             let project = project_of(tx, context, &mut item)?;
             project_item(tx, project, kind, item)
         }
@@ -155,6 +159,9 @@ fn project_item(tx: &mut Tx, mut project: Project, kind: &str, item: Value) -> T
     require_included(tx, &project)?;
     match kind {
         "experience" => add_experience(tx, project, read(item)?),
+        "pitfalls" => notes::<Pitfalls>(tx, &project, item),
+        "recipes" => notes::<Recipes>(tx, &project, item),
+        "recent" => notes::<Recent>(tx, &project, item),
         "group" => {
             let key = groups::key(&project, hex(&item["id"])?);
             let group: Group = read(item)?;
@@ -178,6 +185,17 @@ fn project_item(tx: &mut Tx, mut project: Project, kind: &str, item: Value) -> T
         }
         _ => fact(tx, &project, read(item)?),
     }
+}
+
+fn notes<N: Notes>(tx: &mut Tx, project: &Project, item: Value) -> Taken {
+    let mut new: N = read(item)?;
+    // The machine's pitfalls hold turns of every project.
+    let owners = if project.id == GLOBAL { Project::known(tx)? } else { vec![project.clone()] };
+    for owner in owners {
+        let gone = new.forgotten(tx, &owner)?;
+        new.forget_turns(&|turn| gone.iter().any(|id| id == turn));
+    }
+    N::change(tx, project, |notes| notes.merge(new))
 }
 
 pub fn fact(tx: &mut Tx, project: &Project, fact: Fact) -> Taken {

@@ -1,5 +1,6 @@
 //! What adapters call: events in, effects out.
 
+mod advice;
 mod guarding;
 pub mod health;
 mod plan;
@@ -10,9 +11,8 @@ mod turns;
 
 pub use plan::plan;
 
-use pawl_protocol::session::{Effect, Event, EventKind};
-use pawl_protocol::settings::{ENABLED, RECALL};
-use pawl_protocol::{Project as Place, Query};
+use pawl_protocol::session::{Effect, Event, EventKind, Slot};
+use pawl_protocol::settings::ENABLED;
 
 use self::state::State;
 use crate::base::error::Result;
@@ -63,8 +63,14 @@ pub fn handle(tx: &mut Tx, event: Event) -> Result<Vec<Effect>> {
         // Its stamp signs what is injected below.
         session.project.save(session.tx);
     }
+    if !matches!(event.kind, EventKind::FilesGone { .. }) {
+        session.state.leads.clear();
+    }
     match event.kind {
-        EventKind::Start { version, has_profile } => session.start(version, has_profile)?,
+        EventKind::Start { version, has_profile, instructions } => session.start(version, has_profile, &instructions.unwrap_or_default())?,
+        EventKind::FilesGone { slot: Slot::Profile, files } => session.give_profile_without(&files)?,
+        EventKind::FilesGone { slot: Slot::Recall, files } => session.recall_without(&files),
+        EventKind::FilesGone { .. } => {}
         EventKind::Prompt { turn, text } => session.prompt(&turn, &text)?,
         EventKind::Step { reasoning } => session.step(&reasoning)?,
         EventKind::ToolCall { id, kind, step } => session.tool_call(id, &Step::new(step, kind))?,
@@ -121,14 +127,14 @@ impl<'a, 'b> Session<'a, 'b> {
         injection::wrap(&self.project, heading, lines)
     }
 
-    fn start(&mut self, version: Option<String>, has_profile: bool) -> Result<()> {
+    fn start(&mut self, version: Option<String>, has_profile: bool, instructions: &str) -> Result<()> {
         health::note(self.tx, &self.state.harness, &self.project, |health, now| {
             health.last_seen = Some(now);
             health.version =
                 version.map(|version| crate::base::redact::excerpt(&version, 40)).or(health.version.take());
         })?;
         if !has_profile {
-            self.give_profile()?;
+            self.give_profile(instructions)?;
         }
         if !self.state.is_delegated && self.project.needs_rebuild() {
             self.effects.push(Effect::Work { rebuild: true });
@@ -139,10 +145,10 @@ impl<'a, 'b> Session<'a, 'b> {
 
     fn compaction(&mut self) -> Result<()> {
         self.state.seen.clear();
-        self.give_profile()?;
+        self.give_profile("")?;
         // In mid-turn, the summary has taken the place of what was recalled.
-        let task = self.state.open.as_ref().filter(|_| self.settings.flag(RECALL)).map(|open| open.task.clone());
-        task.map_or(Ok(()), |text| self.give(Query::task(Place::default(), text)))
+        let task = self.state.open.as_ref().map(|open| open.task.clone());
+        task.map_or(Ok(()), |task| self.recall(&task))
     }
 
     fn announce_work(&mut self) -> Result<()> {

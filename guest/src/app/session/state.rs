@@ -7,6 +7,9 @@ use pawl_protocol::session::Caller;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::memory::brief::Brief;
+use crate::memory::leads::Lead;
+use crate::memory::leads::held::Held;
 use crate::base::error::Result;
 use crate::base::hash;
 use crate::base::language::Language;
@@ -58,6 +61,8 @@ pub struct ClosedTurn {
     pub words: Vec<u32>,
     /// The start of its task, for a next prompt that says only "go ahead".
     pub task: String,
+    /// Whether its answer ended in a question, to which "no" is no correction.
+    pub asked: bool,
     pub help: Help,
     #[serde(flatten)]
     pub unknown: Unknown,
@@ -79,6 +84,12 @@ pub struct State {
     pub day: u64,
     /// The lines of the profile, fixed at the start so that prompt caches hold.
     pub profile: Option<Vec<String>>,
+    /// What it is told of earlier sessions, which is fixed likewise.
+    pub brief: Option<Brief>,
+    /// The recall that it has just got, until the host has checked its files.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub leads: Vec<Lead>,
+    pub held: Held,
     /// What the agent has been given since the last compaction.
     pub seen: Vec<String>,
     pub open: Option<OpenTurn>,
@@ -178,7 +189,7 @@ impl State {
         Ok(turns)
     }
 
-    /// Drops what sessions still hold of forgotten turns, and the profiles that may quote them.
+    /// Drops what sessions still hold of forgotten turns, and the briefs and recalls that may quote them.
     pub fn erase_turns(tx: &mut Tx, is_gone: &dyn Fn(&str) -> bool) -> Result<()> {
         for mut state in tx.all::<Self>(TABLE)? {
             let was_open = state.open.take_if(|open| is_gone(&open.id)).is_some();
@@ -187,6 +198,8 @@ impl State {
             }
             if state.closed.take_if(|closed| is_gone(&closed.id)).is_some()
                 | state.profile.take().is_some_and(|lines| !lines.is_empty())
+                | state.brief.take().is_some()
+                | !std::mem::take(&mut state.leads).is_empty()
                 | was_open
             {
                 tx.put(format!("{TABLE}{}", state.key), &state);

@@ -1,29 +1,22 @@
 //! Assembles a session's turns, gives them experience, and learns from them.
 
-use pawl_protocol::session::{Effect, Slot, TurnEnd};
-use pawl_protocol::settings::{HINTS, HOLDOUT, MEMORY, RECALL, SKILLS};
-use pawl_protocol::{Cue, Item, Project as Place, Query, Rating, TurnDetails};
+use pawl_protocol::session::{Effect, TurnEnd};
+use pawl_protocol::settings::{MEMORY, SKILLS};
+use pawl_protocol::{Rating, TurnDetails};
 
 use super::state::{ClosedTurn, LATEST, OpenTurn};
 use super::{Session, health};
 use crate::base::error::Result;
 use crate::base::language::Language;
-use crate::base::number::round;
-use crate::base::{hash, text, words};
+use crate::base::{text, words};
 use crate::memory::learn;
-use crate::memory::records::turn_log::{self, Given, Help};
-use crate::memory::records::{self, tombstones};
-use crate::memory::search::recall;
+use crate::memory::records::turn_log;
+use crate::memory::records::tombstones;
 use crate::skills::{collect, usage};
 use crate::trace::call::{Call, Step};
 use crate::turn::reading::{self, Reading};
 use crate::turn::{Turn, kind, outcome, reply};
 
-const SEEN_KEPT: usize = 500;
-/// Past this, an agent that is failing everywhere gains nothing from more hints.
-const MOST_GIVEN: usize = 24;
-/// Each use costs an experience this share of its confidence, which a good outcome more than repays.
-const DECAY: f64 = 0.9;
 
 impl Session<'_, '_> {
     /// Whether anything here would be learned from, and so may be kept until the turn ends.
@@ -45,8 +38,10 @@ impl Session<'_, '_> {
         }
         self.abandon_turn()?;
         if let Some(closed) = self.state.closed.clone().filter(|closed| closed.id != id && !self.state.is_delegated) {
-            self.revise(&closed.id, |outcome| outcome.hear(&closed.words, &task))?;
-            usage::hear(self.tx, &mut self.state.skills, &closed.id, None, &task)?;
+            self.revise(&closed.id, |outcome| outcome.hear(&closed.words, &task, closed.asked))?;
+            // A "no" to a question says nothing of a skill.
+            let is_answer = reply::is_correction(&task) && !reply::is_correction_after(&task, closed.asked);
+            usage::hear(self.tx, &mut self.state.skills, &closed.id, None, if is_answer { "" } else { &task })?;
         }
         let pattern = kind::of_task(&task).map(str::to_owned);
         let kept = if self.keeps_text() { task.clone() } else { String::new() };
@@ -57,73 +52,11 @@ impl Session<'_, '_> {
         if !self.state.is_delegated {
             self.tx.put(format!("{LATEST}{}", self.project.id), &self.state.key);
         }
-        if self.settings.flag(RECALL) {
-            self.give(Query::task(Place::default(), task))?;
-        }
-        Ok(())
+        self.recall(&task)
     }
 
-    pub(super) fn hint(&mut self, call: &Call) -> Result<()> {
-        if self.settings.flag(HINTS) && !call.passed {
-            self.give(Query { limit: Some(1), ..Query::error(Place::default(), &call.output) })?;
-        }
-        Ok(())
-    }
 
-    /// Injects what the agent has not yet seen, and charges exactly that.
-    pub(super) fn give(&mut self, query: Query) -> Result<()> {
-        let is_error = query.cue == Cue::Error;
-        let help = self.state.open.as_ref().map(|open| &open.help);
-        if !self.settings.records(MEMORY)
-            || help.is_some_and(|help| help.is_withheld() || help.given.len() >= MOST_GIVEN)
-        {
-            return Ok(());
-        }
-        let mark = |item: &Item| if is_error { hash::id(&[&item.text]) } else { item.id.clone() };
-        let selection = recall::select_unseen(self.tx, &self.project, &self.settings, &query, &|item| {
-            self.state.seen.contains(&mark(item))
-        })?;
-        if selection.items.is_empty() || (!is_error && self.withholds()) {
-            return Ok(());
-        }
-        self.state.seen.extend(selection.items.iter().map(mark));
-        text::keep_last(&mut self.state.seen, SEEN_KEPT);
-        let now = self.tx.now;
-        for item in selection.items {
-            // What comes again after a compaction is charged to the turn once.
-            let is_charged = |given: &Given| given.id == item.id && given.mark == is_error.then(|| mark(&item));
-            if self.state.open.as_ref().is_some_and(|open| open.help.given.iter().any(is_charged)) {
-                continue;
-            }
-            records::update_here_or_global(self.tx, &mut self.project, &item.id, |experience| {
-                (experience.uses, experience.touched, experience.old) = (experience.uses.saturating_add(1), now, true);
-                experience.confidence = round((DECAY * experience.confidence).max(0.1));
-                experience.last_reason = Some(item.reason.clone());
-            })?;
-            if let Some(open) = &mut self.state.open {
-                let mark = is_error.then(|| mark(&item));
-                open.help.given.push(Given {
-                    id: item.id,
-                    reason: item.reason,
-                    hint: is_error,
-                    mark,
-                    ..Given::default()
-                });
-            }
-        }
-        self.effects
-            .push(Effect::Inject { slot: if is_error { Slot::Hint } else { Slot::Recall }, text: selection.text });
-        Ok(())
-    }
 
-    /// Assigns a turn that has experience coming to an arm of the holdout, by a hash of its id.
-    fn withholds(&mut self) -> bool {
-        let share = self.settings.share(HOLDOUT);
-        let Some(open) = self.state.open.as_mut().filter(|_| share > 0.0) else { return false };
-        let draw = (hash::of(&["holdout", &open.id]) >> 11) as f64 / (1_u64 << 53) as f64;
-        open.help.arm = Some(if draw < share { Help::WITHHELD } else { Help::GIVEN }.to_owned());
-        draw < share
-    }
 
     /// Counts a call towards the open turn.
     pub(super) fn keep_call(&mut self, call: &Call) {
@@ -132,14 +65,7 @@ impl Session<'_, '_> {
         let number = open.calls;
         (open.calls, open.failed) = (open.calls + 1, open.failed + u32::from(call.failed));
         if keeps_text {
-            let step = Step {
-                tool: call.tool.clone(),
-                input: call.input.clone(),
-                ok: Some(!call.failed),
-                output: call.output.clone(),
-                kind: Some(call.kind),
-            };
-            self.state.keep_step(self.tx, number, &step);
+            self.state.keep_step(self.tx, number, &call.step());
         }
     }
 
@@ -177,6 +103,7 @@ impl Session<'_, '_> {
                 rating: open.rating,
                 goal: ending.goal,
                 jobs: self.has_worker,
+                delegated: self.state.is_delegated,
                 ..TurnDetails::default()
             },
         };
@@ -186,6 +113,9 @@ impl Session<'_, '_> {
             (reading.outcome.calls, reading.outcome.failed) = (open.calls, open.failed);
         }
         learn::learn(self.tx, &mut self.project, &self.settings, &turn, &reading, is_live.then(|| open.help.clone()))?;
+        if is_live {
+            self.state.held.note_turn(&reading);
+        }
         if self.settings.records(SKILLS)
             && !collect::is_review(&reading)
             && !tombstones::is_turn_forgotten(self.tx, &self.project, &reading)?
@@ -207,6 +137,7 @@ impl Session<'_, '_> {
             id: reading.id,
             words: reply::words(&reading.task),
             task,
+            asked: reply::asks(&reading.answer),
             help,
             ..ClosedTurn::default()
         });

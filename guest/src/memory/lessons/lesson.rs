@@ -2,7 +2,9 @@
 
 use crate::base::text::{self, base_name, contains_any, quote, starts_with_any};
 use crate::memory::records::experience::Experience;
-use crate::trace::files::File;
+use crate::trace::files::{File, portable};
+use crate::trace::failure::Kind;
+use crate::base::time;
 use crate::trace::fix::Obstacle;
 
 /// Three of these and their wrapper fit the default budget.
@@ -55,11 +57,6 @@ fn first_sentence(text: &str) -> &str {
     text
 }
 
-/// The first line of a task that is more than a heading or a greeting.
-pub fn title(task: &str) -> String {
-    let line = prose(task).find(|line| line.len() > 15).unwrap_or_else(|| task.to_owned());
-    text::clip(&text::one_line(if text::length(&line) <= 100 { &line } else { first_sentence(&line) }), 100)
-}
 
 /// Whether a sentence says what was changed or why, and names code.
 fn is_telling(sentence: &str) -> bool {
@@ -105,8 +102,12 @@ pub fn report(answer: &str) -> Option<String> {
 }
 
 /// Text as a quotation of speech, which it cannot close.
-fn said(text: &str) -> String {
+pub fn said(text: &str) -> String {
     format!("\"{}\"", text::one_line(text).replace('"', "'"))
+}
+
+pub fn listed(items: &[String]) -> String {
+    items.iter().map(|item| quote(item, 120)).collect::<Vec<_>>().join(", ")
 }
 
 fn error_name(obstacle: &Obstacle, limit: usize) -> String {
@@ -127,8 +128,30 @@ fn files(experience: &Experience) -> Option<String> {
     Some(format!(
         "{} {}.",
         if edited { "Edited" } else { "Read" },
-        shown.map(|file| quote(&file.path, 120)).collect::<Vec<_>>().join(", ")
+        listed(&shown.map(|file| portable(&file.path).unwrap_or(&file.path).to_owned()).collect::<Vec<_>>())
     ))
+}
+
+/// The fixes that a like task would need again, the surest first. Mistyped paths and flags wait for their errors.
+fn fixes(experience: &Experience) -> Vec<Obstacle> {
+    let mut fixed: Vec<Obstacle> = experience.obstacles.iter().filter(|obstacle| obstacle.fix.is_some()).map(Obstacle::judged).collect();
+    let is_of_the_moment = |obstacle: &Obstacle| matches!(obstacle.kind, Some(Kind::Path | Kind::Glob | Kind::Usage | Kind::State));
+    fixed.retain(|obstacle| obstacle.has_hint() && (experience.outcome.calls <= 15 || !is_of_the_moment(obstacle)));
+    fixed.sort_by_key(|obstacle| std::cmp::Reverse(obstacle.rank));
+    fixed
+}
+
+/// The one thing to know of a turn beside its files, if there is one. `merged` is the lesson of its group.
+pub fn learned(experience: &Experience, merged: Option<&str>) -> Option<String> {
+    if experience.note.is_some() {
+        return Some(text(experience, None, false));
+    }
+    let lesson = merged.or(experience.reflection.as_ref().map(|reflection| reflection.reusable_lesson.as_str()));
+    let lesson = lesson.map(|lesson| format!("Lesson: {}", said(lesson))).or_else(|| fixes(experience).first().map(hint));
+    match experience.outcome.failure().filter(|_| experience.outcome.is_rejected()) {
+        Some(why) => Some(lesson.iter().fold(format!("Warning, do not copy this attempt: {why}."), |text, lesson| format!("{text} {lesson}"))),
+        None => lesson,
+    }
 }
 
 /// What there is to say beyond the task, most useful first.
@@ -140,19 +163,8 @@ fn parts(experience: &Experience, merged: Option<&str>) -> Vec<String> {
         .into_iter()
         .chain(files(experience))
         .collect();
-    let mut fixed: Vec<&Obstacle> = experience.obstacles.iter().filter(|obstacle| obstacle.fix.is_some()).collect();
-    fixed.sort_by_key(|obstacle| std::cmp::Reverse(obstacle.rank));
-    // In a long turn most errors are slips of the moment. They wait for recall by error.
     let is_short = experience.outcome.calls <= 15;
-    let carries_over = |obstacle: &&Obstacle| {
-        // That an edit made a failing assertion pass is only the task again.
-        (is_short && (obstacle.rank >= 2 || !obstacle.keys.is_empty()))
-            || (obstacle.rank >= 3
-                && !obstacle.call.starts_with('{')
-                && !crate::base::pattern::MISSING_FILE.is_match(&obstacle.error))
-            || obstacle.error.contains("command not found")
-    };
-    parts.extend(fixed.into_iter().filter(carries_over).take(2).map(hint));
+    parts.extend(fixes(experience).iter().take(2).map(hint));
     if experience.is_failure() {
         let stuck = experience.obstacles.iter().rfind(|obstacle| obstacle.is_unresolved());
         parts.extend(stuck.map(|obstacle| format!("Left unsolved: {}.", error_name(obstacle, 120))));
@@ -185,11 +197,15 @@ pub fn text(experience: &Experience, merged: Option<&str>, warn: bool) -> String
     if let Some(note) = &experience.note {
         return format!("Note: {}", said(&text::clip(note, 2 * LONGEST)));
     }
-    let title = said(&title(&experience.task));
-    let mut text = match experience.outcome.failure().or(warn.then_some("it went badly")) {
-        Some(why) => format!("Warning, do not copy this attempt at {title}: {why}."),
-        None if experience.task.is_empty() => "From an earlier task.".to_owned(),
-        None => format!("Task: {title}."),
+    let title = said(&experience.title().unwrap_or_else(|| text::clip(&experience.task, 70)));
+    let (day, outcome) = (time::day(experience.at, 0), &experience.outcome);
+    let mut text = match outcome.failure().or(warn.then_some("it went badly")) {
+        Some(why) if outcome.is_rejected() => format!("Warning, do not copy this attempt at {title} ({day}): {why}."),
+        // That the user broke off says nothing against the work.
+        Some(why) if outcome.is_interrupted() => format!("Task: {title} ({day}), but {why}."),
+        Some(why) => format!("Warning about {title} ({day}): {why}."),
+        None if experience.task.is_empty() => format!("From an earlier task ({day})."),
+        None => format!("Task: {title} ({day})."),
     };
     for part in parts(experience, merged) {
         if text::length(&text) + text::length(&part) < LONGEST {

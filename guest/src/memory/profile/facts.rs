@@ -1,8 +1,8 @@
 //! Atomic facts about a project, such as its test command. Each key has one value, and keeps its history.
 
-use pawl_protocol::console::answer::TurnVerdict;
 use serde::{Deserialize, Serialize};
 
+use crate::trace::commands::{self, Goal};
 use crate::base::error::Result;
 use crate::base::number::round;
 use crate::base::redact::excerpt;
@@ -15,7 +15,7 @@ use crate::store::{Tx, Unknown};
 
 const KEY: &str = Table::Facts.prefix();
 const KEPT: usize = 200;
-/// Tool sequences are many and say little, so they get only a part of the room.
+/// Imported tool sequences are many and say little, so they get only a part of the room.
 const SEQUENCES_KEPT: usize = 12;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -49,6 +49,11 @@ impl Fact {
     /// The id by which a user names it. Its own is the same in every project.
     pub fn id_in(&self, project: &Project) -> String {
         hash::id(&[&project.id, &self.id])
+    }
+
+    /// Whether it is a tool sequence, a kind of task or a narrow test run that the first release took from a turn.
+    pub fn is_noise(&self) -> bool {
+        self.claim.experience.is_some() && commands::run_of(&self.claim.object).is_none()
     }
 
     /// What a tombstone names. It covers one value, since the fact itself may be set or learned anew.
@@ -166,6 +171,10 @@ impl Facts {
 }
 
 pub fn learn(tx: &mut Tx, project: &Project, experience: &Experience) -> Result<()> {
+    let runs: Vec<_> = experience.checks.iter().filter_map(|check| commands::run_of(check)).collect();
+    if runs.is_empty() {
+        return Ok(());
+    }
     let mut facts = Facts::load(tx, project)?;
     let mut claim = |predicate: &str, object: &str, source: &str| {
         let claim = Claim {
@@ -179,18 +188,8 @@ pub fn learn(tx: &mut Tx, project: &Project, experience: &Experience) -> Result<
         let fact = facts.claim(PROJECT, predicate, claim);
         tombstones::lift(tx, project, &fact.mark_of(&fact.claim));
     };
-    let sequence = experience.tools.join(" → ");
-    let digest = &sha1_smol::Sha1::from(&sequence).digest().to_string()[..12];
-    if experience.outcome.verdict() == TurnVerdict::Fail || experience.outcome.score() <= 0.3 {
-        claim(&format!("failed-tool-sequence:{digest}"), &sequence, "tool-derived");
-    } else if experience.outcome.score() >= 0.7 {
-        claim(&format!("effective-tool-sequence:{digest}"), &sequence, "tool-derived");
-    }
-    for command in &experience.checks {
-        claim(if command.contains("test") { "test-command" } else { "check-command" }, command, "tool-derived");
-    }
-    if let Some(pattern) = &experience.pattern {
-        claim("task-type", pattern, "model-inferred");
+    for run in runs {
+        claim(if run.goal == Goal::Test { "test-command" } else { "check-command" }, &run.command, "tool-derived");
     }
     facts.save(tx, project);
     Ok(())

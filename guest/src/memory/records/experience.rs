@@ -9,7 +9,8 @@ use crate::base::{hash, text};
 use crate::memory::search::terms;
 use crate::project::derived::RULES;
 use crate::store::Unknown;
-use crate::trace::files::File;
+use crate::memory::lessons::title;
+use crate::trace::files::{self, File};
 use crate::trace::fix::Obstacle;
 use crate::turn::outcome::Outcome;
 
@@ -104,6 +105,16 @@ impl Experience {
     /// The key of one of its turns in the turn log.
     pub fn turn_key(&self, turn: &str) -> String {
         turn_log::key(turn, self.harness.is_none().then_some(&self.task))
+    }
+
+    /// What it was about, if its task or its answer says.
+    pub fn title(&self) -> Option<String> {
+        title::title(&self.task, self.report.as_deref().unwrap_or_default())
+    }
+
+    /// The files that it edited and that another task could be pointed to.
+    pub fn edited_paths(&self) -> impl Iterator<Item = String> {
+        self.files.iter().filter(|file| file.edited).filter_map(|file| files::portable(&file.path)).map(str::to_owned)
     }
 
     /// Whether a turn stands behind it.

@@ -19,6 +19,11 @@ pub fn is_forgotten(tx: &mut Tx, project: &Project, id: &str) -> Result<bool> {
     tx.has(&tombstone(project, id))
 }
 
+pub fn forgotten_among(tx: &mut Tx, project: &Project, ids: &[&str]) -> Result<Vec<String>> {
+    let found = tx.get_many_bytes(&ids.iter().map(|id| tombstone(project, id)).collect::<Vec<_>>())?;
+    Ok(ids.iter().zip(found).filter(|(_, found)| found.is_some()).map(|(id, _)| (*id).to_owned()).collect())
+}
+
 /// A project's id changes when it gets a remote, so a turn is also buried for the user, where its id alone may not be unique.
 fn own_tombstone(id: &str, task: &str) -> String {
     format!("{}{}", Table::OwnTombstones.prefix(), hash::key(&[id, task]))

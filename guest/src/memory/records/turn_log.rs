@@ -135,7 +135,7 @@ pub fn settle(tx: &mut Tx, project: &mut Project, settings: &Settings, logged: &
     };
     for (at, given) in logged.help.given.iter().enumerate() {
         let shift = if at < logged.credited { credit - logged.credit } else { credit };
-        if shift == 0.0 {
+        if shift == 0.0 || given.hint {
             continue;
         }
         if tx.has(&records::key(project, &given.id))? {

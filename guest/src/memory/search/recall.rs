@@ -4,18 +4,19 @@ use pawl_protocol::settings::{FORGET_CONFIDENCE, MEMORY, RECALL_BUDGET, RECALL_L
 use pawl_protocol::{Cue, Item, Query, Selection};
 
 use super::rank::{self, Match};
-use super::{index, terms};
+use super::{hints, terms};
 use crate::base::error::Result;
 use crate::base::redact::redact;
 use crate::base::{text, words};
 use crate::memory::lessons::lesson;
 use crate::memory::records::experience::Experience;
-use crate::memory::records::{self, groups};
+use crate::memory::records::groups;
 use crate::memory::upkeep::retention;
 use crate::project::{Project, injection};
 use crate::settings::Settings;
 use crate::store::Tx;
-use crate::trace::{failure, fix};
+use crate::trace::failure::Cause;
+use crate::turn::reading;
 
 /// The share of the best score that an item needs. What is far behind costs tokens and is mostly wrong.
 const BEHIND: f64 = 0.6;
@@ -27,28 +28,25 @@ pub fn select(tx: &mut Tx, query: &Query) -> Result<Selection> {
     if !settings.records(MEMORY) {
         return Ok(Selection::default());
     }
-    select_unseen(tx, &project, &settings, query, &|_| false)
-}
-
-/// `is_seen` tells which items the agent already has.
-pub fn select_unseen(
-    tx: &mut Tx,
-    project: &Project,
-    settings: &Settings,
-    query: &Query,
-    is_seen: &dyn Fn(&Item) -> bool,
-) -> Result<Selection> {
     let limit = query.limit.map_or_else(|| settings.number(RECALL_LIMIT), |limit| limit as usize).min(MAX_LIMIT);
     let budget = query.budget.map_or_else(|| settings.number(RECALL_BUDGET), |budget| budget as usize);
-    let cue = redact(&injection::strip(project, &query.text));
-    let (heading, ranked) = match query.cue {
-        Cue::Error => (injection::FIXES, fixes(tx, project, settings, &cue)?),
-        Cue::Task => (injection::EXPERIENCE, lessons(tx, project, settings, &cue, limit, query.floor)?),
+    let cue = redact(&injection::strip(&project, &query.text));
+    let (heading, mut ranked) = match query.cue {
+        Cue::Error => {
+            let cause = Cause::of_output(&text::ends(&reading::without_root(&query.project, &cue), 3000));
+            (injection::FIXES, cause.map_or(Ok(Vec::new()), |cause| hints::find(tx, &project, &cause))?)
+        }
+        Cue::Task => (injection::EXPERIENCE, lessons(tx, &project, &settings, &cue, limit, query.floor)?),
     };
+    ranked.truncate(limit);
+    Ok(fit(&project, heading, ranked, budget))
+}
+
+/// The first items that fit a budget, with their text.
+pub fn fit(project: &Project, heading: &str, ranked: Vec<Item>, budget: usize) -> Selection {
     let mut room = budget.saturating_sub(text::length(&injection::wrap(project, heading, &[])));
     let (mut items, mut lines) = (Vec::new(), Vec::new());
-    // What is seen is not replaced by something weaker.
-    for item in ranked.into_iter().take(limit).filter(|item| !is_seen(item)) {
+    for item in ranked {
         let line = injection::line(&format!("[{}] {} ({})", item.id, item.text, item.reason));
         if let Some(left) = room.checked_sub(text::length(&line) + 1) {
             room = left;
@@ -57,10 +55,23 @@ pub fn select_unseen(
         }
     }
     let text = if items.is_empty() { String::new() } else { injection::wrap(project, heading, &lines) };
-    Ok(Selection { items, text })
+    Selection { items, text }
 }
 
-fn is_trusted(experience: &Experience, settings: &Settings) -> bool {
+/// For each match, whether it is strong and sound enough to be volunteered.
+pub fn fitness(matches: &[Match], settings: &Settings, now: u64) -> Vec<bool> {
+    let best = matches.iter().map(|found| found.score).fold(0.0, f64::max);
+    let is_fit = |found: &Match| {
+        found.clears_floor
+            && found.score >= BEHIND * best
+            && is_trusted(&found.experience, settings)
+            && lesson::is_specific(&found.experience)
+            && !is_stale_warning(found, matches, settings, now)
+    };
+    matches.iter().map(is_fit).collect()
+}
+
+pub fn is_trusted(experience: &Experience, settings: &Settings) -> bool {
     experience.pinned || experience.note.is_some() || experience.confidence >= settings.share(FORGET_CONFIDENCE)
 }
 
@@ -78,16 +89,7 @@ fn lessons(
         matches.extend(rank::matches(tx, &global, prompt, limit)?);
     }
     if floor {
-        let best = matches.iter().map(|found| found.score).fold(0.0, f64::max);
-        let is_fit = |found: &Match| {
-            let experience = &found.experience;
-            found.clears_floor
-                && found.score >= BEHIND * best
-                && is_trusted(experience, settings)
-                && lesson::is_specific(experience)
-                && !is_stale_warning(found, &matches, settings, tx.now)
-        };
-        let fit: Vec<bool> = matches.iter().map(is_fit).collect();
+        let fit = fitness(&matches, settings, tx.now);
         matches = matches.into_iter().zip(fit).filter_map(|(found, is_fit)| is_fit.then_some(found)).collect();
     }
     // The closest member stands for its group.
@@ -160,37 +162,3 @@ pub fn reason(found: &Match, prompt: &str) -> String {
     }
 }
 
-fn fixes(tx: &mut Tx, project: &Project, settings: &Settings, output: &str) -> Result<Vec<Item>> {
-    const READ: usize = 8;
-    let keys: Vec<String> = failure::signatures(&text::ends(output, 3000)).iter().map(fix::key).collect();
-    let terms: Vec<String> = keys.iter().map(|key| index::error_term(key)).collect();
-    let postings = index::read(tx, project, &terms.iter().map(String::as_str).collect::<Vec<_>>())?;
-    let Some((key, postings)) = keys.iter().zip(postings).find(|(_, postings)| postings.frequency() > 0) else {
-        return Ok(Vec::new());
-    };
-    // The surest fixes, and among those the newest.
-    let mut best: Vec<(u64, u16)> = postings.iter().rev().collect();
-    best.sort_by_key(|(_, rank)| std::cmp::Reverse(*rank));
-    let mut experiences =
-        records::load_many(tx, project, best.iter().take(READ).map(|(experience, _)| index::id(*experience)))?;
-    experiences.retain(|experience| is_trusted(experience, settings));
-    experiences.sort_by_key(|experience| (!experience.pinned, experience.confidence < 0.5));
-    let reason = match postings.frequency() {
-        1 => "an earlier task got past this error".to_owned(),
-        count => format!("{count} earlier tasks got past this error"),
-    };
-    let mut items: Vec<Item> = Vec::new();
-    for experience in experiences {
-        let Some(obstacle) =
-            experience.obstacles.iter().find(|obstacle| obstacle.fix.is_some() && obstacle.keys.contains(key))
-        else {
-            continue;
-        };
-        let text = lesson::hint(obstacle);
-        match items.iter_mut().find(|item| item.text == text) {
-            Some(item) => item.sources.extend(experience.sources),
-            None => items.push(Item { id: experience.id, text, reason: reason.clone(), sources: experience.sources }),
-        }
-    }
-    Ok(items)
-}

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::memory::notes;
 use crate::base::error::Result;
 use crate::base::hash;
 use crate::memory::records::experience::Experience;
@@ -32,6 +33,7 @@ pub fn step(tx: &mut Tx, project: &mut Project) -> Result<()> {
         project.derived.rebuild = Some(rebuild);
     } else {
         correct_totals(project, &rebuild.totals);
+        notes::drop_forgotten(tx, project)?;
     }
     project.save(tx);
     Ok(())
@@ -40,7 +42,9 @@ pub fn step(tx: &mut Tx, project: &mut Project) -> Result<()> {
 fn index_records(tx: &mut Tx, project: &mut Project, rebuild: &mut Rebuild) -> Result<()> {
     let after = records::key(project, &rebuild.last_record);
     let entries = tx.scan_bytes(&project.key(records::TABLE), Some(&after), RECORDS_BATCH)?;
-    for experience in entries.iter().filter_map(|(_, bytes)| decode::<Experience>(bytes)) {
+    let experiences: Vec<Experience> = entries.iter().filter_map(|(_, bytes)| decode(bytes)).collect();
+    notes::fill(tx, project, &experiences)?;
+    for experience in experiences {
         let experience = experience.indexed();
         records::put(tx, project, &experience)?;
         // Another release may have deleted one.

@@ -80,7 +80,7 @@ impl Obstacle {
     pub fn answers(&self, cause: &Cause) -> bool {
         let is_about_the_same = match (&self.about, &cause.about) {
             (Some(own), Some(other)) => cause.kind == Kind::Glob || same_file(own, other) || same_file(text::last_parts(own, 3), other),
-            _ => true,
+            _ => cause.kind != Kind::Path,
         };
         let swap = self.remedy.as_ref().and_then(|remedy| remedy.swap.as_ref());
         self.has_hint() && is_about_the_same && swap.is_none_or(|swap| swap::applies(swap, cause))

@@ -341,3 +341,26 @@ pub struct FactClaim {
     /// The experience that it was derived from.
     pub experience: Option<String>,
 }
+
+/// An error that has returned in separate sessions.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct PitfallItem {
+    /// Its id.
+    pub id: String,
+    /// Its project's id. One that belongs to the machine has none.
+    pub project: Option<String>,
+    /// That project's name.
+    pub project_name: Option<String>,
+    /// The line that says what went wrong.
+    pub error: String,
+    /// A call that failed with it.
+    pub call: String,
+    /// What worked, if that is known.
+    pub fix: Option<String>,
+    /// The sessions that met it, counted up to twelve.
+    pub sessions: usize,
+    /// When it was last met, in Unix milliseconds.
+    pub at: u64,
+}

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{hash, text};
 use crate::store::Unknown;
-use crate::trace::commands::{Goal, Run};
+use crate::store::tables::Table;
+use super::{Noted, Notes};
+use crate::trace::commands::{self, Goal, Run};
 
 /// The record is read at the start of every session. This holds about sixty sessions.
 const LARGEST_BYTES: usize = 20_000;
@@ -55,30 +57,41 @@ struct Standing<'a> {
     is_missing: bool,
 }
 
-impl Recipes {
-    /// Says whether anything changed. A turn that is noted again replaces itself.
-    pub fn note_turn(&mut self, turn: &str, session: &str, at: u64, runs: &[Run]) -> bool {
-        let before = self.turns.clone();
-        self.turns.retain(|known| known.id != turn);
-        // A turn of no known session stands for one.
-        let session = hash::id(&[if session.is_empty() { turn } else { session }]);
-        self.turns.push(NotedTurn { id: turn.to_owned(), session, at, runs: runs.to_vec(), unknown: Unknown::new() });
-        self.tidy();
-        self.turns != before
+impl Notes for Recipes {
+    const TABLE: Table = Table::Recipes;
+
+    fn turns(&self) -> Vec<&str> {
+        self.turns.iter().map(|turn| turn.id.as_str()).collect()
     }
 
-    pub fn forget_turns(&mut self, is_gone: &dyn Fn(&str) -> bool) {
+    fn note(&mut self, turn: &Noted) {
+        self.note_runs(turn.id, &turn.session, turn.at, &turn.runs);
+    }
+
+    fn forget_turns(&mut self, is_gone: &dyn Fn(&str) -> bool) {
         self.turns.retain(|turn| !is_gone(&turn.id));
     }
 
-    pub fn merge(&mut self, other: Self) {
-        for turn in other.turns {
+    fn merge(&mut self, other: Self) {
+        for mut turn in other.turns {
+            turn.runs.retain(|run| commands::run_of(&run.command).is_some_and(|fit| fit.command == run.command));
             if self.turns.iter().all(|known| known.id != turn.id) {
                 self.turns.push(turn);
             }
         }
         self.tidy();
     }
+}
+
+impl Recipes {
+    fn note_runs(&mut self, turn: &str, session: &str, at: u64, runs: &[Run]) {
+        self.turns.retain(|known| known.id != turn);
+        let (id, session) = (turn.to_owned(), session.to_owned());
+        self.turns.push(NotedTurn { id, session, at, runs: runs.to_vec(), unknown: Unknown::new() });
+        self.tidy();
+    }
+
+
 
     /// At most two commands for each goal, in the order of the goals.
     pub fn best(&self) -> Vec<(Goal, &str)> {
@@ -196,8 +209,8 @@ mod tests {
         Run { goal: Goal::Test, command: command.to_owned(), passed, is_missing: false }
     }
 
-    fn note(recipes: &mut Recipes, session: u64, run: Run) -> bool {
-        recipes.note_turn(&format!("t{session}"), &format!("s{session}"), session, &[run])
+    fn note(recipes: &mut Recipes, session: u64, run: Run) {
+        recipes.note_runs(&format!("t{session}"), &format!("s{session}"), session, &[run]);
     }
 
     fn best(recipes: &Recipes) -> Vec<&str> {
@@ -209,10 +222,10 @@ mod tests {
         let commands = ["mix test", "mix test", "mix test --cover"];
         let (mut forward, mut backward) = (Recipes::default(), Recipes::default());
         for at in 0..3 {
-            assert!(note(&mut forward, at as u64, run(commands[at], true)));
+            note(&mut forward, at as u64, run(commands[at], true));
             note(&mut backward, 2 - at as u64, run(commands[2 - at], true));
         }
-        assert!(!note(&mut forward, 0, run("mix test", true)));
+        note(&mut forward, 0, run("mix test", true));
         assert_eq!(forward, backward);
         assert_eq!(best(&forward), ["mix test"]);
         forward.forget_turns(&|turn| turn != "t2");
