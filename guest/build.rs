@@ -1,4 +1,4 @@
-//! Compiles `patterns.rs` to dense automata, so that a cold hook process builds no regex.
+//! Compiles `patterns.rs` to dense automata and `languages.rs` to tables, so that a cold hook process builds neither.
 
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -8,7 +8,11 @@ use regex_automata::dfa::{StartKind, dense, regex};
 use regex_automata::nfa::thompson;
 use regex_automata::util::syntax;
 
+#[path = "src/base/words/fold.rs"]
+mod fold;
+mod languages;
 mod patterns;
+mod word_tables;
 
 /// An automaton can grow exponentially with its pattern. Better an error than a build that never ends.
 const LARGEST_BYTES: usize = 1 << 20;
@@ -16,7 +20,8 @@ const LARGEST_BYTES: usize = 1 << 20;
 fn main() {
     println!("cargo::rerun-if-changed=patterns.rs");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    let mut statics = String::new();
+    fs::write(out.join("words.rs"), word_tables::source()).expect("OUT_DIR is writable");
+    let mut constants = String::new();
     for (name, pattern) in patterns::ALL {
         let regex = regex::Builder::new()
             .syntax(syntax::Config::new().unicode(false).utf8(false).multi_line(true))
@@ -35,7 +40,7 @@ fn main() {
             let (bytes, padding) = dfa.to_bytes_little_endian();
             fs::write(out.join(format!("{name}.{direction}")), &bytes[padding..]).expect("OUT_DIR is writable");
         }
-        writeln!(statics, "pattern!({name});").expect("a string takes any text");
+        writeln!(constants, "pattern!({name});").expect("a string takes any text");
     }
-    fs::write(out.join("patterns.rs"), statics).expect("OUT_DIR is writable");
+    fs::write(out.join("patterns.rs"), constants).expect("OUT_DIR is writable");
 }

@@ -1,5 +1,6 @@
 //! Experience memory, through the built component.
 
+mod languages;
 mod preferences;
 mod recall;
 mod scoring;

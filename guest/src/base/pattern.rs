@@ -3,34 +3,49 @@
 use std::ops::Range;
 
 use regex_automata::Input;
+use regex_automata::dfa::Automaton;
 use regex_automata::dfa::dense::DFA;
 use regex_automata::dfa::regex::Regex;
 use regex_automata::util::lazy::Lazy;
 use regex_automata::util::wire::AlignAs;
 
-pub struct Pattern(Lazy<Regex<DFA<&'static [u32]>>>);
+type Dfa = DFA<&'static [u32]>;
+
+/// Each pattern is a constant and `is_match` is inlined, so a pattern that is only tested never names
+/// its reverse automaton, and the linker leaves that out.
+#[derive(Clone, Copy)]
+pub struct Pattern {
+    forward: fn() -> &'static Dfa,
+    reverse: fn() -> &'static Dfa,
+}
+
+fn accepts(forward: &Dfa, text: &str) -> bool {
+    forward.try_search_fwd(&Input::new(text).earliest(true)).is_ok_and(|found| found.is_some())
+}
 
 impl Pattern {
-    pub fn is_match(&self, text: &str) -> bool {
-        self.0.is_match(text)
+    #[inline(always)]
+    pub fn is_match(self, text: &str) -> bool {
+        accepts((self.forward)(), text)
     }
 
     /// The first match at or after byte `start`, widened to whole characters.
-    pub fn find_from(&self, text: &str, start: usize) -> Option<Range<usize>> {
-        let found = self.0.find(Input::new(text).range(start..))?;
+    pub fn find_from(self, text: &str, start: usize) -> Option<Range<usize>> {
+        let regex = Regex::builder().build_from_dfas((self.forward)(), (self.reverse)());
+        let found = regex.find(Input::new(text).range(start..))?;
         Some(text.floor_char_boundary(found.start())..text.ceil_char_boundary(found.end()))
     }
 
     /// The matches, left to right. No pattern matches the empty string.
-    pub fn ranges<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+    pub fn ranges(self, text: &str) -> impl Iterator<Item = Range<usize>> {
         std::iter::successors(self.find_from(text, 0), move |last| self.find_from(text, last.end))
     }
 
-    pub fn find_all<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> + 'a {
+    pub fn find_all(self, text: &str) -> impl Iterator<Item = &str> {
         self.ranges(text).map(move |range| &text[range])
     }
 
-    pub fn replace(&self, text: &str, with: &str) -> String {
+    pub fn replace(self, text: &str, with: &str) -> String {
         splice(text, self.ranges(text), with)
     }
 }
@@ -55,17 +70,22 @@ macro_rules! automaton {
             _align: [],
             bytes: *include_bytes!(concat!(env!("OUT_DIR"), "/", stringify!($name), ".", $direction)),
         };
-        // SAFETY: the build script serialised these bytes with the same library. Checking them would
-        // read every page of every table in each hook process.
-        unsafe { DFA::from_bytes_unchecked(&BYTES.bytes) }.expect("the build script wrote an automaton").0
+        static AUTOMATON: Lazy<Dfa> = Lazy::new(|| {
+            // SAFETY: the build script serialised these bytes with the same library. Checking them would
+            // read every page of every table in each hook process.
+            unsafe { DFA::from_bytes_unchecked(&BYTES.bytes) }.expect("the build script wrote an automaton").0
+        });
+        fn load() -> &'static Dfa {
+            Lazy::get(&AUTOMATON)
+        }
+        load
     }};
 }
 
 macro_rules! pattern {
     ($name:ident) => {
-        pub static $name: Pattern = Pattern(Lazy::new(|| {
-            Regex::builder().build_from_dfas(automaton!($name, "forward"), automaton!($name, "reverse"))
-        }));
+        pub const $name: Pattern =
+            Pattern { forward: automaton!($name, "forward"), reverse: automaton!($name, "reverse") };
     };
 }
 

@@ -1,4 +1,4 @@
-//! Ranks a project's experiences against a task, in two batched reads: the terms, then the best records.
+//! Ranks a project's experiences against a task, in batched reads: the terms, then the best records.
 
 use pawl_protocol::console::answer::TurnVerdict;
 
@@ -50,31 +50,90 @@ pub fn nearest(postings: &[index::Postings], weights: impl Iterator<Item = f64>,
     sums.into_iter().map(|(experience, _)| index::id(experience)).collect()
 }
 
+#[derive(Default)]
+pub struct Search {
+    /// Unordered.
+    pub matches: Vec<Match>,
+    /// The query's terms, weighted by their rarity and scaled to unit length. Where the project knows a
+    /// word under further terms, those have the word's weight too, and add nothing to the length.
+    pub weights: Map<String, f64>,
+}
+
+/// The terms to search for. The three lists run in step.
+struct Lookup {
+    terms: Vec<String>,
+    /// The place in the query of the word that a term stands for.
+    words: Vec<usize>,
+    postings: Vec<index::Postings>,
+}
+
+/// Reads the query's terms, and then their variants if the prompt or the project is not all English.
+fn look_up(tx: &mut Tx, project: &Project, prompt: &str, query: &[(String, f64)]) -> Result<Lookup> {
+    let keys: Vec<&str> = query.iter().map(|(term, _)| term.as_str()).chain([terms::HAS_STEMS]).collect();
+    let mut postings = index::read(tx, project, &keys)?;
+    let has_stems = postings.pop().is_some_and(|list| list.frequency() > 0);
+    let mut lookup = Lookup {
+        terms: query.iter().map(|(term, _)| term.clone()).collect(),
+        words: (0..query.len()).collect(),
+        postings,
+    };
+    if !has_stems && !query.iter().any(|(term, _)| term.starts_with(words::STEM_MARK)) {
+        return Ok(lookup);
+    }
+    let mut variants = terms::variants(prompt, query);
+    variants.retain(|(term, _)| has_stems || !term.starts_with(words::STEM_MARK));
+    let postings = index::read(tx, project, &variants.iter().map(|(term, _)| term.as_str()).collect::<Vec<_>>())?;
+    for ((term, word), list) in variants.into_iter().zip(postings) {
+        if list.frequency() > 0 {
+            lookup.terms.push(term);
+            lookup.words.push(word);
+            lookup.postings.push(list);
+        }
+    }
+    Ok(lookup)
+}
+
 /// The matches of a prompt, unordered. `depth` is how many records to read.
 pub fn matches(tx: &mut Tx, project: &Project, prompt: &str, depth: usize) -> Result<Vec<Match>> {
+    Ok(search(tx, project, prompt, depth)?.matches)
+}
+
+/// The matches of a prompt, and the weights that found them. An empty project gives neither.
+pub fn search(tx: &mut Tx, project: &Project, prompt: &str, depth: usize) -> Result<Search> {
     if project.count("experiences") == 0 {
-        return Ok(Vec::new());
+        return Ok(Search::default());
     }
     let mut query = terms::query(prompt);
-    let postings = index::read(tx, project, &query.iter().map(|(term, _)| term.as_str()).collect::<Vec<_>>())?;
+    let lookup = look_up(tx, project, prompt, &query)?;
+    // A word is as common as the commonest of its terms.
+    let mut frequencies = vec![0_u64; query.len()];
+    for (&word, list) in lookup.words.iter().zip(&lookup.postings) {
+        frequencies[word] = frequencies[word].max(list.frequency());
+    }
     let size = project.count("experiences") as f64 + PRIOR;
-    for ((_, weight), list) in query.iter_mut().zip(&postings) {
-        *weight *= (size / (list.frequency() as f64 + 1.0)).ln().max(0.0);
+    for ((_, weight), frequency) in query.iter_mut().zip(frequencies) {
+        *weight *= (size / (frequency as f64 + 1.0)).ln().max(0.0);
     }
     // Unknown words count in the norm: that is what sinks a prompt from another field.
-    let norm = 255.0 * query.iter().map(|(_, weight)| weight * weight).sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
-    let ids = nearest(&postings, query.iter().map(|(_, weight)| *weight), depth.max(CANDIDATES));
-    let weights: Map<&str, f64> = query.iter().map(|(term, weight)| (term.as_str(), *weight)).collect();
+    let norm = query.iter().map(|(_, weight)| weight * weight).sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
+    let ids = nearest(&lookup.postings, lookup.words.iter().map(|&word| query[word].1), depth.max(CANDIDATES));
+    let word_of: Map<&str, usize> = lookup.terms.iter().map(String::as_str).zip(lookup.words.iter().copied()).collect();
     let prompt = text::head(prompt, 4000).replace('\\', "/");
     let mut matches: Vec<Match> = Vec::new();
     for experience in records::load_many(tx, project, ids)? {
-        let mut shared: Vec<(&str, f64)> = terms::decode(&experience.terms)
-            .filter_map(|(term, own)| Some((term, weights.get(term)? * f64::from(own))))
+        let mut shared: Vec<(&str, usize, f64)> = terms::decode(&experience.terms)
+            .filter_map(|(term, own)| word_of.get(term).map(|&word| (term, word, query[word].1 * f64::from(own))))
             .collect();
-        shared.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let cosine = shared.iter().map(|(_, product)| product).sum::<f64>() / norm;
-        let shared: Vec<String> =
-            shared.iter().map(|(term, _)| (*term).to_owned()).filter(|term| !words::is_generic(term)).collect();
+        shared.sort_by(|a, b| b.2.total_cmp(&a.2));
+        // A word counts once, by its heaviest term.
+        let mut is_counted = vec![false; query.len()];
+        shared.retain(|&(_, word, _)| !std::mem::replace(&mut is_counted[word], true));
+        let cosine = shared.iter().map(|(_, _, product)| product).sum::<f64>() / (255.0 * norm);
+        let shared: Vec<String> = shared
+            .into_iter()
+            .filter(|&(term, word, _)| !words::is_generic(term) && !words::is_generic(&query[word].0))
+            .map(|(term, _, _)| term.to_owned())
+            .collect();
         // One shared word is chance. In a large project so are two, unless they weigh more.
         let words = count_words(&shared);
         let is_whole_query = shared.len() == query.len() || (cosine >= 0.4 && words >= 1.0);
@@ -94,7 +153,9 @@ pub fn matches(tx: &mut Tx, project: &Project, prompt: &str, depth: usize) -> Re
         matches.push(Match { experience, score, cosine, shared, named_file, clears_floor, task, files });
     }
     rescore(&mut matches);
-    Ok(matches)
+    let weights =
+        lookup.terms.iter().zip(&lookup.words).map(|(term, &word)| (term.clone(), query[word].1 / norm)).collect();
+    Ok(Search { matches, weights })
 }
 
 /// Bigrams overlap, so there a word is two characters, or four of katakana.

@@ -138,16 +138,15 @@ fn is_stale_warning(found: &Match, matches: &[Match], settings: &Settings, now: 
 
 /// Terms are stems, so the prompt's own words are shown instead.
 pub fn reason(found: &Match, prompt: &str) -> String {
-    let spoken = |term: &String| match term.starts_with(text::is_cjk) {
-        true => Some(term.clone()),
-        false => {
-            let mut words =
-                text::head(prompt, 4000).split(|c: char| text::is_cjk(c) || !(c.is_alphanumeric() || c == '_'));
-            let start = text::head(term.trim_start_matches('_'), 1);
-            words
-                .find(|word| word.to_lowercase().contains(start) && words::tokens(word).contains(term))
-                .map(str::to_owned)
+    let languages = words::Languages::of(prompt);
+    let tokens = words::read(text::head(prompt, 4000), &languages);
+    let spoken = |term: &String| {
+        if term.starts_with(text::is_cjk) {
+            return Some(term.clone());
         }
+        let exact = tokens.iter().find(|token| token.term == *term);
+        let token = exact.or_else(|| tokens.iter().find(|token| words::variants(token, &languages).contains(term)))?;
+        Some(token.written.to_owned())
     };
     let mut words: Vec<String> = Vec::new();
     for word in found.shared.iter().take(6).filter_map(spoken) {
