@@ -42,7 +42,7 @@ lint: (generate "--check")
 eval corpus="../shared/corpus" *flags: build
     target/release/pawl-eval "{{ corpus }}" {{ flags }}
 
-# Fit the weights of the estimate, and print them
+# Fit the weights of the estimate and of a file's chance, and print them
 fit corpus="../shared/corpus": build
     target/release/pawl-eval "{{ corpus }}" --fit
 

@@ -5,12 +5,12 @@ use pawl_protocol::console::answer::{ExportItem, Page};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::memory::notes::Notes;
 use super::Context;
 use super::tables::upkeep;
 use crate::base::error::Result;
 use crate::guard::journal;
 use crate::guard::pardon::{SPARED, Spared};
+use crate::memory::notes::Notes;
 use crate::memory::profile::facts::Facts;
 use crate::memory::profile::preferences::Profile;
 use crate::memory::records::experience::{Experience, LESSON_ORIGIN};

@@ -5,8 +5,6 @@ use std::ops::Range;
 use pawl_protocol::console::answer::Forgotten;
 use pawl_protocol::console::command::MemoryForget;
 
-use crate::memory::notes::Notes;
-use crate::memory::notes::pitfalls::Pitfalls;
 use super::Context;
 use super::session::state::State;
 use super::tables::upkeep;
@@ -14,6 +12,8 @@ use crate::base::error::{Error, Result};
 use crate::base::hash;
 use crate::base::time::{self, newest_first};
 use crate::guard::journal;
+use crate::memory::notes::Notes;
+use crate::memory::notes::pitfalls::Pitfalls;
 use crate::memory::profile::facts::Facts;
 use crate::memory::profile::preferences::Profile;
 use crate::memory::records::experience::Experience;

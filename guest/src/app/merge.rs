@@ -4,13 +4,13 @@
 use pawl_protocol::Project as Place;
 use pawl_protocol::console::answer::Merged;
 
-use crate::memory::notes::Notes;
-use crate::memory::notes::pitfalls::Pitfalls;
 use super::Context;
 use super::tables::upkeep;
 use crate::base::error::{Error, Result};
 use crate::guard::journal;
 use crate::guard::pardon::{self, SPARED, Spared};
+use crate::memory::notes::Notes;
+use crate::memory::notes::pitfalls::Pitfalls;
 use crate::memory::profile::facts::Facts;
 use crate::memory::profile::preferences::Profile;
 use crate::memory::records::turn_log::{self, Logged};

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use pawl_protocol::console::answer::{Progress, StoreCheck};
 use serde::de::DeserializeOwned;
 
-use crate::memory::notes;
 use super::Context;
 use super::tables::upkeep;
 use crate::base::error::Result;
 use crate::base::hash::{self, Map};
+use crate::memory::notes;
 use crate::memory::records::experience::Experience;
 use crate::memory::records::{self, LOOKUPS, turn_log};
 use crate::memory::search::index::{self, Postings};

@@ -3,7 +3,6 @@
 use pawl_protocol::console::answer::{LibraryChange, Today};
 use pawl_protocol::jobs::FileOp;
 
-use crate::trace::fix::Obstacle;
 use crate::base::error::{Error, Result};
 use crate::base::redact::redact;
 use crate::base::{text, time};
@@ -14,6 +13,7 @@ use crate::project::Project;
 use crate::skills::change::Change;
 use crate::skills::library::Index;
 use crate::store::Tx;
+use crate::trace::fix::Obstacle;
 
 const MOST_TURNS: usize = 200;
 
@@ -35,7 +35,12 @@ fn project_summary(project: &Project, turns: &[Experience]) -> String {
     };
     let (unfinished, finished): (Vec<&Experience>, Vec<&Experience>) =
         turns.iter().rev().partition(|turn| turn.is_failure());
-    let fixes = turns.iter().flat_map(|turn| &turn.obstacles).map(Obstacle::judged).filter(Obstacle::has_hint).map(|obstacle| lesson::hint(&obstacle));
+    let fixes = turns
+        .iter()
+        .flat_map(|turn| &turn.obstacles)
+        .map(Obstacle::judged)
+        .filter(Obstacle::has_hint)
+        .map(|obstacle| lesson::hint(&obstacle));
     let lessons = turns
         .iter()
         .filter_map(|turn| turn.reflection.as_ref())

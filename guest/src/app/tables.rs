@@ -1,13 +1,13 @@
 //! What forgetting, merging, export and repair do with each table. A new table does not compile until it has a row.
 
-use crate::memory::notes::Notes;
-use crate::memory::notes::pitfalls::Pitfalls;
-use crate::memory::notes::recent::Recent;
-use crate::memory::notes::recipes::Recipes;
 use super::export::{self, Export};
 use super::forget::{self, Forget};
 use super::merge::{self, Merge};
 use super::repair::{Repair, reads};
+use crate::memory::notes::Notes;
+use crate::memory::notes::pitfalls::Pitfalls;
+use crate::memory::notes::recent::Recent;
+use crate::memory::notes::recipes::Recipes;
 use crate::memory::profile::preferences::Profile;
 use crate::queue::spending::Spending;
 use crate::settings::Layers;
@@ -25,7 +25,12 @@ pub struct Upkeep {
 const NOTHING: Upkeep = Upkeep { forget: None, merge: None, export: Export::StaysBehind, repair: Repair::Skipped };
 
 fn notes<N: Notes>() -> Upkeep {
-    Upkeep { forget: Some(forget::notes::<N>), merge: Some(merge::notes::<N>), export: Export::Paged(export::notes::<N>), repair: Repair::Skipped }
+    Upkeep {
+        forget: Some(forget::notes::<N>),
+        merge: Some(merge::notes::<N>),
+        export: Export::Paged(export::notes::<N>),
+        repair: Repair::Skipped,
+    }
 }
 
 pub fn upkeep(table: Table) -> Upkeep {
@@ -39,7 +44,9 @@ pub fn upkeep(table: Table) -> Upkeep {
             repair: Repair::Skipped,
         },
         Table::OwnTombstones => Upkeep { forget: Some(forget::bury_for_user), ..NOTHING },
-        Table::Pitfalls => Upkeep { forget: Some(forget::pitfalls), merge: Some(merge::pitfalls), ..notes::<Pitfalls>() },
+        Table::Pitfalls => {
+            Upkeep { forget: Some(forget::pitfalls), merge: Some(merge::pitfalls), ..notes::<Pitfalls>() }
+        }
         Table::Recipes => notes::<Recipes>(),
         Table::Recent => notes::<Recent>(),
         Table::Experiences => Upkeep {

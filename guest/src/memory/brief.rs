@@ -39,9 +39,15 @@ pub struct Reader<'a> {
 }
 
 /// The pitfalls of a project and of the machine, each with its id, the most often met first.
-pub fn pitfalls(tx: &mut Tx, project: &Project, stored: &[Noted], harness: Option<&str>) -> Result<Vec<(String, Pitfall)>> {
+pub fn pitfalls(
+    tx: &mut Tx,
+    project: &Project,
+    stored: &[Noted],
+    harness: Option<&str>,
+) -> Result<Vec<(String, Pitfall)>> {
     let global = Project::global(tx)?;
-    let (mut own, mut machines) = (notes::read::<Pitfalls>(tx, project, project)?, notes::read::<Pitfalls>(tx, &global, project)?);
+    let (mut own, mut machines) =
+        (notes::read::<Pitfalls>(tx, project, project)?, notes::read::<Pitfalls>(tx, &global, project)?);
     own.fill(stored);
     machines.fill_for_machine(stored);
     let mut found = Vec::new();
@@ -121,7 +127,11 @@ impl Brief {
     fn all_lines(&self) -> Vec<String> {
         let edited = if self.files.is_empty() { String::new() } else { format!(" Edited {}.", listed(&self.files)) };
         // A date alone tells nothing.
-        let stop = self.stop.iter().filter(|stop| stop.contains('"') || !edited.is_empty()).map(|stop| format!("{stop}{edited}"));
+        let stop = self
+            .stop
+            .iter()
+            .filter(|stop| stop.contains('"') || !edited.is_empty())
+            .map(|stop| format!("{stop}{edited}"));
         self.lines.iter().cloned().chain(stop).map(|line| injection::line(&line)).collect()
     }
 

@@ -4,12 +4,12 @@ use pawl_protocol::settings::MEMORY;
 use pawl_protocol::{Evaluation, Goal};
 
 use super::lessons::lesson;
+use super::notes::{self, Noted};
 use super::profile::{facts, preferences};
 use super::records::experience::Experience;
 use super::records::turn_log::{self, Help, Logged};
 use super::records::{self, groups, tombstones};
 use super::search::{hints, terms};
-use super::notes::{self, Noted};
 use super::strategy;
 use super::upkeep::retention;
 use crate::base::error::Result;
@@ -89,7 +89,8 @@ pub fn learn(
     if let Some(experience) = &experience {
         notes::note(tx, project, &Noted::of_turn(project, experience, reading, turn.details.delegated))?;
     }
-    let teaches = |experience: &Experience| !logged.outcome.is_trivial() || experience.obstacles.iter().any(Obstacle::has_hint);
+    let teaches =
+        |experience: &Experience| !logged.outcome.is_trivial() || experience.obstacles.iter().any(Obstacle::has_hint);
     if let Some(experience) = experience.filter(teaches) {
         logged.experience = Some(store(tx, project, settings, experience, &logged, turn.details.jobs)?);
     } else if let Some(id) = &logged.experience {

@@ -1,11 +1,11 @@
 //! Experience: keeping what turns teach, and recalling it.
 
 pub mod brief;
+pub mod leads;
 pub mod learn;
 pub mod lessons;
-pub mod profile;
-pub mod leads;
 pub mod notes;
+pub mod profile;
 pub mod records;
 pub mod search;
 pub mod strategy;

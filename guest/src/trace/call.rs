@@ -4,9 +4,9 @@ use pawl_protocol::{ToolKind, ToolKinds};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::base::pattern::SUCCESS;
 use super::shell::{self, Link, Purpose, Segment};
 use super::{failure, tool};
+use crate::base::pattern::SUCCESS;
 use crate::base::redact::{excerpt, redact};
 use crate::base::text::{self, contains_any};
 
@@ -75,7 +75,18 @@ impl Call {
         let command = if kind == ToolKind::Shell { command_line(&step, &arguments) } else { String::new() };
         let segments = shell::segments(&command);
         let Step { tool, input, output, ok, .. } = step;
-        let mut call = Self { tool, kind, input, output, arguments, command, segments, failed: false, passed: false, is_unsure: false };
+        let mut call = Self {
+            tool,
+            kind,
+            input,
+            output,
+            arguments,
+            command,
+            segments,
+            failed: false,
+            passed: false,
+            is_unsure: false,
+        };
         let runs_code = call.does(Purpose::Suite) || call.does(Purpose::Run) || call.does(Purpose::Setup);
         call.failed = match ok {
             Some(ok) => !ok,

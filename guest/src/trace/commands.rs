@@ -112,7 +112,12 @@ pub fn run_of(command: &str) -> Option<Run> {
 fn runs_in_call(call: &Call, start: Option<String>, is_root: &dyn Fn(&str) -> bool) -> Vec<Run> {
     let is_detached = call.arguments.get("run_in_background").is_some_and(|value| value.as_bool() == Some(true));
     let has_fallback = call.segments.iter().any(|segment| matches!(segment.link, Link::Or));
-    if is_detached || call.is_unsure || has_fallback || call.command.contains("stash") || safety::runs_download(&call.command) {
+    if is_detached
+        || call.is_unsure
+        || has_fallback
+        || call.command.contains("stash")
+        || safety::runs_download(&call.command)
+    {
         return Vec::new();
     }
     let found: Vec<(Goal, String)> = (1..=call.segments.len())

@@ -3,10 +3,10 @@
 use pawl_protocol::ToolKind;
 use serde::{Deserialize, Serialize};
 
-use crate::base::redact::MARK;
 use super::call::Call;
 use super::shell::{Purpose, Segment};
 use crate::base::pattern::*;
+use crate::base::redact::MARK;
 use crate::base::text::{among, base_name, contains_any, starts_with_any};
 use crate::store::Unknown;
 
@@ -142,8 +142,7 @@ fn is_temporary(path: &str) -> bool {
 
 /// Whether a path looks like that of a throwaway file.
 pub fn is_scratch(path: &str) -> bool {
-    is_temporary(path)
-        || (is_shallow(path) && SCRATCH_NAME.is_match(base_name(path)))
+    is_temporary(path) || (is_shallow(path) && SCRATCH_NAME.is_match(base_name(path)))
 }
 
 /// A path as another session of the project would type it, unless it is no file for that session to go to.
@@ -153,7 +152,8 @@ pub fn portable(path: &str) -> Option<&str> {
     let is_outside = path.starts_with(['/', '~', '$']) || path.contains(':') || path.contains(MARK);
     let name = base_name(path);
     let is_given = among(name, "CLAUDE.md AGENTS.md") || name.ends_with(".lock") || name.contains("-lock.");
-    let is_fit = !is_outside && !is_given && !path.split('/').any(|part| among(part, NOT_SOURCE) || part.contains("REDACTED"));
+    let is_fit =
+        !is_outside && !is_given && !path.split('/').any(|part| among(part, NOT_SOURCE) || part.contains("REDACTED"));
     is_fit.then_some(path)
 }
 
@@ -166,7 +166,9 @@ pub fn of_turn(calls: &[Call], root: Option<&str>) -> Vec<File> {
     let root = root.map(|root| format!("{}/", root.replace('\\', "/").trim_end_matches('/')));
     let mut seen: Vec<Seen> = Vec::new();
     let of_call = |call: &Call| {
-        let writes_whole = call.input.contains("*** Add File") || ["content", "file_text"].iter().any(|name| call.argument(name).is_some()) || call.tool.eq_ignore_ascii_case("write");
+        let writes_whole = call.input.contains("*** Add File")
+            || ["content", "file_text"].iter().any(|name| call.argument(name).is_some())
+            || call.tool.eq_ignore_ascii_case("write");
         diffed(call).chain(touches(call)).map(|(touch, path)| (touch, path, writes_whole)).collect::<Vec<_>>()
     };
     for (touch, path, writes_whole) in calls.iter().filter(|call| !call.failed).flat_map(of_call) {
@@ -182,7 +184,12 @@ pub fn of_turn(calls: &[Call], root: Option<&str>) -> Vec<File> {
             continue;
         }
         let mut file = known.map_or_else(
-            || Seen { path: path.to_owned(), born: touch == Touch::Create, existed: touch != Touch::Create && !writes_whole, ..Seen::default() },
+            || Seen {
+                path: path.to_owned(),
+                born: touch == Touch::Create,
+                existed: touch != Touch::Create && !writes_whole,
+                ..Seen::default()
+            },
             |at| seen.remove(at),
         );
         // The shortest spelling that has a folder.

@@ -45,7 +45,6 @@ pub fn weakenings(command: &str) -> Vec<String> {
     found
 }
 
-
 /// Any download beside anything that executes: piped, substituted, or saved and then run.
 pub fn runs_download(commands: &str) -> bool {
     let executes = |segment: &shell::Segment| {

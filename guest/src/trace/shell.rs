@@ -285,7 +285,6 @@ impl Segment {
     }
 }
 
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,12 +3,13 @@
 //! Usage: `pawl-eval CORPUS [FLAG]`.
 //!
 //! - `--record` writes the figures as the new record.
-//! - `--fit` prints the estimate's weights.
+//! - `--fit` prints the weights of the estimate, and those of a file's chance.
 //! - `--samples` prints the texts that would have been injected in the benchmark runs.
 //! - `--histories [--told FOLDER]` measures only the real histories, and can keep all that pawl said in them.
 
 mod estimate;
 mod figures;
+mod file_chance;
 mod guard;
 mod hints;
 mod real_work;
@@ -18,7 +19,7 @@ mod yardstick;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
-use pawl_eval::{Run, read_folder};
+use pawl_eval::{Run, histories, read_folder};
 use yardstick::Yardstick;
 
 const USAGE: &str = "usage: pawl-eval CORPUS [--record | --fit | --samples | --histories [--told FOLDER]]";
@@ -47,7 +48,9 @@ fn main() -> Result<()> {
     let workspaces = recall::learn(&runtime, &runs)?;
     let rows = estimate::rows(&workspaces);
     if flag == "--fit" {
-        println!("{:.3?}", estimate::weights(&rows));
+        println!("The estimate: {:.3?}", estimate::weights(&rows));
+        let samples = file_chance::samples(&histories::read(&corpus.join("histories"))?)?;
+        println!("A file's chance: {:.2?}", file_chance::fit(&samples.iter().flatten().collect::<Vec<_>>()));
         return Ok(());
     }
     if flag == "--samples" {

@@ -9,6 +9,7 @@ use pawl_host::store::MemoryStore;
 use pawl_host::{Pawl, Runtime};
 
 use crate::figures::{Better, Figures, share};
+use crate::file_chance;
 
 /// The shares, each as its name, its part and its whole.
 fn shares(counts: &Counts) -> [(&'static str, usize, usize, Better); 6] {
@@ -62,5 +63,12 @@ pub fn measure(runtime: &Runtime, corpus: &Path, told_folder: Option<&Path>) -> 
     }
     figures.check("histories: characters", characters(&total), Better::Lower);
     figures.check("histories: denied", total.denied as f64, Better::Lower);
+
+    let mut left_out = Counts::default();
+    file_chance::left_out(&projects)?.into_iter().for_each(|counts| left_out += counts);
+    figures.line(row("All, each left out of its own fit", &left_out));
+    for (name, part, whole, better) in shares(&left_out).into_iter().take(3) {
+        figures.check(&format!("histories, left out of the fit: {name}"), share(part, whole), better);
+    }
     Ok(figures)
 }

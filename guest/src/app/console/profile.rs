@@ -4,11 +4,11 @@ use pawl_protocol::console::answer::{Added, FactClaim, FactItem, List, PitfallIt
 
 use crate::app::Context;
 use crate::base::error::{Error, Result};
+use crate::memory::brief;
+use crate::memory::notes::{self, Noted};
 use crate::memory::profile::facts::{self, Claim, Fact, Facts};
 use crate::memory::profile::preferences::{Preference, Profile};
 use crate::memory::records::tombstones;
-use crate::memory::brief;
-use crate::memory::notes::{self, Noted};
 use crate::project::{GLOBAL, Project};
 use crate::store::Tx;
 
@@ -93,7 +93,16 @@ pub fn pitfalls(tx: &mut Tx, context: &Context) -> Result<List<PitfallItem>> {
             if items.iter().all(|item| item.id != id) {
                 let owner = (id != pitfall.id(GLOBAL)).then_some(project);
                 let (project, project_name) = owner.map(|owner| (owner.id.clone(), owner.name.clone())).unzip();
-                items.push(PitfallItem { id, project, project_name, error, call, fix, sessions: pitfall.sessions(), at: pitfall.last_met() });
+                items.push(PitfallItem {
+                    id,
+                    project,
+                    project_name,
+                    error,
+                    call,
+                    fix,
+                    sessions: pitfall.sessions(),
+                    at: pitfall.last_met(),
+                });
             }
         }
     }

@@ -10,8 +10,6 @@ use pawl_protocol::console::query;
 use pawl_protocol::library::SkillState;
 use pawl_protocol::settings::{DAILY_CAP, ENABLED, GUARD, HOLDOUT, MEMORY, SKILLS};
 
-use crate::memory::search::hints;
-use crate::trace::fix::Obstacle;
 use super::holdout;
 use crate::app::Context;
 use crate::app::repair;
@@ -24,11 +22,13 @@ use crate::guard::journal;
 use crate::memory::lessons::lesson;
 use crate::memory::profile::preferences::Profile;
 use crate::memory::records::{self, turn_log};
+use crate::memory::search::hints;
 use crate::project::Project;
 use crate::queue::spending::Spending;
 use crate::queue::{self, files};
 use crate::skills::{collect, library};
 use crate::store::{FORMAT, Tx};
+use crate::trace::fix::Obstacle;
 
 pub fn status(tx: &mut Tx, context: &Context) -> Result<Status> {
     let (settings, projects, mut spending) = (context.settings(tx)?, context.projects(tx)?, Spending::load(tx)?);
@@ -158,7 +158,8 @@ pub fn session(tx: &mut Tx, context: &Context, request: &query::SessionStatus) -
         let text = experience.map(|experience| {
             let obstacle = experience
                 .obstacles
-                .iter().map(Obstacle::judged)
+                .iter()
+                .map(Obstacle::judged)
                 .find(|obstacle| item.hint && Some(hints::mark(&lesson::hint(obstacle))) == item.mark);
             obstacle.as_ref().map_or_else(|| lesson::text(&experience, None, false), lesson::hint)
         });

@@ -3,15 +3,15 @@
 use pawl_protocol::Values;
 use serde_json::Value;
 
-use crate::memory::notes::Notes;
-use crate::memory::notes::pitfalls::Pitfalls;
-use crate::memory::notes::recent::Recent;
-use crate::memory::notes::recipes::Recipes;
 use super::{Taken, add_experience, add_journal_entry, read, require_included};
 use crate::app::Context;
 use crate::base::error::{Error, Result};
 use crate::base::redact::excerpt;
 use crate::guard::pardon::{self, Spared};
+use crate::memory::notes::Notes;
+use crate::memory::notes::pitfalls::Pitfalls;
+use crate::memory::notes::recent::Recent;
+use crate::memory::notes::recipes::Recipes;
 use crate::memory::profile::facts::{Fact, Facts};
 use crate::memory::profile::preferences::{Preference, Profile};
 use crate::memory::records::groups::{self, Group};

@@ -33,7 +33,8 @@ impl Session<'_, '_> {
             return Ok(());
         }
         let state = &self.state;
-        let leads = leads::advise(self.tx, &self.project, &self.settings, prompt, &state.held, &state.session, &state.seen)?;
+        let leads =
+            leads::advise(self.tx, &self.project, &self.settings, prompt, &state.held, &state.session, &state.seen)?;
         if leads.is_empty() || self.withholds() {
             return Ok(());
         }

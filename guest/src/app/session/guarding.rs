@@ -154,7 +154,11 @@ impl Session<'_, '_> {
 
     fn remind(&mut self, entry: Entry, policy: &Policy, message: String) -> Result<()> {
         if self.intervene(entry, policy, GuardAction::Reminded)?.is_some() {
-            self.effects.push(Effect::Inject { slot: Slot::Reminder, text: self.guard_text(message), files: Vec::new() });
+            self.effects.push(Effect::Inject {
+                slot: Slot::Reminder,
+                text: self.guard_text(message),
+                files: Vec::new(),
+            });
         }
         Ok(())
     }

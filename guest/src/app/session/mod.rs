@@ -67,7 +67,9 @@ pub fn handle(tx: &mut Tx, event: Event) -> Result<Vec<Effect>> {
         session.state.leads.clear();
     }
     match event.kind {
-        EventKind::Start { version, has_profile, instructions } => session.start(version, has_profile, &instructions.unwrap_or_default())?,
+        EventKind::Start { version, has_profile, instructions } => {
+            session.start(version, has_profile, &instructions.unwrap_or_default())?
+        }
         EventKind::FilesGone { slot: Slot::Profile, files } => session.give_profile_without(&files)?,
         EventKind::FilesGone { slot: Slot::Recall, files } => session.recall_without(&files),
         EventKind::FilesGone { .. } => {}

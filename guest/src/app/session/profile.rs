@@ -3,13 +3,13 @@
 use pawl_protocol::session::{Effect, Slot};
 use pawl_protocol::settings::{MEMORY, RECALL};
 
-use super::state::State;
-use crate::memory::brief::{Brief, Reader};
-use crate::memory::leads::held;
 use super::Session;
+use super::state::State;
 use crate::base::error::Result;
 use crate::base::redact::excerpt;
 use crate::base::text::{self, comparable};
+use crate::memory::brief::{Brief, Reader};
+use crate::memory::leads::held;
 use crate::memory::profile::facts::{CONFIRMED, Facts};
 use crate::memory::profile::preferences::Profile;
 use crate::project::injection;
@@ -35,7 +35,10 @@ impl Session<'_, '_> {
         }
         let lines = self.state.profile.as_ref().filter(|lines| !lines.is_empty());
         let brief = self.state.brief.as_ref();
-        let blocks = [lines.map(|lines| self.wrap(injection::PROFILE, lines)), brief.and_then(|brief| brief.text(&self.project))];
+        let blocks = [
+            lines.map(|lines| self.wrap(injection::PROFILE, lines)),
+            brief.and_then(|brief| brief.text(&self.project)),
+        ];
         let text = blocks.into_iter().flatten().collect::<Vec<_>>().join("\n");
         if !text.is_empty() {
             let files = brief.map(|brief| brief.files.clone()).unwrap_or_default();
@@ -63,7 +66,12 @@ impl Session<'_, '_> {
             .take(MOST_FACTS);
         let facts = facts.map(|fact| format!("{}: {}", fact.predicate, text::quote(&fact.claim.object, 300)));
         // The newest first, so that the budget drops the oldest.
-        let texts = profile.applying(&self.project.id).into_iter().map(|preference| preference.text.clone()).chain(notes::profile_lines(self.tx)?).chain(facts);
+        let texts = profile
+            .applying(&self.project.id)
+            .into_iter()
+            .map(|preference| preference.text.clone())
+            .chain(notes::profile_lines(self.tx)?)
+            .chain(facts);
         let (mut lines, mut known, mut room) = (Vec::new(), Vec::new(), BUDGET_BYTES);
         for text in texts {
             let line = injection::line(&excerpt(&text, 1000));

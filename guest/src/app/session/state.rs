@@ -7,15 +7,15 @@ use pawl_protocol::session::Caller;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::memory::brief::Brief;
-use crate::memory::leads::Lead;
-use crate::memory::leads::held::Held;
 use crate::base::error::Result;
 use crate::base::hash;
 use crate::base::language::Language;
 use crate::base::time::{DAY, oldest_first};
 use crate::guard::calls::History;
 use crate::guard::steps::Thoughts;
+use crate::memory::brief::Brief;
+use crate::memory::leads::Lead;
+use crate::memory::leads::held::Held;
 use crate::memory::records::turn_log::Help;
 use crate::project::{Project, place};
 use crate::skills::usage::Use;

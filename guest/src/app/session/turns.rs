@@ -10,13 +10,12 @@ use crate::base::error::Result;
 use crate::base::language::Language;
 use crate::base::{text, words};
 use crate::memory::learn;
-use crate::memory::records::turn_log;
 use crate::memory::records::tombstones;
+use crate::memory::records::turn_log;
 use crate::skills::{collect, usage};
 use crate::trace::call::{Call, Step};
 use crate::turn::reading::{self, Reading};
 use crate::turn::{Turn, kind, outcome, reply};
-
 
 impl Session<'_, '_> {
     /// Whether anything here would be learned from, and so may be kept until the turn ends.
@@ -54,9 +53,6 @@ impl Session<'_, '_> {
         }
         self.recall(&task)
     }
-
-
-
 
     /// Counts a call towards the open turn.
     pub(super) fn keep_call(&mut self, call: &Call) {

@@ -20,7 +20,8 @@ pub const STEM_MARK: &str = "·";
 
 /// The words in which any job is asked for. They rank a little, but are no evidence of a shared subject.
 const GENERIC: &str = "add bug build change check code commit continue create diff error fail failure file fix good implement issue last make new \
-    problem remove run show support test try update use work wrong write 修复 问题 错误 测试 运行 添加 修改 代码 文件 继续 失败 出现 支持 修正 問題 追加 \
+    problem remove run show support test try update use work wrong write py js ts tsx jsx rs md rb \
+    修复 问题 错误 测试 运行 添加 修改 代码 文件 继续 失败 出现 支持 修正 問題 追加 \
     実行 失敗 テスト エラー ファイル コード 수정 문제 오류 추가 실행 실패 테스트 코드 파일 페이지 되지 않습니다 있습니다";
 
 static GENERIC_TERMS: Lazy<Map<String, ()>> =

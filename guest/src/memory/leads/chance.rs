@@ -52,7 +52,13 @@ impl Evidence {
 }
 
 /// The files that alike or recent turns edited, and that the session does not know of.
-pub fn candidates(alike: &[&Match], recent: &Recent, query: &Map<String, f64>, held: &Held, prompt: &str) -> Vec<Candidate> {
+pub fn candidates(
+    alike: &[&Match],
+    recent: &Recent,
+    query: &Map<String, f64>,
+    held: &Held,
+    prompt: &str,
+) -> Vec<Candidate> {
     let mut files: BTreeMap<String, Evidence> = BTreeMap::new();
     for found in alike {
         for path in found.experience.edited_paths() {

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::hash;
 use crate::base::pattern::PATH;
 use crate::base::text::{self, among, base_name, last_parts};
-use crate::base::hash;
 use crate::store::Unknown;
 use crate::trace::files;
 use crate::turn::reading::Reading;

@@ -12,9 +12,9 @@ use super::lessons::lesson::{self, listed, said};
 use super::lessons::title::has_subject;
 use super::notes::recent::Recent;
 use super::notes::{self, Noted, Notes};
+use super::records::groups;
 use super::search::rank::{self, Match};
 use super::search::recall;
-use super::records::groups;
 use crate::base::error::Result;
 use crate::base::{hash, phrases, text, time};
 use crate::project::{Project, injection};
@@ -75,7 +75,15 @@ pub fn text(project: &Project, leads: &[Lead]) -> String {
 }
 
 /// What a session is told at a prompt. `seen` holds the ids and the marks of the files that it was told before.
-pub fn advise(tx: &mut Tx, project: &Project, settings: &Settings, prompt: &str, held: &Held, session: &str, seen: &[String]) -> Result<Vec<Lead>> {
+pub fn advise(
+    tx: &mut Tx,
+    project: &Project,
+    settings: &Settings,
+    prompt: &str,
+    held: &Held,
+    session: &str,
+    seen: &[String],
+) -> Result<Vec<Lead>> {
     let is_chore = text::length(prompt) < 60 && phrases::has(prompt, CHORES);
     if !has_subject(prompt) {
         return Ok(Vec::new());
@@ -115,14 +123,22 @@ pub fn advise(tx: &mut Tx, project: &Project, settings: &Settings, prompt: &str,
         let is_told = *is_fit && (is_own || is_likely || is_fresh || (found.cosine >= SAME_TASK && !is_chore));
         let mut lead = Lead { at: experience.at, ..Lead::default() };
         if is_told && (is_own || experience.outcome.is_rejected() || leads.iter().all(|lead| lead.lesson.is_none())) {
-            let merged = groups::load_many(tx, project, experience.group.as_deref())?.pop().and_then(|group| group.lesson);
+            let merged =
+                groups::load_many(tx, project, experience.group.as_deref())?.pop().and_then(|group| group.lesson);
             lead.lesson = lesson::learned(experience, merged.as_deref());
         }
-        if experience.note.is_none() && (leads.len() < MOST_TITLED || lead.lesson.is_some()) && (*is_fit || found.cosine >= 0.1) {
+        if experience.note.is_none()
+            && (leads.len() < MOST_TITLED || lead.lesson.is_some())
+            && (*is_fit || found.cosine >= 0.1)
+        {
             let edited: Vec<String> = experience.edited_paths().collect();
             lead.files = files.extract_if(.., |file| edited.contains(&file.path)).map(|file| file.path).collect();
             if !is_likely && is_told && (is_fresh || is_own) && leads.is_empty() {
-                lead.files = edited.into_iter().filter(|path| !held.has(path, prompt) && !seen.contains(&held::mark(path))).take(3).collect();
+                lead.files = edited
+                    .into_iter()
+                    .filter(|path| !held.has(path, prompt) && !seen.contains(&held::mark(path)))
+                    .take(3)
+                    .collect();
             }
         }
         if !lead.is_empty() && leads.len() < limit {
@@ -142,7 +158,10 @@ fn shortlist(mut files: Vec<Candidate>) -> Vec<Candidate> {
     let (mut room, mut names) = (FILES_BUDGET, Vec::new());
     files.retain(|file| {
         let name = hash::of(&[text::last_parts(&file.path, 2)]);
-        let is_listed = file.chance >= LEAST_CHANCE && names.len() < MOST_FILES && file.path.len() <= room && !names.contains(&name);
+        let is_listed = file.chance >= LEAST_CHANCE
+            && names.len() < MOST_FILES
+            && file.path.len() <= room
+            && !names.contains(&name);
         if is_listed {
             room -= file.path.len();
             names.push(name);

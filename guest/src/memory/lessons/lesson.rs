@@ -1,10 +1,10 @@
 //! Puts an experience into words that an agent can act on.
 
 use crate::base::text::{self, base_name, contains_any, quote, starts_with_any};
-use crate::memory::records::experience::Experience;
-use crate::trace::files::{File, portable};
-use crate::trace::failure::Kind;
 use crate::base::time;
+use crate::memory::records::experience::Experience;
+use crate::trace::failure::Kind;
+use crate::trace::files::{File, portable};
 use crate::trace::fix::Obstacle;
 
 /// Three of these and their wrapper fit the default budget.
@@ -56,7 +56,6 @@ fn first_sentence(text: &str) -> &str {
     }
     text
 }
-
 
 /// Whether a sentence says what was changed or why, and names code.
 fn is_telling(sentence: &str) -> bool {
@@ -134,8 +133,10 @@ fn files(experience: &Experience) -> Option<String> {
 
 /// The fixes that a like task would need again, the surest first. Mistyped paths and flags wait for their errors.
 fn fixes(experience: &Experience) -> Vec<Obstacle> {
-    let mut fixed: Vec<Obstacle> = experience.obstacles.iter().filter(|obstacle| obstacle.fix.is_some()).map(Obstacle::judged).collect();
-    let is_of_the_moment = |obstacle: &Obstacle| matches!(obstacle.kind, Some(Kind::Path | Kind::Glob | Kind::Usage | Kind::State));
+    let mut fixed: Vec<Obstacle> =
+        experience.obstacles.iter().filter(|obstacle| obstacle.fix.is_some()).map(Obstacle::judged).collect();
+    let is_of_the_moment =
+        |obstacle: &Obstacle| matches!(obstacle.kind, Some(Kind::Path | Kind::Glob | Kind::Usage | Kind::State));
     fixed.retain(|obstacle| obstacle.has_hint() && (experience.outcome.calls <= 15 || !is_of_the_moment(obstacle)));
     fixed.sort_by_key(|obstacle| std::cmp::Reverse(obstacle.rank));
     fixed
@@ -147,9 +148,14 @@ pub fn learned(experience: &Experience, merged: Option<&str>) -> Option<String> 
         return Some(text(experience, None, false));
     }
     let lesson = merged.or(experience.reflection.as_ref().map(|reflection| reflection.reusable_lesson.as_str()));
-    let lesson = lesson.map(|lesson| format!("Lesson: {}", said(lesson))).or_else(|| fixes(experience).first().map(hint));
+    let lesson =
+        lesson.map(|lesson| format!("Lesson: {}", said(lesson))).or_else(|| fixes(experience).first().map(hint));
     match experience.outcome.failure().filter(|_| experience.outcome.is_rejected()) {
-        Some(why) => Some(lesson.iter().fold(format!("Warning, do not copy this attempt: {why}."), |text, lesson| format!("{text} {lesson}"))),
+        Some(why) => Some(
+            lesson
+                .iter()
+                .fold(format!("Warning, do not copy this attempt: {why}."), |text, lesson| format!("{text} {lesson}")),
+        ),
         None => lesson,
     }
 }

@@ -50,7 +50,11 @@ pub trait Notes: Clone + Default + PartialEq + Serialize + DeserializeOwned {
         if notes == before {
             return Ok(false);
         }
-        if notes == Self::default() { tx.delete(key) } else { tx.put(key, &notes) }
+        if notes == Self::default() {
+            tx.delete(key)
+        } else {
+            tx.put(key, &notes)
+        }
         if project.id == GLOBAL && !project.is_stored(tx)? {
             project.save(tx);
         }

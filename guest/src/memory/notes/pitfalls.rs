@@ -4,9 +4,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Noted, Notes};
+use crate::base::hash;
 use crate::base::pattern::URL;
 use crate::base::text::{self, among, contains_any, quote};
-use crate::base::hash;
 use crate::store::Unknown;
 use crate::store::tables::Table;
 use crate::trace::call::Call;
@@ -124,7 +124,8 @@ impl Pitfall {
     }
 
     fn stands(&self) -> bool {
-        let by_edits = self.sightings.iter().filter(|sighting| sighting.remedy.as_ref().is_some_and(Remedy::is_only_edits));
+        let by_edits =
+            self.sightings.iter().filter(|sighting| sighting.remedy.as_ref().is_some_and(Remedy::is_only_edits));
         self.sessions() >= 2
             && 3 * by_edits.count() < self.sessions()
             && self.worked_at.is_none_or(|worked| worked < self.last_met())
@@ -135,9 +136,14 @@ impl Pitfall {
     pub fn holds_in(&self, project: &str, harness: Option<&str>) -> bool {
         let projects = hash::set(self.sightings.iter().map(|sighting| sighting.project.as_deref().unwrap_or(project)));
         // A project's own tool may be missing there alone.
-        let is_general = |sighting: &Sighting| sighting.kind != Kind::Program || sighting.about.as_deref().is_some_and(|name| among(name, GENERAL_TOOLS));
-        let has_tool = |sighting: &Sighting| harness.is_none() || sighting.harness.is_none() || sighting.harness.as_deref() == harness;
-        (projects.len() > 1 || projects.contains(&project) || self.sightings.iter().any(is_general)) && self.sightings.iter().any(has_tool)
+        let is_general = |sighting: &Sighting| {
+            sighting.kind != Kind::Program || sighting.about.as_deref().is_some_and(|name| among(name, GENERAL_TOOLS))
+        };
+        let has_tool = |sighting: &Sighting| {
+            harness.is_none() || sighting.harness.is_none() || sighting.harness.as_deref() == harness
+        };
+        (projects.len() > 1 || projects.contains(&project) || self.sightings.iter().any(is_general))
+            && self.sightings.iter().any(has_tool)
     }
 
     /// The sighting whose fix was found most often, else the newest. Those of `project` come first.
@@ -145,7 +151,9 @@ impl Pitfall {
         fn fix(sighting: &Sighting) -> Option<&Remedy> {
             sighting.remedy.as_ref().filter(|remedy| !remedy.is_only_edits())
         }
-        let times = |own: &Sighting| self.sightings.iter().filter(|other| fix(other).is_some() && fix(other) == fix(own)).count();
+        let times = |own: &Sighting| {
+            self.sightings.iter().filter(|other| fix(other).is_some() && fix(other) == fix(own)).count()
+        };
         let is_here = |sighting: &Sighting| sighting.project.as_ref().is_none_or(|own| own == project);
         let best = self.sightings.iter().rev().max_by_key(|sighting| (is_here(sighting), times(sighting)))?;
         Some((best, fix(best).filter(|remedy| remedy.is_harmless())))
@@ -154,7 +162,11 @@ impl Pitfall {
     /// The error line, the call, and what worked. An address in an error is not for the agent to follow.
     pub fn parts(&self, project: &str) -> Option<(String, String, Option<String>)> {
         let (sighting, remedy) = self.example(project)?;
-        Some((URL.replace(&sighting.error, "[address]"), URL.replace(&sighting.call, "[address]"), remedy.map(Remedy::words)))
+        Some((
+            URL.replace(&sighting.error, "[address]"),
+            URL.replace(&sighting.call, "[address]"),
+            remedy.map(Remedy::words),
+        ))
     }
 
     /// As the brief has it.
@@ -250,7 +262,9 @@ impl Pitfalls {
     fn note_errors(&mut self, turn: &Noted, for_machine: bool) {
         for obstacle in turn.obstacles.iter().filter(|obstacle| may_be_the_machines(obstacle) == for_machine) {
             let (Some(key), Some(kind)) = (obstacle.keys.first(), obstacle.kind) else { continue };
-            if !(kind.is_in_the_surroundings() || kind == Kind::Other) || (kind == Kind::Path && obstacle.about.is_none()) {
+            if !(kind.is_in_the_surroundings() || kind == Kind::Other)
+                || (kind == Kind::Path && obstacle.about.is_none())
+            {
                 continue;
             }
             let is_own_tool = obstacle.call.starts_with('{') && kind != Kind::Path;
@@ -269,7 +283,11 @@ impl Pitfalls {
             });
         }
         for row in &mut self.rows {
-            if row.last_met() <= turn.at && row.worked_at < Some(row.last_met()) && row.holds_in(turn.project, turn.harness) && row.is_ended_by(turn) {
+            if row.last_met() <= turn.at
+                && row.worked_at < Some(row.last_met())
+                && row.holds_in(turn.project, turn.harness)
+                && row.is_ended_by(turn)
+            {
                 row.worked_at = Some(turn.at);
             }
         }

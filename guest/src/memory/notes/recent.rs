@@ -98,8 +98,10 @@ impl Recent {
 
     /// That of the latest session other than `own` of which there is something to tell.
     pub fn last_stop(&self, own: &str) -> Option<Stop<'_>> {
-        let says_something = |turn: &&RecentTurn| turn.title.is_some() || turn.undone.is_some() || !turn.edited.is_empty();
-        let session = &self.turns.iter().filter(|turn| turn.session != own && !turn.delegated).find(says_something)?.session;
+        let says_something =
+            |turn: &&RecentTurn| turn.title.is_some() || turn.undone.is_some() || !turn.edited.is_empty();
+        let session =
+            &self.turns.iter().filter(|turn| turn.session != own && !turn.delegated).find(says_something)?.session;
         let of_session = || self.turns.iter().filter(|turn| turn.session == *session);
         let of_user = || of_session().filter(|turn| !turn.delegated);
         let last = of_user().next()?;
@@ -110,6 +112,11 @@ impl Recent {
         // The work is named best by a turn that did some of it.
         let titled = || of_user().filter(|turn| turn.title.is_some());
         let title = titled().find(|turn| !turn.edited.is_empty()).or_else(|| titled().next());
-        Some(Stop { at: last.at, title: title.and_then(|turn| turn.title.as_deref()), undone: last.undone.as_deref(), edited })
+        Some(Stop {
+            at: last.at,
+            title: title.and_then(|turn| turn.title.as_deref()),
+            undone: last.undone.as_deref(),
+            edited,
+        })
     }
 }

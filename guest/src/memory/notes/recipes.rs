@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Noted, Notes};
 use crate::base::{hash, text};
 use crate::store::Unknown;
 use crate::store::tables::Table;
-use super::{Noted, Notes};
 use crate::trace::commands::{self, Goal, Run};
 
 /// The record is read at the start of every session. This holds about sixty sessions.
@@ -90,8 +90,6 @@ impl Recipes {
         self.turns.push(NotedTurn { id, session, at, runs: runs.to_vec(), unknown: Unknown::new() });
         self.tidy();
     }
-
-
 
     /// At most two commands for each goal, in the order of the goals.
     pub fn best(&self) -> Vec<(Goal, &str)> {

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::trace::commands::{self, Goal};
 use crate::base::error::Result;
 use crate::base::number::round;
 use crate::base::redact::excerpt;
@@ -12,6 +11,7 @@ use crate::memory::records::tombstones;
 use crate::project::Project;
 use crate::store::tables::Table;
 use crate::store::{Tx, Unknown};
+use crate::trace::commands::{self, Goal};
 
 const KEY: &str = Table::Facts.prefix();
 const KEPT: usize = 200;

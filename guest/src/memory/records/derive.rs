@@ -10,6 +10,8 @@ use crate::base::time::{newest_first, oldest_first};
 use crate::memory::search::{index, terms};
 use crate::project::derived::RULES;
 
+const FIRST_RULES_WITH_STEMS: u32 = 2;
+
 impl Experience {
     pub fn postings(&self) -> BTreeMap<String, u8> {
         let words = terms::decode(&self.terms).map(|(term, weight)| (term.to_owned(), weight));
@@ -55,6 +57,9 @@ impl Experience {
 
     /// The record as it is stored: under today's rules unless a later release made it, and with its look-up keys.
     pub fn indexed(mut self) -> Self {
+        if self.rules < FIRST_RULES_WITH_STEMS {
+            self.terms = terms::with_task(&self.terms, self.note.as_deref().unwrap_or(&self.task));
+        }
         self.rules = self.rules.max(RULES);
         self.indexed_under = self.lookup_keys();
         self

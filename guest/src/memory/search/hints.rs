@@ -6,8 +6,8 @@ use super::index;
 use crate::base::error::Result;
 use crate::base::hash;
 use crate::memory::lessons::lesson;
-use crate::memory::records::turn_log::Help;
 use crate::memory::records;
+use crate::memory::records::turn_log::Help;
 use crate::project::Project;
 use crate::store::Tx;
 use crate::trace::call::Call;
@@ -54,7 +54,8 @@ pub fn find(tx: &mut Tx, project: &Project, cause: &Cause) -> Result<Vec<Item>> 
         let Some(obstacle) = obstacles.find(|obstacle| obstacle.answers(cause)) else { continue };
         let at = all.iter().position(|found| found.fix == obstacle.fix).unwrap_or(all.len());
         if at == all.len() {
-            let item = Item { id: experience.id, text: lesson::hint(&obstacle), reason: String::new(), sources: Vec::new() };
+            let item =
+                Item { id: experience.id, text: lesson::hint(&obstacle), reason: String::new(), sources: Vec::new() };
             let (fix, is_pinned, is_same_call) = (obstacle.fix, false, false);
             all.push(Found { item, fix, is_pinned, is_same_call, tasks: 0, worked: 0, failed: 0 });
         }
@@ -67,7 +68,9 @@ pub fn find(tx: &mut Tx, project: &Project, cause: &Cause) -> Result<Vec<Item>> 
         found.item.sources.extend(experience.sources);
     }
     all.retain(|found| found.is_pinned || found.failed < 2 || found.failed <= found.worked);
-    all.sort_by_key(|found| std::cmp::Reverse((found.is_pinned, found.failed <= found.worked, found.is_same_call, found.tasks)));
+    all.sort_by_key(|found| {
+        std::cmp::Reverse((found.is_pinned, found.failed <= found.worked, found.is_same_call, found.tasks))
+    });
     let with_reason = |Found { item, tasks, .. }| match tasks {
         1 => Item { reason: "an earlier task got past this error".to_owned(), ..item },
         _ => Item { reason: format!("{tasks} earlier tasks got past this error"), ..item },

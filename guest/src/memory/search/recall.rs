@@ -160,4 +160,3 @@ pub fn reason(found: &Match, prompt: &str) -> String {
         None => format!("shares: {}", words.join(", ")),
     }
 }
-

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::memory::notes;
 use crate::base::error::Result;
 use crate::base::hash;
+use crate::memory::notes;
 use crate::memory::records::experience::Experience;
 use crate::memory::records::{self, LOOKUPS};
 use crate::project::Project;

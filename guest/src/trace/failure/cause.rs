@@ -57,8 +57,10 @@ impl Cause {
             kind = Kind::Code;
         }
         let path_argument = || ["file_path", "path"].iter().find_map(|name| call?.0.argument(name));
-        let about = path_argument().filter(|_| kind == Kind::Path).map(str::to_owned).or_else(|| kind::culprit(line, kind));
-        let mut cause = Self { line: text::clip(&text::one_line(line), 240), kind, about, blamed: None, keys: Vec::new() };
+        let about =
+            path_argument().filter(|_| kind == Kind::Path).map(str::to_owned).or_else(|| kind::culprit(line, kind));
+        let mut cause =
+            Self { line: text::clip(&text::one_line(line), 240), kind, about, blamed: None, keys: Vec::new() };
         cause.blamed = call.and_then(|(_, segments)| cause.blame(segments)).cloned();
         cause.keys = cause.signatures(line).iter().map(|signature| hash::key(&[signature])).collect();
         cause
@@ -70,10 +72,14 @@ impl Cause {
             Kind::Slip => return Vec::new(),
             Kind::Glob => Some(format!("glob {}", line.contains("= not found"))),
             Kind::Program => about.map(|program| format!("program {program}")),
-            Kind::Usage => about.zip(self.blamed.as_ref()).map(|(word, blamed)| format!("usage {} {word}", blamed.first())),
+            Kind::Usage => {
+                about.zip(self.blamed.as_ref()).map(|(word, blamed)| format!("usage {} {word}", blamed.first()))
+            }
             // The same under any root.
             Kind::Path => about.map(|path| format!("path {}", text::last_parts(path, 2))),
-            Kind::Module => about.filter(|path| path.matches('/').count() > 1).map(|path| format!("module {}", text::last_parts(path, 2))),
+            Kind::Module => about
+                .filter(|path| path.matches('/').count() > 1)
+                .map(|path| format!("module {}", text::last_parts(path, 2))),
             _ => None,
         };
         let keeps_file_name = MISSING_FILE.is_match(line);
@@ -93,15 +99,20 @@ impl Cause {
             Kind::Usage => token.split('=').next() == about.split('=').next(),
             // zsh has expanded `~` and variables, and has taken off the first `=`.
             Kind::Glob => token.ends_with(base_name(about)) || token.contains(about),
-            _ => same_file(token.trim_start_matches("./").trim_end_matches('/'), about.trim_start_matches("./").trim_end_matches('/')),
+            _ => same_file(
+                token.trim_start_matches("./").trim_end_matches('/'),
+                about.trim_start_matches("./").trim_end_matches('/'),
+            ),
         }
     }
 
     fn blame<'a>(&self, segments: &'a [Segment]) -> Option<&'a Segment> {
         let reports = |segment: &&Segment| is_reporter(segment, &self.line);
         let holds = |segment: &&Segment| segment.tokens.iter().any(|token| self.is_about(token));
-        let working: Vec<&Segment> =
-            segments.iter().filter(|segment| !among(segment.first(), SCAFFOLDING) && segment.link != Link::Pipe).collect();
+        let working: Vec<&Segment> = segments
+            .iter()
+            .filter(|segment| !among(segment.first(), SCAFFOLDING) && segment.link != Link::Pipe)
+            .collect();
         let only = |found: Vec<&'a Segment>| (found.len() == 1).then(|| found[0]);
         (segments.iter().filter(reports).find(holds))
             .or_else(|| segments.iter().find(holds))
@@ -128,7 +139,8 @@ fn own_complaint<'a>(call: &'a Call, segments: &[Segment]) -> Option<&'a str> {
             return false;
         }
         let kind = Kind::of(line);
-        let cause = Cause { line: String::new(), kind, about: kind::culprit(line, kind), blamed: None, keys: Vec::new() };
+        let cause =
+            Cause { line: String::new(), kind, about: kind::culprit(line, kind), blamed: None, keys: Vec::new() };
         let is_named = || segments.iter().flat_map(|segment| &segment.tokens).any(|token| cause.is_about(token));
         // Looking for a file among others is no failure.
         (kind.is_in_the_wording() || (kind == Kind::Path && is_signed && call.failed)) && is_named()
@@ -145,7 +157,9 @@ fn hidden_line<'a>(call: &'a Call, segments: &[Segment]) -> Option<&'a str> {
         return Some(line);
     }
     let hides_status = segments.iter().skip(1).any(|segment| segment.link != Link::And);
-    let shows_text = segments.iter().any(|segment| segment.link != Link::Pipe && !among(segment.first(), SCAFFOLDING) && is_viewer(segment));
+    let shows_text = segments
+        .iter()
+        .any(|segment| segment.link != Link::Pipe && !among(segment.first(), SCAFFOLDING) && is_viewer(segment));
     if !hides_status || shows_text || TEST_TOTALS.is_match(&call.output) {
         return None;
     }

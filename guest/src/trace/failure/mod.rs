@@ -16,7 +16,6 @@ enum Tier {
     Exception,
 }
 
-
 /// A line without what harnesses and loggers put in front: an exit status, a time stamp, a bullet.
 fn bare(raw: &str) -> &str {
     let mut line = text::head(raw.trim(), 400).trim_end_matches("</tool_use_error>").trim_end_matches(" -> [Help 1]");
@@ -116,7 +115,6 @@ fn normalise(line: &str, keep_file_name: bool) -> String {
     parts.dedup();
     text::head(&parts.join(" "), 160).to_owned()
 }
-
 
 /// A line that tells a person what went wrong, for a failure that has no specific cause.
 pub fn headline(output: &str) -> String {

@@ -41,7 +41,9 @@ pub fn only_looks(segment: &Segment) -> bool {
     let reads_history = program == "git" && operands(segment).iter().take(2).any(|verb| among(verb, GIT_LOOKING));
     let reads_forge = program == "gh" && operands(segment).iter().take(2).any(|verb| among(verb, GH_LOOKING));
     let asks_help = arguments.iter().any(|token| among(token, "--help --version"));
-    segment.purpose != Purpose::Write && !acts && (among(&program, LOOKING) || reads_history || reads_forge || asks_help)
+    segment.purpose != Purpose::Write
+        && !acts
+        && (among(&program, LOOKING) || reads_history || reads_forge || asks_help)
 }
 
 /// A lock that a dead process left, or a cache. `Cargo.lock` and its like are neither.

@@ -79,7 +79,9 @@ impl Obstacle {
     /// Whether the fix is about the same file, module or flag as an error that has just come.
     pub fn answers(&self, cause: &Cause) -> bool {
         let is_about_the_same = match (&self.about, &cause.about) {
-            (Some(own), Some(other)) => cause.kind == Kind::Glob || same_file(own, other) || same_file(text::last_parts(own, 3), other),
+            (Some(own), Some(other)) => {
+                cause.kind == Kind::Glob || same_file(own, other) || same_file(text::last_parts(own, 3), other)
+            }
             _ => cause.kind != Kind::Path,
         };
         let swap = self.remedy.as_ref().and_then(|remedy| remedy.swap.as_ref());
@@ -88,12 +90,14 @@ impl Obstacle {
 
     /// If a turn tried the fix after meeting the error: whether the error then stayed away.
     pub fn trial(&self, calls: &[Call]) -> Option<bool> {
-        let is_this = |call: &Call| Cause::of(call).is_some_and(|cause| cause.keys.iter().any(|key| self.keys.contains(key)));
+        let is_this =
+            |call: &Call| Cause::of(call).is_some_and(|cause| cause.keys.iter().any(|key| self.keys.contains(key)));
         let remedy = self.remedy.as_ref()?;
         let met = calls.iter().position(is_this)?;
         let tried = met + 1 + calls[met + 1..].iter().position(|call| remedy.is_tried_by(call))?;
         let failed = Cause::of(&calls[met])?.blamed;
-        let is_again = |call: &&Call| is_this(call) || remedy.swap.is_some() || same_call(&calls[met], failed.as_ref(), call);
+        let is_again =
+            |call: &&Call| is_this(call) || remedy.swap.is_some() || same_call(&calls[met], failed.as_ref(), call);
         calls[tried..].iter().find(is_again).map(|call| !is_this(call))
     }
 }
@@ -161,7 +165,11 @@ impl Turn<'_> {
         let reach = if cause.kind == Kind::Slip { at } else { self.calls.len().min(at + 1 + REACH) };
         for later in at + 1..reach {
             let worked = &self.calls[later];
-            if worked.tool == failed.tool && worked.passed && self.causes[later].is_none() && self.explain(at, later, &cause, &mut obstacle) {
+            if worked.tool == failed.tool
+                && worked.passed
+                && self.causes[later].is_none()
+                && self.explain(at, later, &cause, &mut obstacle)
+            {
                 break;
             }
         }
@@ -173,7 +181,8 @@ impl Turn<'_> {
         let (failed, worked) = (&self.calls[at], &self.calls[later]);
         let between: Vec<&Call> = self.calls[at + 1..later].iter().filter(|call| !call.failed).collect();
         let edits: Vec<&Call> = between.iter().copied().chain([worked]).filter(|call| call.is_edit()).collect();
-        let mut evidence = Evidence { task: self.task, before: &self.calls[..later], failed, used: vec![worked], edits: Vec::new() };
+        let mut evidence =
+            Evidence { task: self.task, before: &self.calls[..later], failed, used: vec![worked], edits: Vec::new() };
         if !same_call(failed, cause.blamed.as_ref(), worked) {
             // After an edit, another form of a command may work for that reason alone.
             let is_telling = edits.is_empty() || cause.kind.is_in_the_surroundings();
@@ -188,14 +197,18 @@ impl Turn<'_> {
 
         let is_new = |segment: &&Segment| failed.segments.iter().all(|own| own.tokens != segment.tokens);
         // In a chain of its own, `cd` is about that chain.
-        let earlier = between.iter().flat_map(|call| call.segments.iter().filter(|segment| segment.first() != "cd" || call.segments.len() == 1));
+        let earlier = between.iter().flat_map(|call| {
+            call.segments.iter().filter(|segment| segment.first() != "cd" || call.segments.len() == 1)
+        });
         let leading = worked.segments.iter().take_while(is_new).filter(|segment| segment.link != Link::Pipe);
         let done: Vec<&Segment> = earlier.filter(is_new).chain(leading).collect();
         let (ran, is_named) = steps::preparations(cause, &done, !edits.is_empty());
         let mut remedy = Remedy { ran: ran.iter().map(|step| step.text()).collect(), ..Remedy::default() };
         let rank = if !ran.is_empty() {
             // A download in one call may be run by the next.
-            let is_used = |call: &&Call| DOWNLOAD.is_match(&call.command) || call.segments.iter().any(|own| remedy.ran.contains(&own.text()));
+            let is_used = |call: &&Call| {
+                DOWNLOAD.is_match(&call.command) || call.segments.iter().any(|own| remedy.ran.contains(&own.text()))
+            };
             evidence.used.extend(between.iter().copied().filter(is_used));
             if is_named { NAMED } else { PLAUSIBLE }
         } else if !edits.is_empty() {
@@ -224,12 +237,16 @@ fn changed_call(cause: &Cause, failed: &Call, worked: &Call, is_next: bool) -> O
     }
     let old = cause.blamed.as_ref()?;
     let is_new = |new: &&Segment| shell::with_filters(&failed.command).iter().all(|own| own.words() != new.words());
-    shell::with_filters(&worked.command).iter().filter(is_new).find_map(|new| swap::of_commands(cause, failed, old, new, is_next))
+    shell::with_filters(&worked.command)
+        .iter()
+        .filter(is_new)
+        .find_map(|new| swap::of_commands(cause, failed, old, new, is_next))
 }
 
 /// Whether a call runs the failed program on the same things, whatever its flags.
 fn is_same_work(cause: &Cause, later: &Call) -> bool {
-    let work = |segment: &Segment| (segment.program().0, harmless::operands(segment).first().map(|word| (*word).to_owned()));
+    let work =
+        |segment: &Segment| (segment.program().0, harmless::operands(segment).first().map(|word| (*word).to_owned()));
     cause.blamed.as_ref().is_some_and(|blamed| later.segments.iter().any(|segment| work(segment) == work(blamed)))
 }
 

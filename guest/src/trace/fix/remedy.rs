@@ -85,7 +85,9 @@ impl Remedy {
     /// Whether a call does what this says, or the last step of it.
     pub fn is_tried_by(&self, call: &Call) -> bool {
         let holds = |command: &str| {
-            let has_words = |segment: &shell::Segment| command.split(' ').all(|word| segment.text().split(' ').any(|own| own == word));
+            let has_words = |segment: &shell::Segment| {
+                command.split(' ').all(|word| segment.text().split(' ').any(|own| own == word))
+            };
             shell::with_filters(&call.command).iter().any(has_words)
         };
         match (&self.swap, self.ran.last()) {

@@ -35,7 +35,8 @@ fn could_mend(kind: Kind, segment: &Segment) -> bool {
 /// The commands that prepared for the call that worked, and whether they name what the error does.
 pub fn preparations<'a>(cause: &Cause, done: &[&'a Segment], has_edits: bool) -> (Vec<&'a Segment>, bool) {
     let subject = Subject::of(&cause.line, cause.about.as_deref());
-    let prepares = |segment: &&Segment| segment.purpose == Purpose::Setup || segment.is_project_tool() || segment.first() == "cd";
+    let prepares =
+        |segment: &&Segment| segment.purpose == Purpose::Setup || segment.is_project_tool() || segment.first() == "cd";
     let mut steps: Vec<&Segment> = done.iter().copied().filter(prepares).collect();
     if steps.is_empty() && !has_edits {
         let acts = |segment: &&Segment| !harmless::only_looks(segment) && segment.purpose != Purpose::Suite;
@@ -44,7 +45,8 @@ pub fn preparations<'a>(cause: &Cause, done: &[&'a Segment], has_edits: bool) ->
     let names = |segment: &&Segment| !among(segment.first(), "cd git") && subject.is_in(&segment.tokens[1..].join(" "));
     let is_named = steps.iter().any(names);
     // Beside edits, only a generator is a likelier cause than they are.
-    let is_generator = |segment: &Segment| segment.is_project_tool() || contains_any(&segment.text(), &["gen", "migrate"]);
+    let is_generator =
+        |segment: &Segment| segment.is_project_tool() || contains_any(&segment.text(), &["gen", "migrate"]);
     steps.retain(|segment| match is_named {
         true => names(segment),
         false => could_mend(cause.kind, segment) && (!has_edits || (cause.kind != Kind::Code && is_generator(segment))),

@@ -12,7 +12,8 @@ use crate::trace::{goal, safety};
 /// A longer command is shown by the words that differ.
 const SHOWN_WHOLE: usize = 70;
 /// Names that many folders hold, so that the name alone does not make two files one.
-const COMMON_NAMES: &str = "index mod main lib __init__ readme skill package config types utils test tests src cargo makefile";
+const COMMON_NAMES: &str =
+    "index mod main lib __init__ readme skill package config types utils test tests src cargo makefile";
 /// Words before a command that change only how long it may run, or what it prints.
 const IDLE_WRAPPERS: &str = "time timeout gtimeout env command do then";
 const HARMLESS_WRAPPERS: &str = "npx bunx pnpm yarn npm bun xvfb-run run exec x -m -- dlx compose";
@@ -37,7 +38,9 @@ fn shown(old: &Segment, new: &Segment) -> Swap {
     let is_short = [old, new].iter().all(|segment| segment.words().join(" ").len() <= SHOWN_WHOLE);
     let show = |own: &Segment, other: &Segment| {
         let start = own.words().len().saturating_sub(own.program().1.len()).max(head(own).len());
-        let is_shown = |at: usize, word: &String| is_short || at < start || !other.tokens.contains(word) || (at < start + 3 && word.len() < 12);
+        let is_shown = |at: usize, word: &String| {
+            is_short || at < start || !other.tokens.contains(word) || (at < start + 3 && word.len() < 12)
+        };
         let mut words: Vec<&str> =
             own.words().iter().enumerate().map(|(at, word)| if is_shown(at, word) { word } else { "…" }).collect();
         words.dedup();
@@ -54,7 +57,8 @@ fn goal_of(segment: &Segment) -> Option<(goal::Goal, bool)> {
 fn is_moved(old: &str, new: &str) -> bool {
     let (old, new) = (unquoted(old).trim_start_matches("./"), unquoted(new).trim_start_matches("./"));
     let stem = base_name(old).split('.').next().unwrap_or_default().to_lowercase();
-    let is_one_file = same_file(old, new) || text::last_parts(old, 2) == text::last_parts(new, 2) || !among(&stem, COMMON_NAMES);
+    let is_one_file =
+        same_file(old, new) || text::last_parts(old, 2) == text::last_parts(new, 2) || !among(&stem, COMMON_NAMES);
     old != new && base_name(old) == base_name(new) && is_one_file
 }
 
@@ -69,7 +73,8 @@ fn relocated(cause: &Cause, old: &Segment, new: &Segment) -> Option<Swap> {
     let moved = new.tokens.iter().find(|token| is_moved(word, token) && !old.tokens.contains(token))?;
     let is_same_use = old.program().0 == new.program().0 || (harmless::only_looks(old) && harmless::only_looks(new));
     // A search for the file names it too.
-    (is_same_use && !among(new.first(), "find fd")).then(|| Swap::new(unquoted(word).to_owned(), unquoted(moved).to_owned()))
+    (is_same_use && !among(new.first(), "find fd"))
+        .then(|| Swap::new(unquoted(word).to_owned(), unquoted(moved).to_owned()))
 }
 
 /// The same command behind a launcher or a variable, or without one.
@@ -91,10 +96,18 @@ fn reflagged(cause: &Cause, old: &Segment, new: &Segment) -> Option<Swap> {
     }
     let added: Vec<&str> = without(new.words(), old.words()).into_iter().filter(|word| is_flag(word)).collect();
     // Without another flag in its place, it must be the very same command.
-    if added.is_empty() && without(old.words(), new.words()).len() > 2 || added.is_empty() && !without(new.words(), old.words()).is_empty() {
+    if added.is_empty() && without(old.words(), new.words()).len() > 2
+        || added.is_empty() && !without(new.words(), old.words()).is_empty()
+    {
         return None;
     }
-    let has_value = |flag: &&str| new.words().iter().skip_while(|word| word != flag).nth(1).is_some_and(|next| !is_flag(next) && !old.tokens.contains(next));
+    let has_value = |flag: &&str| {
+        new.words()
+            .iter()
+            .skip_while(|word| word != flag)
+            .nth(1)
+            .is_some_and(|next| !is_flag(next) && !old.tokens.contains(next))
+    };
     if added.iter().any(has_value) && operands(old).len() < operands(new).len() {
         return Some(shown(old, new));
     }
@@ -106,7 +119,8 @@ fn renamed(cause: &Cause, old: &Segment, new: &Segment) -> Option<Swap> {
     let task = cause.about.as_deref().filter(|task| !is_flag(task))?;
     let is_alike = |word: &&str| strsim::jaro_winkler(word, task) > 0.85;
     let (removed, added) = (without(old.words(), new.words()), without(new.words(), old.words()));
-    let is_respelled = old.first() == new.first() && removed.len() == 1 && added.len() == 1 && added.iter().any(is_alike);
+    let is_respelled =
+        old.first() == new.first() && removed.len() == 1 && added.len() == 1 && added.iter().any(is_alike);
     let has_same_goal = goal_of(old).is_some_and(|goal| goal.1 && goal_of(new) == Some(goal));
     (is_respelled || has_same_goal).then(|| shown(old, new))
 }
@@ -115,18 +129,24 @@ fn renamed(cause: &Cause, old: &Segment, new: &Segment) -> Option<Swap> {
 fn replaced(cause: &Cause, old: &Segment, new: &Segment) -> Option<Swap> {
     let (before, after) = (operands(old), operands(new));
     let are_managers = [old, new].iter().all(|segment| among(&segment.program().0, PACKAGE_MANAGERS));
-    let installs_the_same = are_managers && old.purpose == Purpose::Setup && new.purpose == Purpose::Setup && before.get(1..) == after.get(1..);
+    let installs_the_same = are_managers
+        && old.purpose == Purpose::Setup
+        && new.purpose == Purpose::Setup
+        && before.get(1..) == after.get(1..);
     let has_same_operands = !before.is_empty() && before == after && (are_managers || cause.kind.is_in_the_wording());
     let does_the_same = harmless::only_looks(old) == harmless::only_looks(new) || old.purpose == Purpose::Other;
-    (old.program().0 != new.program().0 && (installs_the_same || (has_same_operands && does_the_same))).then(|| shown(old, new))
+    (old.program().0 != new.program().0 && (installs_the_same || (has_same_operands && does_the_same)))
+        .then(|| shown(old, new))
 }
 
 /// The same command with a flag that its own error asked for.
 fn completed(failed: &Call, old: &Segment, new: &Segment) -> Option<Swap> {
     let added = without(new.words(), old.words());
-    let is_asked_for = |word: &&str| word.len() > 3 && is_flag(word) && failed.output.contains(word.split('=').next().unwrap_or(word));
+    let is_asked_for =
+        |word: &&str| word.len() > 3 && is_flag(word) && failed.output.contains(word.split('=').next().unwrap_or(word));
     let only_adds = without(old.words(), new.words()).is_empty() && goal_of(old) == goal_of(new);
-    (only_adds && added.len() <= 2 && added.iter().any(is_asked_for) && !added.contains(&"--help")).then(|| shown(old, new))
+    (only_adds && added.len() <= 2 && added.iter().any(is_asked_for) && !added.contains(&"--help"))
+        .then(|| shown(old, new))
 }
 
 /// How `new` puts right the command `old`, if it is the same work. `is_next` says whether it came soon after.
@@ -136,7 +156,9 @@ pub fn of_commands(cause: &Cause, failed: &Call, old: &Segment, new: &Segment, i
         Kind::Glob => requoted(cause, old, new),
         Kind::Path => relocated(cause, old, new),
         Kind::Usage => rewrapped(cause, old, new).or_else(|| {
-            let other_way = || reflagged(cause, old, new).or_else(|| renamed(cause, old, new)).or_else(|| replaced(cause, old, new));
+            let other_way = || {
+                reflagged(cause, old, new).or_else(|| renamed(cause, old, new)).or_else(|| replaced(cause, old, new))
+            };
             is_next.then(other_way).flatten()
         }),
         _ => rewrapped(cause, old, new).or_else(|| replaced(cause, old, new)).or_else(|| completed(failed, old, new)),
@@ -145,7 +167,8 @@ pub fn of_commands(cause: &Cause, failed: &Call, old: &Segment, new: &Segment, i
 
 /// For a tool other than the shell: the argument that the error is about, with its new value.
 pub fn of_arguments(cause: &Cause, failed: &Call, worked: &Call) -> Option<Swap> {
-    let changes = failed.arguments.keys().filter_map(|name| Some((name, failed.argument(name)?, worked.argument(name)?)));
+    let changes =
+        failed.arguments.keys().filter_map(|name| Some((name, failed.argument(name)?, worked.argument(name)?)));
     let (name, old, new) = changes.filter(|(_, old, new)| old != new).find(|(_, old, new)| match cause.kind {
         Kind::Path => cause.is_about(old) && is_moved(old, new),
         Kind::Usage => cause.is_about(old) && new.contains(old),
@@ -171,12 +194,15 @@ pub fn is_harmless(swap: &Swap) -> bool {
     if swap.argument.is_some() || is_requoted || (is_moved(&swap.old, &swap.new) && !swap.new.contains(' ')) {
         return true;
     }
-    let ([old], [new]) = (&shell::with_filters(&swap.old)[..], &shell::with_filters(&swap.new)[..]) else { return false };
+    let ([old], [new]) = (&shell::with_filters(&swap.old)[..], &shell::with_filters(&swap.new)[..]) else {
+        return false;
+    };
     let prefix = &new.tokens[..new.tokens.len() - new.program().1.len()];
     let is_prefix = |word: &&str| prefix.iter().any(|own| own == word);
     let added = without(&new.tokens, &old.tokens);
     let only_wraps = added.iter().all(|word| is_prefix(word) && is_harmless_prefix(word));
-    let has_fit_variables = added.iter().filter(|word| is_prefix(word) && word.contains('=')).all(|word| is_harmless_prefix(word));
+    let has_fit_variables =
+        added.iter().filter(|word| is_prefix(word) && word.contains('=')).all(|word| is_harmless_prefix(word));
     only_wraps || (has_fit_variables && harmless::is_harmless(new))
 }
 

@@ -79,7 +79,7 @@ enum Action {
     },
     /// Forget for good, with all that was derived. A later learn or import does not bring it back
     Forget {
-        /// Ids of experiences, preferences or facts
+        /// Ids of experiences, preferences, pitfalls or facts
         #[arg(conflicts_with_all = ["all", "since", "before"])]
         ids: Vec<String>,
         /// Everything, or with --project everything of that project
@@ -102,6 +102,8 @@ enum Action {
         /// Its id
         id: String,
     },
+    /// List the errors that sessions are warned of. Forgetting one dismisses it
+    Pitfalls,
     /// List facts such as the test command, or set one for this project
     Facts {
         /// Text to look for or, with a value, the fact's name
@@ -182,6 +184,14 @@ pub fn run(args: Args) -> Result<()> {
             })
         }
         Action::Approve { id } => added(writer()?.command(command::PreferencesApprove { id })?, "Approved"),
+        Action::Pitfalls => {
+            let found = reader()?.query(query::PitfallsList {}.about(project))?;
+            let heading = ["ID", "PROJECT", "SESSIONS", "ERROR", "WHAT WORKED"];
+            format.list(&found.items, heading, "No error has come back in a later session.", |item| {
+                let place = item.project_name.as_deref().unwrap_or("this machine");
+                [cell(&item.id), cell(place), item.sessions.to_string(), cell(&item.error), cell(item.fix.as_deref().unwrap_or("-"))]
+            })
+        }
         Action::Facts { name, value: Some(object) } => {
             let request = command::FactsSet { predicate: name.unwrap_or_default(), object };
             added(writer()?.command(request.about(args.scope.project_or_here()?))?, "Set")
