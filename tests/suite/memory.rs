@@ -1,5 +1,6 @@
 //! Experience memory, through the built component.
 
+pub mod brief;
 mod languages;
 mod preferences;
 mod recall;

@@ -10,7 +10,8 @@ use pawl_host::{Options, Pawl, Runtime};
 use serde_json::{Value, json};
 
 use super::{released, released_home};
-use crate::memory::{LIKE_ROUNDING, NO_PRICES, Shop, fixture_turns, numbered, turn};
+use crate::memory::brief::brief;
+use crate::memory::{LIKE_ROUNDING, NO_PRICES, Shop, bash, edit_and_test, fixture_turns, numbered, turn};
 use crate::support::{json_lines, runtime};
 
 fn released_component() -> Vec<u8> {
@@ -108,6 +109,24 @@ fn the_release_may_write_before_during_and_after_a_rebuild() {
         shop.assert_sound();
         assert_recalls(&mut shop);
     }
+}
+
+#[test]
+fn a_released_store_has_a_brief_before_and_after_its_rebuild() {
+    let mut shop = Shop::empty();
+    switch_to(&mut shop, &RELEASE);
+    for (session, task) in [("one", "Round the checkout total"), ("two", "Add a gift message to orders")] {
+        let error = "/usr/bin/env: python: command not found";
+        let steps = vec![bash("python tools/seed.py", false, error), bash("python3 tools/seed.py", true, "")];
+        shop.play(session, &turn(session, task, [steps, edit_and_test(&format!("src/{session}.ts"))].concat()));
+    }
+    switch_to(&mut shop, runtime());
+    let before = brief(&mut shop, "before");
+    for part in ["python: command not found", "python3", "`pnpm test`", "gift message"] {
+        assert!(before.contains(part), "{part}: {before}");
+    }
+    while rebuild_batch(&mut shop) {}
+    assert_eq!(brief(&mut shop, "after"), before);
 }
 
 #[test]
