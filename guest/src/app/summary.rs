@@ -27,11 +27,7 @@ fn section(heading: &str, lines: Vec<String>) -> String {
 
 fn project_summary(project: &Project, turns: &[Experience]) -> String {
     let line = |turn: &Experience| {
-        format!(
-            "{}{}",
-            lesson::title(&turn.task),
-            turn.outcome.failure().map(|why| format!(" ({why})")).unwrap_or_default()
-        )
+        format!("{}{}", turn.heading(), turn.outcome.failure().map(|why| format!(" ({why})")).unwrap_or_default())
     };
     let (unfinished, finished): (Vec<&Experience>, Vec<&Experience>) =
         turns.iter().rev().partition(|turn| turn.is_failure());

@@ -114,7 +114,7 @@ fn the_last_session_is_told_to_the_users_agent_and_not_to_a_sub_agent() {
     for part in ["2027-01-15", ROUNDING, "refund page", "src/total.ts"] {
         assert!(told.contains(part), "{part}: {told}");
     }
-    let delegated = injected(&shop.event(json!({ "type": "start", "session": "sub", "delegated": true })), "profile");
+    let delegated = injected(&shop.event(json!({ "type": "start", "agent": "explorer" })), "profile");
     assert!(delegated.contains(NO_FLAG) && !delegated.contains(ROUNDING), "{delegated}");
 }
 
@@ -153,7 +153,8 @@ fn forgetting_a_project_leaves_nothing_of_its_brief() {
 fn a_hint_is_judged_only_when_it_is_tried() {
     let mut shop = Shop::stocked();
     let failed = bash("pnpm test checkout", false, NO_PRICES);
-    let is_hinted = |shop: &mut Shop, name: &str, steps| injected(&session(shop, name, steps), "hint").contains("codegen");
+    let is_hinted =
+        |shop: &mut Shop, name: &str, steps| injected(&session(shop, name, steps), "hint").contains("codegen");
     for number in 0..8 {
         assert!(is_hinted(&mut shop, &format!("stops-{number}"), vec![failed.clone()]));
     }

@@ -25,10 +25,10 @@ use crate::turn::outcome::Outcome;
 
 fn item(project: &Project, experience: &Experience) -> ExperienceItem {
     let outcome = &experience.outcome;
-    let (lesson_by, heading) = match (&experience.note, &experience.reflection) {
-        (Some(note), _) => (Author::User, note.as_str()),
-        (_, Some(reflection)) => (Author::Model, reflection.reusable_lesson.as_str()),
-        _ => (Author::Rules, ""),
+    let lesson_by = match (&experience.note, &experience.reflection) {
+        (Some(_), _) => Author::User,
+        (_, Some(_)) => Author::Model,
+        _ => Author::Rules,
     };
     let is_scored = experience.is_scored();
     ExperienceItem {
@@ -36,7 +36,7 @@ fn item(project: &Project, experience: &Experience) -> ExperienceItem {
         project: project.id.clone(),
         project_name: project.name.clone(),
         at: experience.at,
-        title: lesson::title(if experience.task.is_empty() { heading } else { &experience.task }),
+        title: experience.heading(),
         text: lesson::text(experience, None, false),
         origin: experience.origin.clone(),
         harness: experience.harness.clone(),

@@ -112,6 +112,16 @@ impl Experience {
         title::title(&self.task, self.report.as_deref().unwrap_or_default())
     }
 
+    /// Its title or else the start of its task, for a list in which every record has a line.
+    pub fn heading(&self) -> String {
+        let text = match (&self.note, &self.reflection) {
+            (Some(note), _) if self.task.is_empty() => note,
+            (_, Some(reflection)) if self.task.is_empty() => &reflection.reusable_lesson,
+            _ => &self.task,
+        };
+        self.title().unwrap_or_else(|| text::clip(&text::one_line(text), 100))
+    }
+
     /// The files that it edited and that another task could be pointed to.
     pub fn edited_paths(&self) -> impl Iterator<Item = String> {
         self.files.iter().filter(|file| file.edited).filter_map(|file| files::portable(&file.path)).map(str::to_owned)

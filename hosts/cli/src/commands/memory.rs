@@ -189,7 +189,13 @@ pub fn run(args: Args) -> Result<()> {
             let heading = ["ID", "PROJECT", "SESSIONS", "ERROR", "WHAT WORKED"];
             format.list(&found.items, heading, "No error has come back in a later session.", |item| {
                 let place = item.project_name.as_deref().unwrap_or("this machine");
-                [cell(&item.id), cell(place), item.sessions.to_string(), cell(&item.error), cell(item.fix.as_deref().unwrap_or("-"))]
+                [
+                    cell(&item.id),
+                    cell(place),
+                    item.sessions.to_string(),
+                    cell(&item.error),
+                    cell(item.fix.as_deref().unwrap_or("-")),
+                ]
             })
         }
         Action::Facts { name, value: Some(object) } => {
