@@ -163,7 +163,7 @@ settings! {
 
     MEMORY "memory.enabled" "" flag(true), "Learn from turns and recall what worked." "从每轮任务中学习，并回忆有效的做法。";
     EXCLUDED "memory.excluded" "" flag(false), "Record nothing. Loops are still cut. Meant to be set for one project." "不记录任何内容，但仍会截断循环。用于单个项目。";
-    RECALL "memory.recall.enabled" "behaviorAdapterEnabled" flag(true), "Give the agent relevant experience when a task begins." "任务开始时向智能体提供相关经验。";
+    RECALL "memory.recall.enabled" "behaviorAdapterEnabled" flag(true), "Give the agent a brief when a session starts, and relevant experience at a prompt." "会话开始时向智能体提供简报，并在收到提示时提供相关经验。";
     RECALL_LIMIT "memory.recall.limit" "" integer(3, 1, 20), "Items for one task. More cost more tokens." "每个任务提供的条目数。越多消耗的 token 越多。";
     RECALL_BUDGET "memory.recall.budget" "maxInjectionChars" integer(2600, 0, 100_000), "Characters for one injection." "每次注入的字符上限。";
     RECALL_MIN_SCORE "memory.recall.minScore" "minInjectionScore" share(0.3), "Turns that scored less are recalled only as warnings." "得分更低的轮次只作为警示提供。";
