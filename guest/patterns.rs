@@ -52,7 +52,7 @@ patterns! {
     // A runner's line about one test or file.
     TEST_PASSED = r"\A(?:✓|✔|√|\(pass\)|ok |PASS\b|--- PASS|Passed |\[ +OK \])|(?:\.\.\. ok| PASSED)\z";
     TEST_FAILED = r"\A(?:✗|✖|✕|×|●|\(fail\)|not ok |FAIL|--- FAIL|Failed [\w.]+ \[|\[ +FAILED|---- |___+ )|(?:\.\.\. FAIL| FAILED)\z";
-    TEST_TOTALS = r"\d (?:pass|fail|examples?,|tests?,|runs,)|Tests run: |Tests: |Passed: |^(?:ℹ|#) pass |^ *--- (?:FAIL|PASS)|^=== RUN|^Ran \d+ test";
+    TEST_TOTALS = r"\d (?:pass|fail|examples?,|tests?,|tests? failed|runs,)|Tests run: |Tests: |Passed: |^(?:ℹ|#) pass |^ *--- (?:FAIL|PASS)|^=== RUN|^Ran \d+ test";
     FAILED_ASSERTION = r"Assertion(?:Failed)?Error|^E +assert |expect\(received\)|assertion .*failed|Failed asserting|^ *Expected: ";
     SOURCE_PLACE = r"\w\.[a-z]+(?::\d+:|:\[\d+,|\(\d+,\d+\))";
     // How a shell signs its own complaints.

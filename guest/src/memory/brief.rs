@@ -81,7 +81,10 @@ fn commands_line(recipes: &Recipes, instructions: &str) -> Option<String> {
 fn stop_line(stop: &Stop) -> String {
     let quoted = |text: &str, limit| safety::advice_is_safe(text, "").then(|| said(&prose::shorten(text, limit)));
     let title = stop.title.and_then(|title| quoted(title, 70)).map(|title| format!(": {title}"));
-    let undone = stop.undone.and_then(|undone| quoted(undone, 200)).map(|undone| format!(" Left undone: {undone}."));
+    let undone = stop
+        .undone
+        .and_then(|undone| quoted(undone.trim_end_matches(['.', '。']), 200))
+        .map(|undone| format!(" Left undone: {undone}."));
     format!("Last session, {}{}.{}", time::day(stop.at, 0), title.unwrap_or_default(), undone.unwrap_or_default())
 }
 

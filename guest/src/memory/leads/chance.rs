@@ -11,7 +11,7 @@ use crate::memory::search::rank::Match;
 pub const SIGNS: usize = 8;
 
 /// As `./x fit` prints them, in the order of `Evidence::signs`.
-pub const WEIGHTS: [f64; SIGNS] = [-4.12, 4.29, 0.51, 2.11, 1.27, 0.94, -0.50, -0.33];
+pub const WEIGHTS: [f64; SIGNS] = [-3.50, 4.12, 0.49, 2.36, 1.80, 1.06, -0.46, -0.34];
 
 /// An edit weighs this share of one in the next session.
 const DECAY: f64 = 0.8;

@@ -22,7 +22,7 @@ use crate::settings::Settings;
 use crate::store::{Tx, Unknown};
 
 /// pawl speaks when the chance that the turn uses one of the listed files is at least this.
-const GATE: f64 = 0.35;
+const GATE: f64 = 0.3;
 /// A file with less of a chance is not listed.
 const LEAST_CHANCE: f64 = 0.02;
 const MOST_FILES: usize = 10;
@@ -149,6 +149,7 @@ pub fn advise(
     if let Some(at) = files.iter().map(|file| file.edited_at).max() {
         leads.push(Lead { at, files: files.into_iter().map(|file| file.path).collect(), ..Lead::default() });
     }
+    leads.sort_by_key(|lead| lead.files.is_empty());
     Ok(within_budget(project, leads, settings.number(RECALL_BUDGET)))
 }
 

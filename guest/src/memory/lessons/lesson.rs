@@ -131,12 +131,15 @@ fn files(experience: &Experience) -> Option<String> {
     ))
 }
 
-/// The fixes that a like task would need again, the surest first. Mistyped paths and flags wait for their errors.
+/// A mistyped path or flag has nothing to do with the task, and its fix waits for the error.
+fn is_of_the_moment(obstacle: &Obstacle) -> bool {
+    matches!(obstacle.kind, Some(Kind::Path | Kind::Glob | Kind::Usage | Kind::State))
+}
+
+/// The fixes that a like task would need again, the surest first.
 fn fixes(experience: &Experience) -> Vec<Obstacle> {
     let mut fixed: Vec<Obstacle> =
         experience.obstacles.iter().filter(|obstacle| obstacle.fix.is_some()).map(Obstacle::judged).collect();
-    let is_of_the_moment =
-        |obstacle: &Obstacle| matches!(obstacle.kind, Some(Kind::Path | Kind::Glob | Kind::Usage | Kind::State));
     fixed.retain(|obstacle| obstacle.has_hint() && (experience.outcome.calls <= 15 || !is_of_the_moment(obstacle)));
     fixed.sort_by_key(|obstacle| std::cmp::Reverse(obstacle.rank));
     fixed
@@ -148,8 +151,9 @@ pub fn learned(experience: &Experience, merged: Option<&str>) -> Option<String> 
         return Some(text(experience, None, false));
     }
     let lesson = merged.or(experience.reflection.as_ref().map(|reflection| reflection.reusable_lesson.as_str()));
-    let lesson =
-        lesson.map(|lesson| format!("Lesson: {}", said(lesson))).or_else(|| fixes(experience).first().map(hint));
+    let lesson = lesson
+        .map(|lesson| format!("Lesson: {}", said(lesson)))
+        .or_else(|| fixes(experience).iter().find(|fix| !is_of_the_moment(fix)).map(hint));
     match experience.outcome.failure().filter(|_| experience.outcome.is_rejected()) {
         Some(why) => Some(
             lesson

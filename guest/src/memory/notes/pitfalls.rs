@@ -1,6 +1,8 @@
 //! Errors that return in separate sessions, and that no edit of the code ends.
 //! Those that may be the machine's are kept in the global project, and so are never shared with a team.
 
+use std::cmp::Reverse;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Noted, Notes};
@@ -87,6 +89,16 @@ impl Sighting {
         !self.call.starts_with('{')
     }
 
+    /// Looking in a wrong place, or a tool's passing trouble, can happen twice by chance.
+    fn may_be_chance(&self) -> bool {
+        let is_weak = match self.kind {
+            Kind::Path => !self.is_in_shell() || among(&program(&self.call), GENERAL_TOOLS),
+            Kind::Other => !self.is_in_shell(),
+            _ => false,
+        };
+        is_weak && self.remedy.is_none()
+    }
+
     /// Whether a call does the very thing that failed.
     fn is_repeated_by(&self, call: &Call) -> bool {
         let about = self.about.as_deref();
@@ -126,7 +138,8 @@ impl Pitfall {
     fn stands(&self) -> bool {
         let by_edits =
             self.sightings.iter().filter(|sighting| sighting.remedy.as_ref().is_some_and(Remedy::is_only_edits));
-        self.sessions() >= 2
+        let needed = if self.sightings.iter().all(Sighting::may_be_chance) { 3 } else { 2 };
+        self.sessions() >= needed
             && 3 * by_edits.count() < self.sessions()
             && self.worked_at.is_none_or(|worked| worked < self.last_met())
             && self.sightings.iter().all(|sighting| safety::advice_is_safe(&sighting.error, &sighting.error))
@@ -146,7 +159,7 @@ impl Pitfall {
             && self.sightings.iter().any(has_tool)
     }
 
-    /// The sighting whose fix was found most often, else the newest. Those of `project` come first.
+    /// The sighting whose fix was found most often, else the shortest. Those of `project` come first.
     fn example(&self, project: &str) -> Option<(&Sighting, Option<&Remedy>)> {
         fn fix(sighting: &Sighting) -> Option<&Remedy> {
             sighting.remedy.as_ref().filter(|remedy| !remedy.is_only_edits())
@@ -155,16 +168,19 @@ impl Pitfall {
             self.sightings.iter().filter(|other| fix(other).is_some() && fix(other) == fix(own)).count()
         };
         let is_here = |sighting: &Sighting| sighting.project.as_ref().is_none_or(|own| own == project);
-        let best = self.sightings.iter().rev().max_by_key(|sighting| (is_here(sighting), times(sighting)))?;
+        let shortness = |sighting: &Sighting| Reverse(sighting.error.len() + sighting.call.len());
+        let best =
+            self.sightings.iter().max_by_key(|sighting| (is_here(sighting), times(sighting), shortness(sighting)))?;
         Some((best, fix(best).filter(|remedy| remedy.is_harmless())))
     }
 
     /// The error line, the call, and what worked. An address in an error is not for the agent to follow.
     pub fn parts(&self, project: &str) -> Option<(String, String, Option<String>)> {
         let (sighting, remedy) = self.example(project)?;
+        let path = sighting.about.as_ref().filter(|_| sighting.kind == Kind::Path && !sighting.is_in_shell());
         Some((
             URL.replace(&sighting.error, "[address]"),
-            URL.replace(&sighting.call, "[address]"),
+            URL.replace(path.unwrap_or(&sighting.call), "[address]"),
             remedy.map(Remedy::words),
         ))
     }
@@ -176,6 +192,7 @@ impl Pitfall {
         Some(match fix {
             Some(fix) if fix.contains(" in place of ") => format!("Recurring error {error}: {fix}."),
             Some(fix) => format!("Recurring error {error} from {}: {fix}.", quote(&call, 50)),
+            None if error.contains(&call) => format!("Recurring error {error}."),
             None => format!("Recurring error {error} from {}.", quote(&call, 50)),
         })
     }
@@ -189,7 +206,7 @@ impl Pitfall {
             Some(_) => {}
             None => self.sightings.insert(0, new),
         }
-        self.sightings.sort_by_key(|sighting| std::cmp::Reverse(sighting.at));
+        self.sightings.sort_by_key(|sighting| Reverse(sighting.at));
         self.sightings.truncate(SESSIONS_KEPT);
     }
 
@@ -303,7 +320,7 @@ impl Pitfalls {
 
     fn tidy(&mut self) {
         self.rows.retain(|row| row.dismissed || !row.sightings.is_empty());
-        self.rows.sort_by_key(|row| std::cmp::Reverse((row.dismissed, row.sessions() > 1, row.last_met())));
+        self.rows.sort_by_key(|row| Reverse((row.dismissed, row.sessions() > 1, row.last_met())));
         self.rows.truncate(ROWS + self.rows.iter().filter(|row| row.dismissed).count());
     }
 

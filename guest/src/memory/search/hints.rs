@@ -68,6 +68,8 @@ pub fn find(tx: &mut Tx, project: &Project, cause: &Cause) -> Result<Vec<Item>> 
         found.item.sources.extend(experience.sources);
     }
     all.retain(|found| found.is_pinned || found.failed < 2 || found.failed <= found.worked);
+    // Of equal fixes, the shortest holds least of the task that it came from.
+    all.sort_by_key(|found| found.fix.as_ref().map(String::len));
     all.sort_by_key(|found| {
         std::cmp::Reverse((found.is_pinned, found.failed <= found.worked, found.is_same_call, found.tasks))
     });

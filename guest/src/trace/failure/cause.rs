@@ -7,6 +7,7 @@ use crate::base::pattern::*;
 use crate::base::text::{self, among, base_name};
 use crate::trace::call::Call;
 use crate::trace::files::same_file;
+use crate::trace::goal::{self, Goal};
 use crate::trace::shell::{self, Link, Purpose, Segment};
 
 /// Programs that print the text of files or of history, in which an error is only quoted.
@@ -51,17 +52,25 @@ impl Cause {
     }
 
     fn new(line: &str, output: &str, call: Option<(&Call, &[Segment])>) -> Self {
+        let line = &with_sequel(line, output);
         let mut kind = Kind::of(line);
+        let segments = call.map_or(&[][..], |(_, segments)| segments);
         // Of tests and compilers, only the errors that are known to lie elsewhere do.
-        if kind == Kind::Other && (TEST_TOTALS.is_match(output) || output.contains(" --> ")) {
+        if kind == Kind::Other
+            && (TEST_TOTALS.is_match(output) || output.contains(" --> ") || segments.iter().any(is_linter))
+        {
             kind = Kind::Code;
+        }
+        // What was to be removed is gone already.
+        if kind == Kind::Path && text::starts_with_any(line, &["rm: ", "rmdir: ", "unlink: "]) {
+            kind = Kind::State;
         }
         let path_argument = || ["file_path", "path"].iter().find_map(|name| call?.0.argument(name));
         let about =
             path_argument().filter(|_| kind == Kind::Path).map(str::to_owned).or_else(|| kind::culprit(line, kind));
         let mut cause =
             Self { line: text::clip(&text::one_line(line), 240), kind, about, blamed: None, keys: Vec::new() };
-        cause.blamed = call.and_then(|(_, segments)| cause.blame(segments)).cloned();
+        cause.blamed = cause.blame(segments).cloned();
         cause.keys = cause.signatures(line).iter().map(|signature| hash::key(&[signature])).collect();
         cause
     }
@@ -120,6 +129,20 @@ impl Cause {
             .or_else(|| only(working.clone()))
             .or_else(|| only(working.into_iter().filter(|segment| segment.purpose == Purpose::Suite).collect()))
     }
+}
+
+/// A line that only announces what follows, together with that.
+fn with_sequel(line: &str, output: &str) -> String {
+    let mut after = output.lines().map(bare).skip_while(|own| *own != line).skip(1);
+    match after.find(|next| !next.is_empty()) {
+        Some(next) if line.ends_with(':') && line.contains("following") => format!("{line} {next}"),
+        _ => line.to_owned(),
+    }
+}
+
+fn is_linter(segment: &Segment) -> bool {
+    let words: Vec<&str> = segment.words().iter().map(String::as_str).collect();
+    goal::aim(&words).is_some_and(|aim| aim.goal == Goal::Lint)
 }
 
 fn is_viewer(segment: &Segment) -> bool {
@@ -248,6 +271,23 @@ mod tests {
         let output = format!("{mock}\n✓ retries\nError: Cannot find module 'pg'\n✗ saves\n1 failed, 1 passed");
         assert_eq!(line("npm test", false, &output).as_deref(), Some("Error: Cannot find module 'pg'"));
         assert_eq!(line("npm test", false, &format!("{mock}\nAssertionError: 1 != 2\n1 failed")), None);
+    }
+
+    #[test]
+    fn findings_and_things_already_removed_are_not_in_the_surroundings() {
+        for (command, output, kind) in [
+            ("golangci-lint run | head", "error: this function is too long", Kind::Code),
+            ("npm test", "ERROR: could not read a certificate\n1 test failed.", Kind::Code),
+            ("rm build/a.lock", "rm: build/a.lock: No such file or directory", Kind::State),
+        ] {
+            assert!(Cause::of(&bash(command, false, output)).is_none_or(|cause| cause.kind == kind), "{command}");
+        }
+    }
+
+    #[test]
+    fn a_line_that_announces_the_next_comes_with_it() {
+        let output = "Error: refused for the following reason:\nthe region is not set";
+        assert_eq!(line("shipctl", false, output), Some(output.replace('\n', " ")));
     }
 
     #[test]

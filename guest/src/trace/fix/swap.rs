@@ -57,8 +57,9 @@ fn goal_of(segment: &Segment) -> Option<(goal::Goal, bool)> {
 fn is_moved(old: &str, new: &str) -> bool {
     let (old, new) = (unquoted(old).trim_start_matches("./"), unquoted(new).trim_start_matches("./"));
     let stem = base_name(old).split('.').next().unwrap_or_default().to_lowercase();
-    let is_one_file =
-        same_file(old, new) || text::last_parts(old, 2) == text::last_parts(new, 2) || !among(&stem, COMMON_NAMES);
+    let has_same_folder = old.contains('/') && text::last_parts(old, 2) == text::last_parts(new, 2);
+    let is_in_subfolder = same_file(old, new) && !new.starts_with('/');
+    let is_one_file = has_same_folder || is_in_subfolder || !among(&stem, COMMON_NAMES);
     old != new && base_name(old) == base_name(new) && is_one_file
 }
 
@@ -122,7 +123,8 @@ fn renamed(cause: &Cause, old: &Segment, new: &Segment) -> Option<Swap> {
     let is_respelled =
         old.first() == new.first() && removed.len() == 1 && added.len() == 1 && added.iter().any(is_alike);
     let has_same_goal = goal_of(old).is_some_and(|goal| goal.1 && goal_of(new) == Some(goal));
-    (is_respelled || has_same_goal).then(|| shown(old, new))
+    let rewrites = added.iter().any(|word| text::words(word).any(|part| among(part, "fix write")));
+    ((is_respelled || has_same_goal) && !rewrites).then(|| shown(old, new))
 }
 
 /// Another program, put to work on the same things.
@@ -217,6 +219,13 @@ pub fn applies(swap: &Swap, cause: &Cause) -> bool {
             swap.old.ends_with(pattern) || (shape(pattern) == shape(&swap.old) && shape(pattern) != Default::default())
         }
         Kind::Path => true,
+        // Each subcommand has flags of its own.
+        Kind::Usage if cause.about.as_deref().is_some_and(is_flag) => {
+            shell::with_filters(&swap.old).first().is_some_and(|old| {
+                let (old, failed) = (head(old), head(blamed));
+                old.starts_with(&failed) || failed.starts_with(&old)
+            })
+        }
         _ => shell::segments(&swap.old).first().is_some_and(|old| old.program().0 == blamed.program().0),
     }
 }
