@@ -74,10 +74,9 @@ pub fn fit(samples: &[&Sample]) -> Signs {
 }
 
 /// The counts of each project under the weights of all the others.
-pub fn left_out(projects: &[History]) -> Result<Vec<Counts>> {
-    let samples = samples(projects)?;
+pub fn left_out(projects: &[History], samples: &[Vec<Sample>]) -> Result<Vec<Counts>> {
     histories::each_project(projects, |history| {
-        let others = projects.iter().zip(&samples).filter(|(other, _)| other.name != history.name);
+        let others = projects.iter().zip(samples).filter(|(other, _)| other.name != history.name);
         WEIGHTS.set(fit(&others.flat_map(|(_, samples)| samples).collect::<Vec<_>>()));
         let mut store = MemoryStore::default();
         let told = histories::replay(&history.turns, |event, now| handle(&mut store, event, now))?;

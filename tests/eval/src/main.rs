@@ -3,7 +3,7 @@
 //! Usage: `pawl-eval CORPUS [FLAG]`.
 //!
 //! - `--record` writes the figures as the new record.
-//! - `--fit` prints the weights of the estimate, and those of a file's chance.
+//! - `--fit` prints the weights of the estimate, and those of a file's chance with their figures on left-out projects.
 //! - `--samples` prints the texts that would have been injected in the benchmark runs.
 //! - `--histories [--told FOLDER]` measures only the real histories, and can keep all that pawl said in them.
 
@@ -19,7 +19,7 @@ mod yardstick;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
-use pawl_eval::{Run, histories, read_folder};
+use pawl_eval::{Run, read_folder};
 use yardstick::Yardstick;
 
 const USAGE: &str = "usage: pawl-eval CORPUS [--record | --fit | --samples | --histories [--told FOLDER]]";
@@ -49,8 +49,7 @@ fn main() -> Result<()> {
     let rows = estimate::rows(&workspaces);
     if flag == "--fit" {
         println!("The estimate: {:.3?}", estimate::weights(&rows));
-        let samples = file_chance::samples(&histories::read(&corpus.join("histories"))?)?;
-        println!("A file's chance: {:.2?}", file_chance::fit(&samples.iter().flatten().collect::<Vec<_>>()));
+        print!("{}", real_work::fit(corpus)?);
         return Ok(());
     }
     if flag == "--samples" {

@@ -11,6 +11,9 @@ use pawl_host::{Pawl, Runtime};
 use crate::figures::{Better, Figures, share};
 use crate::file_chance;
 
+const COLUMNS: [&str; 9] =
+    ["Project", "spoke", "useful", "reach", "warned", "answered", "stray", "characters", "denied"];
+
 /// The shares, each as its name, its part and its whole.
 fn shares(counts: &Counts) -> [(&'static str, usize, usize, Better); 6] {
     [
@@ -51,8 +54,7 @@ pub fn measure(runtime: &Runtime, corpus: &Path, told_folder: Option<&Path>) -> 
     let counted = histories::each_project(&projects, |history| measure_project(runtime, history, told_folder))?;
 
     let (mut figures, mut total) = (Figures::default(), Counts::default());
-    let columns = ["Project", "spoke", "useful", "reach", "warned", "answered", "stray", "characters", "denied"];
-    figures.table("Real histories, replayed as sessions", &columns);
+    figures.table("Real histories, replayed as sessions", &COLUMNS);
     for (history, counts) in projects.iter().zip(counted) {
         figures.line(row(&history.name, &counts));
         total += counts;
@@ -63,12 +65,20 @@ pub fn measure(runtime: &Runtime, corpus: &Path, told_folder: Option<&Path>) -> 
     }
     figures.check("histories: characters", characters(&total), Better::Lower);
     figures.check("histories: denied", total.denied as f64, Better::Lower);
-
-    let mut left_out = Counts::default();
-    file_chance::left_out(&projects)?.into_iter().for_each(|counts| left_out += counts);
-    figures.line(row("All, each left out of its own fit", &left_out));
-    for (name, part, whole, better) in shares(&left_out).into_iter().take(3) {
-        figures.check(&format!("histories, left out of the fit: {name}"), share(part, whole), better);
-    }
     Ok(figures)
+}
+
+/// The weights of a file's chance, and the figures to expect of them on a new project.
+pub fn fit(corpus: &Path) -> Result<String> {
+    let projects = histories::read(&corpus.join("histories"))?;
+    let samples = file_chance::samples(&projects)?;
+    let mut total = Counts::default();
+    for counts in file_chance::left_out(&projects, &samples)? {
+        total += counts;
+    }
+    let mut figures = Figures::default();
+    figures.line(format!("A file's chance: {:.2?}", file_chance::fit(&samples.iter().flatten().collect::<Vec<_>>())));
+    figures.table("Real histories, each left out of its own fit", &COLUMNS);
+    figures.line(row("All", &total));
+    Ok(figures.text)
 }
