@@ -13,6 +13,7 @@ use crate::project::Project;
 use crate::skills::change::Change;
 use crate::skills::library::Index;
 use crate::store::Tx;
+use crate::trace::fix::Obstacle;
 
 const MOST_TURNS: usize = 200;
 
@@ -26,15 +27,16 @@ fn section(heading: &str, lines: Vec<String>) -> String {
 
 fn project_summary(project: &Project, turns: &[Experience]) -> String {
     let line = |turn: &Experience| {
-        format!(
-            "{}{}",
-            lesson::title(&turn.task),
-            turn.outcome.failure().map(|why| format!(" ({why})")).unwrap_or_default()
-        )
+        format!("{}{}", turn.heading(), turn.outcome.failure().map(|why| format!(" ({why})")).unwrap_or_default())
     };
     let (unfinished, finished): (Vec<&Experience>, Vec<&Experience>) =
         turns.iter().rev().partition(|turn| turn.is_failure());
-    let fixes = turns.iter().flat_map(|turn| &turn.obstacles).filter(|obstacle| obstacle.rank >= 2).map(lesson::hint);
+    let fixes = turns
+        .iter()
+        .flat_map(|turn| &turn.obstacles)
+        .map(Obstacle::judged)
+        .filter(Obstacle::has_hint)
+        .map(|obstacle| lesson::hint(&obstacle));
     let lessons = turns
         .iter()
         .filter_map(|turn| turn.reflection.as_ref())

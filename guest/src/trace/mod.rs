@@ -1,12 +1,12 @@
 //! Reads what an agent did from its tool calls, whatever its harness calls the tools.
 
 pub mod call;
-mod change;
 pub mod commands;
 pub mod failure;
 pub mod files;
 pub mod fingerprint;
 pub mod fix;
+pub mod goal;
 pub mod safety;
 pub mod shell;
 mod tool;

@@ -22,11 +22,13 @@ use crate::guard::journal;
 use crate::memory::lessons::lesson;
 use crate::memory::profile::preferences::Profile;
 use crate::memory::records::{self, turn_log};
+use crate::memory::search::hints;
 use crate::project::Project;
 use crate::queue::spending::Spending;
 use crate::queue::{self, files};
 use crate::skills::{collect, library};
 use crate::store::{FORMAT, Tx};
+use crate::trace::fix::Obstacle;
 
 pub fn status(tx: &mut Tx, context: &Context) -> Result<Status> {
     let (settings, projects, mut spending) = (context.settings(tx)?, context.projects(tx)?, Spending::load(tx)?);
@@ -157,8 +159,9 @@ pub fn session(tx: &mut Tx, context: &Context, request: &query::SessionStatus) -
             let obstacle = experience
                 .obstacles
                 .iter()
-                .find(|obstacle| item.hint && Some(crate::base::hash::id(&[&lesson::hint(obstacle)])) == item.mark);
-            obstacle.map_or_else(|| lesson::text(&experience, None, false), lesson::hint)
+                .map(Obstacle::judged)
+                .find(|obstacle| item.hint && Some(hints::mark(&lesson::hint(obstacle))) == item.mark);
+            obstacle.as_ref().map_or_else(|| lesson::text(&experience, None, false), lesson::hint)
         });
         given.push(GivenItem { id: item.id.clone(), text, reason: item.reason.clone(), hint: item.hint });
     }

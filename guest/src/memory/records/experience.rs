@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::turn_log;
 use crate::base::number::round;
 use crate::base::{hash, text};
+use crate::memory::lessons::title;
 use crate::memory::search::terms;
 use crate::project::derived::RULES;
 use crate::store::Unknown;
-use crate::trace::files::File;
+use crate::trace::files::{self, File};
 use crate::trace::fix::Obstacle;
 use crate::turn::outcome::Outcome;
 
@@ -104,6 +105,26 @@ impl Experience {
     /// The key of one of its turns in the turn log.
     pub fn turn_key(&self, turn: &str) -> String {
         turn_log::key(turn, self.harness.is_none().then_some(&self.task))
+    }
+
+    /// What it was about, if its task or its answer says.
+    pub fn title(&self) -> Option<String> {
+        title::title(&self.task, self.report.as_deref().unwrap_or_default())
+    }
+
+    /// Its title or else the start of its task, for a list in which every record has a line.
+    pub fn heading(&self) -> String {
+        let text = match (&self.note, &self.reflection) {
+            (Some(note), _) if self.task.is_empty() => note,
+            (_, Some(reflection)) if self.task.is_empty() => &reflection.reusable_lesson,
+            _ => &self.task,
+        };
+        self.title().unwrap_or_else(|| text::clip(&text::one_line(text), 100))
+    }
+
+    /// The files that it edited and that another task could be pointed to.
+    pub fn edited_paths(&self) -> impl Iterator<Item = String> {
+        self.files.iter().filter(|file| file.edited).filter_map(|file| files::portable(&file.path)).map(str::to_owned)
     }
 
     /// Whether a turn stands behind it.
