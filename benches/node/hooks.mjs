@@ -5,6 +5,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { makeTurn, writeTurns } from "./invented-turns.mjs";
 
 const ROOT = resolve(import.meta.dirname, "../..");
 const WARM_UP = 5;
@@ -13,35 +14,6 @@ const [experiences = 10_000, rounds = 200] = process.argv.slice(2).map(Number);
 if (![experiences, rounds].every((count) => Number.isInteger(count) && count > 0)) {
   console.error("usage: hooks.mjs [EXPERIENCES [ROUNDS]], with counts from 1");
   process.exit(2);
-}
-
-const words = (text) => text.split(" ");
-const VERBS = words("Fix Add Refactor Test Document Remove Rename Migrate Validate Optimise");
-const AREAS = words("cart checkout invoice search login profile shipping coupon report export upload billing catalog review webhook audit");
-const THINGS = words("timeout rounding cache pagination encoding retry index permission locale sorting parser schema limit header queue");
-const SYLLABLES = words("ba ce di fo gu ha ki lo mu ne pi ra so tu ve wa xi yo zu qe");
-
-/** The same turns on every run. A few words are in many of them and most words in few, as in a real project. */
-function makeTurn(number) {
-  const pick = (list, stride) => list[Math.floor(number / stride) % list.length];
-  const name = [1, 20, 400, 8000].map((stride) => pick(SYLLABLES, stride)).join("");
-  const [verb, area, thing] = [pick(VERBS, 1), pick(AREAS, 7), pick(THINGS, 11)];
-  const file = `src/${area}/${name}.py`;
-  const check = `pytest tests/test_${name}.py`;
-  const error = `E   AttributeError: '${name}' object has no attribute '${thing}_${area}'\n1 failed in 0.2s`;
-  const steps = [
-    { tool: "Read", input: JSON.stringify({ file_path: file }), ok: true, output: `class ${name}:\n    pass` },
-    { tool: "Bash", input: check, ok: false, output: error },
-    {
-      tool: "Edit",
-      input: JSON.stringify({ file_path: file, old_string: "pass", new_string: `${thing}_${area} = 1` }),
-      ok: true,
-      output: "ok",
-    },
-    { tool: "Bash", input: check, ok: true, output: "4 passed in 0.2s" },
-  ];
-  const task = `${verb} the ${thing} of ${name} in the ${area} service`;
-  return { id: `turn-${number}`, workspace: work, task, steps, final: `Set ${thing}_${area} in ${file}.`, end: "completed" };
 }
 
 const folder = realpathSync(mkdtempSync(join(tmpdir(), "pawl-bench-")));
@@ -64,7 +36,7 @@ copyFileSync(join(ROOT, "dist/pawl"), program);
 const pawl = (...args) => run(program, args).stdout;
 
 pawl("config", "set", "memory.max", String(experiences));
-writeFileSync(join(folder, "turns.jsonl"), Array.from({ length: experiences }, (_, number) => JSON.stringify(makeTurn(number))).join("\n"));
+writeTurns(join(folder, "turns.jsonl"), experiences, work);
 pawl("learn", join(folder, "turns.jsonl"));
 assert.equal(JSON.parse(pawl("stats", "--json")).total, experiences);
 
@@ -111,7 +83,7 @@ for (let round = 0; round < WARM_UP + rounds; round++) {
         : hook("PostToolUseFailure", { ...call("call_0001"), error });
     assert.match(failure.stdout, /met before/, error);
     note(`${harness}: after a failed call, with its fix`, failure, round);
-    note(`${harness}: after a call`, hook("PostToolUse", { ...call("call_0002"), tool_response: steps[3].output }), round);
+    note(`${harness}: after a call`, hook("PostToolUse", { ...call("call_0002"), tool_response: steps.at(-1).output }), round);
   }
 }
 

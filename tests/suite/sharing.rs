@@ -27,6 +27,8 @@ fn next_job(shop: &mut Shop, worker: Value) -> Option<String> {
 fn records_keep_the_fields_that_a_later_release_added() {
     let places = [("u/harness/", ""), ("u/job/", ""), ("u/window-open/", "/pieces/0")];
     let mut shop = Shop::empty();
+    // So that the window stays open for both turns.
+    shop.set(json!({ "skills.minToolCalls": 20 }));
     shop.prompt("s", "first", ROUNDING);
     for step in edit_and_test("src/total.ts") {
         shop.result("s", &step);

@@ -191,10 +191,10 @@ pub fn run(args: Args) -> Result<()> {
                 let place = item.project_name.as_deref().unwrap_or("this machine");
                 [
                     cell(&item.id),
-                    cell(place),
+                    cell(&place),
                     item.sessions.to_string(),
                     cell(&item.error),
-                    cell(item.fix.as_deref().unwrap_or("-")),
+                    cell(&item.fix.as_deref().unwrap_or("-")),
                 ]
             })
         }
