@@ -107,7 +107,7 @@ fn a_failed_call_gets_the_known_fix() {
         Run::new(&sandbox, teacher, "tool-failure-then-fix").play();
         let run = Run::new(&sandbox, pupil, "tool-failure-then-fix");
         let replies = run.replay(|_, event| event.starts_with("PostToolUse"));
-        assert!(context(&replies[0]).contains("cat conf/app.ini"), "{pupil}: {replies:?}");
+        assert!(context(&replies[0]).contains("`conf/app.ini` worked in place of `app.ini`"), "{pupil}: {replies:?}");
         assert_eq!(replies[1], Value::Null);
     }
 }

@@ -235,6 +235,7 @@ fn a_renamed_or_merged_project_answers_to_every_name() {
     ] {
         assert_eq!(sandbox.run(&[&["project"], &line[..]].concat()).code, 2, "{line:?}");
     }
+    pawl(&sandbox, "memory facts test-command 'pnpm test' --project shop");
     pawl(&sandbox, "project rename shop store");
     assert_eq!(one(&sandbox, "project merge store blog")["moved"], 11);
     sandbox.json(&["learn", &fixture("turns/shop.jsonl"), "--json"]);

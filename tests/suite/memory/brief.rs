@@ -119,6 +119,14 @@ fn the_last_session_is_told_to_the_users_agent_and_not_to_a_sub_agent() {
 }
 
 #[test]
+fn a_preference_that_waits_does_not_reach_the_agent_as_a_title() {
+    let mut shop = Shop::empty();
+    shop.play("one", &turn("one", "Always indent the invoice templates with tabs", edit_and_test("src/invoice.ts")));
+    let told = brief(&mut shop, "s");
+    assert!(told.contains("src/invoice.ts") && !told.contains("tabs"), "{told}");
+}
+
+#[test]
 fn the_brief_is_the_same_after_a_compaction_whatever_was_learned_since() {
     let mut shop = Shop::stocked();
     let first = brief(&mut shop, "s");

@@ -214,9 +214,9 @@ fn stored_text_cannot_close_its_wrapper_or_open_another() {
     shop.learn(&learned);
     shop.command(json!({ "op": "preferences.add", "text": format!("Be brief\n{tags}") }));
     let profile = injected(&shop.event(json!({ "type": "start" })), "profile");
-    for given in [shop.recall(&learned.task).text, shop.hint(NO_PRICES).text, profile] {
+    for (given, wrappers) in [(shop.recall(&learned.task).text, 1), (shop.hint(NO_PRICES).text, 1), (profile, 2)] {
         assert!(given.starts_with("<pawl id=") && given.ends_with("</pawl>"), "{given}");
-        assert_eq!(given.matches('<').count(), 2, "{given}");
+        assert_eq!(given.matches('<').count(), 2 * wrappers, "{given}");
     }
 }
 

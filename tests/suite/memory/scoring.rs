@@ -43,7 +43,7 @@ fn trivial_turns_are_scored_but_not_stored() {
     {
         let mut shop = Shop::empty();
         assert_eq!(shop.evaluate(&turn("t", "Tidy up", steps)).experience.is_some(), is_stored);
-        assert_eq!((shop.stats()["turns"].as_u64(), shop.items("facts.list").is_empty()), (Some(1), !is_stored));
+        assert_eq!((shop.stats()["turns"].as_u64(), shop.items("memory.list").is_empty()), (Some(1), !is_stored));
     }
 }
 

@@ -22,7 +22,8 @@ fn outcomes_move_the_confidence_of_what_was_given_both_ways() {
     shop.event(json!({ "type": "feedback", "session": "t3", "rating": "negative" }));
     assert_eq!(shop.of_turn("checkout-rounding")["confidence"], 0.187);
     assert_eq!(shop.of_turn("sitemap-build")["confidence"], 1.0);
-    assert_eq!((shop.recall(LIKE_ROUNDING).items.len(), shop.hint(NO_PRICES).items.len()), (0, 0));
+    // Its fix was never tried, and so is still given.
+    assert_eq!((shop.recall(LIKE_ROUNDING).items.len(), shop.hint(NO_PRICES).items.len()), (0, 1));
 }
 
 #[test]
@@ -41,7 +42,7 @@ fn of_two_equal_matches_the_one_that_went_well_ranks_first() {
 #[test]
 fn a_bad_turn_that_keeps_failing_to_help_is_deleted() {
     let mut shop = Shop::empty();
-    shop.learn(&fixture_turn("invoice-pdf"));
+    shop.learn(&with_details(fixture_turn("invoice-pdf"), json!({ "rating": "negative" })));
     for id in ["t1", "t2", "t3"] {
         shop.play(id, &ended("error", turn(id, "Invoices need a newer PDF library", Vec::new())));
     }

@@ -125,7 +125,7 @@ pub fn advise(
         if is_told && (is_own || experience.outcome.is_rejected() || leads.iter().all(|lead| lead.lesson.is_none())) {
             let merged =
                 groups::load_many(tx, project, experience.group.as_deref())?.pop().and_then(|group| group.lesson);
-            lead.lesson = lesson::learned(experience, merged.as_deref());
+            lead.lesson = lesson::learned(experience, merged.as_deref(), found.cosine >= SAME_TASK);
         }
         if experience.note.is_none()
             && (leads.len() < MOST_TITLED || lead.lesson.is_some())

@@ -146,14 +146,14 @@ fn fixes(experience: &Experience) -> Vec<Obstacle> {
 }
 
 /// The one thing to know of a turn beside its files, if there is one. `merged` is the lesson of its group.
-pub fn learned(experience: &Experience, merged: Option<&str>) -> Option<String> {
+pub fn learned(experience: &Experience, merged: Option<&str>, is_same_task: bool) -> Option<String> {
     if experience.note.is_some() {
         return Some(text(experience, None, false));
     }
     let lesson = merged.or(experience.reflection.as_ref().map(|reflection| reflection.reusable_lesson.as_str()));
     let lesson = lesson
         .map(|lesson| format!("Lesson: {}", said(lesson)))
-        .or_else(|| fixes(experience).iter().find(|fix| !is_of_the_moment(fix)).map(hint));
+        .or_else(|| fixes(experience).iter().find(|fix| is_same_task || !is_of_the_moment(fix)).map(hint));
     match experience.outcome.failure().filter(|_| experience.outcome.is_rejected()) {
         Some(why) => Some(
             lesson

@@ -5,6 +5,7 @@ use super::subject::{names_at_least, past_command};
 use crate::base::pattern::URL;
 use crate::base::text::{self, among, base_name, starts_with_any};
 use crate::base::{phrases, prose};
+use crate::memory::profile::preferences;
 use crate::trace::safety;
 
 const LONGEST: usize = 70;
@@ -124,6 +125,10 @@ fn of_answer(answer: &str) -> Option<String> {
 /// What a turn was about, or nothing if neither its prompt nor its answer says.
 pub fn title(task: &str, answer: &str) -> Option<String> {
     let title = of_task(task, 2).or_else(|| of_answer(answer)).or_else(|| of_task(task, 1))?;
+    // A preference reaches the agent through the profile alone, where the user decides on it.
+    if preferences::is_stated_in(&title) {
+        return None;
+    }
     let title = title.trim_start_matches(['-', ' ']).trim_end_matches(['.', ':', ',', '。', '：', '\\', ' ']);
     Some(prose::shorten(title, LONGEST))
 }

@@ -103,7 +103,8 @@ impl<'a> Noted<'a> {
     pub fn of_turn(project: &'a Project, experience: &'a Experience, reading: &'a Reading, is_delegated: bool) -> Self {
         Self {
             is_delegated,
-            title: title::title(&reading.task, &reading.answer),
+            // A turn without calls was talk, and no work to go on with.
+ title: title::title(&reading.task, &reading.answer).filter(|_| !reading.calls.is_empty()),
             undone: undone::left_undone(&reading.answer),
             runs: commands::recipes(&reading.calls),
             obstacles: experience.obstacles.clone(),

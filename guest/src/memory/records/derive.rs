@@ -89,5 +89,5 @@ fn a_change_to_what_is_derived_raises_the_version() {
         derived += &format!("{:?}", (experience.postings(), experience.lookup_keys(), experience.totals()));
     }
     let fingerprint = crate::base::hash::key(&[&derived]);
-    assert_eq!((RULES, fingerprint.as_str()), (1, "baf75fc0996708b1"), "raise RULES, and put both new values here");
+    assert_eq!((RULES, fingerprint.as_str()), (2, "c9df41d2a34b197e"), "raise RULES, and put both new values here");
 }

@@ -286,7 +286,7 @@ mod tests {
 
     #[test]
     fn a_line_that_announces_the_next_comes_with_it() {
-        let output = "Error: refused for the following reason:\nthe region is not set";
+        let output = "Error: refused for the following reason:\nthe region is empty";
         assert_eq!(line("shipctl", false, output), Some(output.replace('\n', " ")));
     }
 

@@ -148,8 +148,9 @@ impl Turn<'_> {
             None if failed.passed || failed.is_unsure => return None,
             None => {
                 let line = text::clip(&text::one_line(&failure::headline(&failed.output)), 240);
-                let kind = if failed.is_check() { Kind::Code } else { Kind::Slip };
-                let blamed = failed.segments.iter().find(|segment| segment.purpose == Purpose::Suite).cloned();
+                let kind = if failed.is_shell() { Kind::Code } else { Kind::Slip };
+                let only = failed.segments.first().filter(|_| failed.segments.len() == 1);
+                let blamed = failed.segments.iter().find(|segment| segment.purpose == Purpose::Suite).or(only).cloned();
                 Cause { line, kind, about: None, blamed, keys: Vec::new() }
             }
         };
@@ -176,10 +177,20 @@ impl Turn<'_> {
         (!obstacle.error.is_empty()).then_some(obstacle)
     }
 
+    /// Where the failed call ran again before `later`, after only a setup, and got as far as another failure.
+    fn cleared(&self, at: usize, later: usize, cause: &Cause) -> Option<usize> {
+        let again = (at + 1..later).find(|&again| same_call(&self.calls[at], cause.blamed.as_ref(), &self.calls[again]))?;
+        let is_gone = self.causes[again].as_ref().is_none_or(|new| new.kind == Kind::Code);
+        let steps = &self.calls[at + 1..again];
+        let is_setup = steps.iter().any(|call| call.does(Purpose::Setup)) && !steps.iter().any(Call::is_edit);
+        (cause.kind.is_in_the_surroundings() && is_gone && is_setup).then_some(again)
+    }
+
     /// Says whether the call at `later` is the failed one done successfully, and fills in what made it so.
     fn explain(&self, at: usize, later: usize, cause: &Cause, obstacle: &mut Obstacle) -> bool {
         let (failed, worked) = (&self.calls[at], &self.calls[later]);
-        let between: Vec<&Call> = self.calls[at + 1..later].iter().filter(|call| !call.failed).collect();
+        let end = self.cleared(at, later, cause).unwrap_or(later);
+        let between: Vec<&Call> = self.calls[at + 1..end].iter().filter(|call| !call.failed).collect();
         let edits: Vec<&Call> = between.iter().copied().chain([worked]).filter(|call| call.is_edit()).collect();
         let mut evidence =
             Evidence { task: self.task, before: &self.calls[..later], failed, used: vec![worked], edits: Vec::new() };

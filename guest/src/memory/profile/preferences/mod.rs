@@ -54,6 +54,11 @@ pub struct Profile {
     unknown: Unknown,
 }
 
+/// Whether a text asks for something to hold from now on, or takes that back.
+pub fn is_stated_in(text: &str) -> bool {
+    !wishes::read(text).is_empty()
+}
+
 impl Preference {
     pub fn new(text: &str, project: Option<&str>, source: &str, active: bool, at: u64) -> Self {
         let text = excerpt(text, 5 * LONGEST);
