@@ -104,7 +104,7 @@ impl<'a> Noted<'a> {
         Self {
             is_delegated,
             // A turn without calls was talk, and no work to go on with.
- title: title::title(&reading.task, &reading.answer).filter(|_| !reading.calls.is_empty()),
+            title: title::title(&reading.task, &reading.answer).filter(|_| !reading.calls.is_empty()),
             undone: undone::left_undone(&reading.answer),
             runs: commands::recipes(&reading.calls),
             obstacles: experience.obstacles.clone(),

@@ -179,7 +179,8 @@ impl Turn<'_> {
 
     /// Where the failed call ran again before `later`, after only a setup, and got as far as another failure.
     fn cleared(&self, at: usize, later: usize, cause: &Cause) -> Option<usize> {
-        let again = (at + 1..later).find(|&again| same_call(&self.calls[at], cause.blamed.as_ref(), &self.calls[again]))?;
+        let again =
+            (at + 1..later).find(|&again| same_call(&self.calls[at], cause.blamed.as_ref(), &self.calls[again]))?;
         let is_gone = self.causes[again].as_ref().is_none_or(|new| new.kind == Kind::Code);
         let steps = &self.calls[at + 1..again];
         let is_setup = steps.iter().any(|call| call.does(Purpose::Setup)) && !steps.iter().any(Call::is_edit);
