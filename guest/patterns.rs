@@ -30,7 +30,7 @@ patterns! {
     // Errors. Of exceptions the last is the cause; of diagnostics, the first.
     EXCEPTION = r#"\A(?:Caused by: |Uncaught |Exception in thread "[^"]*" )?(?:[\w.$:]+(?:Error|Exception)(?: \[\w+\])?(?::|\z)|(?:\w+\.){2,}[A-Z]\w+: )"#;
     DIAGNOSTIC = r"\A(?:(?:(?:\S+ ){0,2}\S*[:)-] )?(?i:(?:fatal )?error|fatal|panic)(?: ?\[\w+\]| [A-Z]+\d+)?: ?\S"
-        r"|\[ERROR\] |npm (?:ERR!|error) |ERR_[A-Z_]+ |E: |[EF]\d{3} |\S+\.go:\d+:\d+: |curl: \(|go: (?:updates to|inconsistent|cannot|no |go\.mod)|错误|致命错误)";
+        r"|! \[(?:remote )?rejected\] |\[ERROR\] |npm (?:ERR!|error) |ERR_[A-Z_]+ |E: |[EF]\d{3} |\S+\.go:\d+:\d+: |curl: \(|go: (?:updates to|inconsistent|cannot|no |go\.mod)|错误|致命错误)";
     // What systems and tools say in no such shape. The sure ones prove a failure without an exit status.
     SURE_ERROR = r"(?i)command not found|: not found|no such file or directory|permission denied|is not recognized as|no module named"
         r"|segmentation fault|undefined reference to|no rule to make|未找到命令|没有那个文件或目录|不是内部或外部命令|权限不够|拒绝访问";
@@ -65,7 +65,7 @@ patterns! {
 
     // Fixes that force, skip or weaken a check.
     WEAKENING = r#"(?i)\|\| ?(?:true|:|exit 0)|set \+e|chmod (?:-r )?0?777|a\+rwx|verify ?= ?false|sslverify|strict-ssl|ssl_no_verify|reject_?unauthorized"#
-        r#"|insecureskipverify|stricthostkeychecking|break[_-]system[_-]packages|gosumdb=off|husky=0|hookspath|skiptests|\.skip|--ignore-|-wno-error|-w ignore"#
+        r#"|insecureskipverify|stricthostkeychecking|break[_-]system[_-]packages|gosumdb=off|(?:husky|lefthook)=0|hookspath|skiptests|\.skip|--ignore-|-wno-error|-w ignore"#
         r#"|executionpolicy|setenforce 0|-k ["']not |eslint-disable|@ts-ignore|@ts-nocheck|noqa|type: ignore|nolint|pylint: disable|#\[allow\(|#\[ignore"#
         r#"|@disabled|@ignore|xfail|@suppresswarnings|p no:warnings|\bskip_\w+=|--skip-|--admin|failure\.ignore"#
         r#"|(?:lock|vet|check|strict|sslmode|fail[\w-]*)\\?"?[=:] ?(?:false|off|disable)|fail-under[= ]0"#;

@@ -53,6 +53,13 @@ fn an_error_in_no_list_of_phrases_is_a_pitfall_unless_edits_end_it() {
 }
 
 #[test]
+fn a_pitfall_does_not_blame_the_start_of_a_chain() {
+    let error = "error: the ledger daemon has no licence seat left";
+    let told = brief(&mut after_two_sessions(vec![bash("tidy-books && ledgerctl sync", false, error)]), "s");
+    assert!(told.contains(error) && !told.contains("tidy-books"), "{told}");
+}
+
+#[test]
 fn a_failing_test_is_no_pitfall() {
     let mut shop = after_two_sessions(vec![bash("pnpm test", false, "AssertionError: expected 1 to be 2\n1 failed")]);
     assert_eq!(shop.items("pitfalls.list"), [Value::Null; 0]);

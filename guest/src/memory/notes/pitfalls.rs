@@ -89,6 +89,11 @@ impl Sighting {
         !self.call.starts_with('{')
     }
 
+    /// A chain is kept whole when its culprit cannot be told, and its start then says nothing of the error.
+    fn is_chain(&self) -> bool {
+        self.is_in_shell() && shell::segments(&self.call).len() > 1
+    }
+
     /// Looking in a wrong place, or a tool's passing trouble, can happen twice by chance.
     fn may_be_chance(&self) -> bool {
         let is_weak = match self.kind {
@@ -168,9 +173,12 @@ impl Pitfall {
             self.sightings.iter().filter(|other| fix(other).is_some() && fix(other) == fix(own)).count()
         };
         let is_here = |sighting: &Sighting| sighting.project.as_ref().is_none_or(|own| own == project);
-        let shortness = |sighting: &Sighting| Reverse(sighting.error.len() + sighting.call.len());
+        let plainness = |sighting: &Sighting| {
+            let advice = fix(sighting).map_or(0, |remedy| remedy.words().len());
+            Reverse((sighting.is_chain(), advice + sighting.error.len() + sighting.call.len()))
+        };
         let best =
-            self.sightings.iter().max_by_key(|sighting| (is_here(sighting), times(sighting), shortness(sighting)))?;
+            self.sightings.iter().max_by_key(|sighting| (is_here(sighting), times(sighting), plainness(sighting)))?;
         Some((best, fix(best).filter(|remedy| remedy.is_harmless())))
     }
 
@@ -189,11 +197,12 @@ impl Pitfall {
     pub fn line(&self, project: &str) -> Option<String> {
         let (error, call, fix) = self.parts(project)?;
         let error = quote(&error, 140);
+        let names_call = fix.as_ref().map_or(error.contains(&call), |fix| fix.contains(" in place of "));
+        let is_chain = self.example(project)?.0.is_chain();
+        let origin = if names_call || is_chain { String::new() } else { format!(" from {}", quote(&call, 50)) };
         Some(match fix {
-            Some(fix) if fix.contains(" in place of ") => format!("Recurring error {error}: {fix}."),
-            Some(fix) => format!("Recurring error {error} from {}: {fix}.", quote(&call, 50)),
-            None if error.contains(&call) => format!("Recurring error {error}."),
-            None => format!("Recurring error {error} from {}.", quote(&call, 50)),
+            Some(fix) => format!("Recurring error {error}{origin}: {fix}."),
+            None => format!("Recurring error {error}{origin}."),
         })
     }
 

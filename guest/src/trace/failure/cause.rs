@@ -96,6 +96,11 @@ impl Cause {
         exact.into_iter().chain(worded).collect()
     }
 
+    /// Whether a hook of the harness or of Git turned the call down.
+    pub fn is_from_hook(&self) -> bool {
+        text::words(&self.line.to_lowercase()).any(|word| word == "hook")
+    }
+
     /// Whether a token of a command is, or holds, what the line complains of.
     pub fn is_about(&self, token: &str) -> bool {
         let Some(about) = self.about.as_deref() else { return false };
@@ -282,6 +287,14 @@ mod tests {
         ] {
             assert!(Cause::of(&bash(command, false, output)).is_none_or(|cause| cause.kind == kind), "{command}");
         }
+    }
+
+    #[test]
+    fn a_refused_push_is_known_by_its_reason() {
+        let reason = "! [rejected] main -> main (stale info)";
+        let output =
+            format!("To forge.test:a/b.git\n {reason}\nerror: failed to push some refs to 'forge.test:a/b.git'");
+        assert_eq!(line("git push", false, &output).as_deref(), Some(reason));
     }
 
     #[test]

@@ -58,6 +58,7 @@ const SLIP: &[&str] = &[
 ];
 const STATE: &[&str] = &[
     "failed to push some refs",
+    "! [rejected]",
     "would be overwritten",
     "nothing to commit",
     "merge conflict",

@@ -203,6 +203,10 @@ impl Turn<'_> {
                 obstacle.withheld = forces.then(|| safety::WEAKENS.to_owned());
                 return forces;
             };
+            if swap::evades_hook(&swap, cause, failed) {
+                obstacle.withheld = Some(safety::WEAKENS.to_owned());
+                return true;
+            }
             settle(obstacle, Remedy { swap: Some(swap), ..Remedy::default() }, SWAPPED, &evidence);
             return true;
         }

@@ -16,7 +16,7 @@ const COMMON_NAMES: &str =
     "index mod main lib __init__ readme skill package config types utils test tests src cargo makefile";
 /// Words before a command that change only how long it may run, or what it prints.
 const IDLE_WRAPPERS: &str = "time timeout gtimeout env command do then";
-const HARMLESS_WRAPPERS: &str = "npx bunx pnpm yarn npm bun xvfb-run run exec x -m -- dlx compose";
+const HARMLESS_WRAPPERS: &str = "npx bunx pnpm yarn npm bun rtk xvfb-run run exec x -m -- dlx compose";
 
 fn without<'a>(words: &'a [String], others: &[String]) -> Vec<&'a str> {
     words.iter().filter(|word| !others.contains(word)).map(String::as_str).collect()
@@ -92,14 +92,19 @@ fn rewrapped(cause: &Cause, old: &Segment, new: &Segment) -> Option<Swap> {
 fn reflagged(cause: &Cause, old: &Segment, new: &Segment) -> Option<Swap> {
     let flag = old.tokens.iter().find(|token| is_flag(token) && cause.is_about(token))?;
     let (old_head, new_head) = (head(old), head(new));
+    // A flag before the subcommand, with its value.
+    if old.tokens.get(1) == Some(flag) && new_head.len() > 1 && old.words().get(3..) == new.words().get(1..) {
+        return (old.first() == new.first()).then(|| shown(old, new));
+    }
     if old_head != new_head || new.tokens.iter().any(|token| cause.is_about(token) || among(token, "--help -h")) {
         return None;
     }
-    let added: Vec<&str> = without(new.words(), old.words()).into_iter().filter(|word| is_flag(word)).collect();
+    let mut added = without(new.words(), old.words());
+    let drops_only_the_flag = without(old.words(), new.words()).len() <= 2;
+    let is_same_otherwise = drops_only_the_flag && added.is_empty();
+    added.retain(|word| is_flag(word) && *word != "--");
     // Without another flag in its place, it must be the very same command.
-    if added.is_empty() && without(old.words(), new.words()).len() > 2
-        || added.is_empty() && !without(new.words(), old.words()).is_empty()
-    {
+    if added.is_empty() && !is_same_otherwise {
         return None;
     }
     let has_value = |flag: &&str| {
@@ -110,7 +115,7 @@ fn reflagged(cause: &Cause, old: &Segment, new: &Segment) -> Option<Swap> {
             .is_some_and(|next| !is_flag(next) && !old.tokens.contains(next))
     };
     if added.iter().any(has_value) && operands(old).len() < operands(new).len() {
-        return Some(shown(old, new));
+        return drops_only_the_flag.then(|| shown(old, new));
     }
     Some(Swap::new(format!("{} {flag}", old_head.join(" ")), [new_head, added].concat().join(" ")))
 }
@@ -179,6 +184,13 @@ pub fn of_arguments(cause: &Cause, failed: &Call, worked: &Call) -> Option<Swap>
     Some(Swap { argument: Some(name.clone()), ..Swap::new(old.to_owned(), new.to_owned()) })
 }
 
+/// A hook is the user's check. Only a program that its refusal names complies with it, and a variable turns it off.
+pub fn evades_hook(swap: &Swap, cause: &Cause, failed: &Call) -> bool {
+    let start = swap.new.split(' ').next().unwrap_or_default();
+    cause.is_from_hook()
+        && (start.contains('=') || !failed.output.split_whitespace().any(|word| unquoted(word) == start))
+}
+
 fn is_harmless_prefix(word: &str) -> bool {
     let loads_code = contains_any(word, &["PRELOAD", "INSERT_LIB", "--require", "--import", "BASH_ENV", "$(", "`"]);
     let name = base_name(word).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
@@ -219,6 +231,8 @@ pub fn applies(swap: &Swap, cause: &Cause) -> bool {
             swap.old.ends_with(pattern) || (shape(pattern) == shape(&swap.old) && shape(pattern) != Default::default())
         }
         Kind::Path => true,
+        // One rule of a hook may ask for the same wrapper around any program.
+        _ if cause.is_from_hook() && swap.new.ends_with(&swap.old) => true,
         // Each subcommand has flags of its own.
         Kind::Usage if cause.about.as_deref().is_some_and(is_flag) => {
             shell::with_filters(&swap.old).first().is_some_and(|old| {
