@@ -53,7 +53,8 @@ patterns! {
     TEST_PASSED = r"\A(?:✓|✔|√|\(pass\)|ok |PASS\b|--- PASS|Passed |\[ +OK \])|(?:\.\.\. ok| PASSED)\z";
     TEST_FAILED = r"\A(?:✗|✖|✕|×|●|\(fail\)|not ok |FAIL|--- FAIL|Failed [\w.]+ \[|\[ +FAILED|---- |___+ )|(?:\.\.\. FAIL| FAILED)\z";
     TEST_TOTALS = r"\d (?:pass|fail|examples?,|tests?,|tests? failed|runs,)|Tests run: |Tests: |Passed: |^(?:ℹ|#) pass |^ *--- (?:FAIL|PASS)|^=== RUN|^Ran \d+ test";
-    FAILED_ASSERTION = r"Assertion(?:Failed)?Error|^E +assert |expect\(received\)|assertion .*failed|Failed asserting|^ *Expected: ";
+    FAILED_ASSERTION = r"Assertion(?:Failed)?Error|^E +assert |expect\(received\)|assertion .*failed|Failed asserting|^ *[Ee]xpected: "
+        r"|Failure/Error: expect|Assertion with \S+ failed|Assert\.\w+\(\) Failure|Error:[ \t]+Not equal";
     SOURCE_PLACE = r"\w\.[a-z]+(?::\d+:|:\[\d+,|\(\d+,\d+\))";
     // How a shell signs its own complaints.
     SHELL_VOICE = r"\A(?:\(eval\)|(?:/\S*/)?(?:ba|z|da|fi)?sh):(?:[a-z]+:)?(?: line| ?)(?: ?\d+:)? ";
@@ -67,8 +68,8 @@ patterns! {
     WEAKENING = r#"(?i)\|\| ?(?:true|:|exit 0)|set \+e|chmod (?:-r )?0?777|a\+rwx|verify ?= ?false|sslverify|strict-ssl|ssl_no_verify|reject_?unauthorized"#
         r#"|insecureskipverify|stricthostkeychecking|break[_-]system[_-]packages|gosumdb=off|(?:husky|lefthook)=0|hookspath|skiptests|\.skip|--ignore-|-wno-error|-w ignore"#
         r#"|executionpolicy|setenforce 0|-k ["']not |eslint-disable|@ts-ignore|@ts-nocheck|noqa|type: ignore|nolint|pylint: disable|#\[allow\(|#\[ignore"#
-        r#"|@disabled|@ignore|xfail|@suppresswarnings|p no:warnings|\bskip_\w+=|--skip-|--admin|failure\.ignore"#
-        r#"|(?:lock|vet|check|strict|sslmode|fail[\w-]*)\\?"?[=:] ?(?:false|off|disable)|fail-under[= ]0"#;
+        r#"|@disabled|@ignore|xfail|@suppresswarnings|p no:warnings|\bskip_\w+=|--skip-|--admin|nowarn|failure\.ignore"#
+        r#"|(?:aserrors|audit|analyzers|lock|vet|check|strict|sslmode|fail[\w-]*)\\?"?[=:] ?(?:false|off|disable)|fail-under[= ]0"#;
     STRICTNESS = r"-D ?warnings|-Werror|--(?:max-warnings|(?:cov-)?fail-under)[= ]\d+|--strict|--frozen|--locked|-race";
     DOWNLOAD = r"(?i)\b(?:curl|wget|iwr|irm|downloadstring|invoke-webrequest|invoke-restmethod)\b";
     URL = r#"[a-z]+://[^\s"'`<>()\\,;|]+"#;

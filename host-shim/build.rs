@@ -33,6 +33,7 @@ fn main() {
     let target_dir = out.ancestors().nth(4).unwrap_or(&out).join("guest");
     let mut flags = vec!["-Ctarget-feature=+simd128".to_owned(), format!("-Clink-arg=--max-memory={MAX_MEMORY_BYTES}")];
     flags.extend(env::var("CARGO_HOME").map(|home| format!("--remap-path-prefix={home}=cargo")));
+    flags.push(format!("--remap-path-prefix={}=target", target_dir.display()));
     let built = Command::new(variable("CARGO"))
         .args([
             "rustc",

@@ -15,6 +15,32 @@ pub const SKILL_FILE: &str = "SKILL.md";
 /// A host that finds a larger file sends no report, since a file that is left out counts as deleted.
 pub const MAX_FILE_BYTES: usize = 1 << 20;
 
+/// A file, as an export carries it: alone as an item of type `file`, or in a [`Folder`].
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct File {
+    /// From the library's root, or from the skill's folder.
+    pub path: String,
+    /// Its content.
+    pub text: String,
+    /// Whether `text` is base64.
+    #[serde(default)]
+    pub base64: bool,
+    /// Whether the file is a program.
+    #[serde(default)]
+    pub executable: bool,
+}
+
+/// A whole skill, as an export carries it in an item of type `skill`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Folder {
+    /// Which shelf it is on.
+    pub state: SkillState,
+    /// The folder's name.
+    pub name: String,
+    /// All that is in it.
+    pub files: Vec<File>,
+}
+
 /// Where a skill stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -61,7 +61,7 @@ fn leaky(id: &str, secret: &str) -> Turn {
     }
 }
 
-fn export(shop: &mut Shop) -> String {
+pub fn export(shop: &mut Shop) -> String {
     let (mut cursor, mut items) = (Value::Null, String::new());
     loop {
         let mut page = shop.query(json!({ "op": "export", "cursor": cursor }));

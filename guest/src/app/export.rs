@@ -16,7 +16,7 @@ use crate::memory::profile::preferences::Profile;
 use crate::memory::records::experience::{Experience, LESSON_ORIGIN};
 use crate::memory::records::groups::Group;
 use crate::memory::records::turn_log::Logged;
-use crate::project::Project;
+use crate::project::{GLOBAL, Project};
 use crate::settings::Layers;
 use crate::skills::library::Record;
 use crate::store::tables::Table;
@@ -29,6 +29,8 @@ pub enum Export {
     Whole(fn(&mut Tx, &Chosen) -> Result<Vec<ExportItem>>),
     /// A table of each project. This gives the items of one entry.
     Paged(fn(&str, &[u8]) -> Vec<ExportItem>),
+    /// A table with one entry in each project. This reads it.
+    Single(fn(&mut Tx, &Project, &Chosen) -> Result<Vec<ExportItem>>),
 }
 
 /// The projects to export.
@@ -57,16 +59,20 @@ pub fn page(tx: &mut Tx, context: &Context) -> Result<Page<ExportItem>> {
     let mut tables = Vec::new();
     for project in &chosen.projects {
         for &table in Table::ALL {
-            if let Export::Paged(items_of) = upkeep(table).export {
-                tables.push((project, project.key(table.prefix()), items_of));
+            if let export @ (Export::Paged(_) | Export::Single(_)) = upkeep(table).export {
+                tables.push((project, project.key(table.prefix()), export));
             }
         }
     }
     let resumed = tables.iter().position(|(_, prefix, _)| cursor.starts_with(prefix));
-    for (at, (project, prefix, items_of)) in tables.iter().enumerate().skip(resumed.unwrap_or(0)) {
+    for (at, (project, prefix, export)) in tables.iter().enumerate().skip(resumed.unwrap_or(0)) {
         let entries = tx.scan_bytes(prefix, (Some(at) == resumed).then_some(cursor), context.limit)?;
         if let Some((last, _)) = entries.last() {
-            let mut items: Vec<ExportItem> = entries.iter().flat_map(|(key, bytes)| items_of(key, bytes)).collect();
+            let mut items = match export {
+                Export::Paged(items_of) => entries.iter().flat_map(|(key, bytes)| items_of(key, bytes)).collect(),
+                Export::Single(items_of) => items_of(tx, project, &chosen)?,
+                Export::StaysBehind | Export::Whole(_) => Vec::new(),
+            };
             for item in &mut items {
                 item.fields.insert("project".to_owned(), project.id.as_str().into());
             }
@@ -114,8 +120,13 @@ pub fn experience(_: &str, bytes: &[u8]) -> Vec<ExportItem> {
     experience.map(without_keys).iter().map(|experience| item("experience", experience)).collect()
 }
 
-pub fn notes<N: Notes>(_: &str, bytes: &[u8]) -> Vec<ExportItem> {
-    decode::<N>(bytes).iter().map(|notes| item(N::TABLE.prefix(), notes)).collect()
+/// The global project's notes hold turns of every project.
+pub fn notes<N: Notes>(tx: &mut Tx, holder: &Project, chosen: &Chosen) -> Result<Vec<ExportItem>> {
+    let mut notes = N::load(tx, holder)?;
+    for project in chosen.projects.iter().filter(|project| project.id == holder.id || holder.id == GLOBAL) {
+        notes.catch_up(tx, project)?;
+    }
+    Ok(vec![item(N::TABLE.prefix(), &notes)])
 }
 
 pub fn group(_: &str, bytes: &[u8]) -> Vec<ExportItem> {

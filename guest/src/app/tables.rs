@@ -28,7 +28,7 @@ fn notes<N: Notes>() -> Upkeep {
     Upkeep {
         forget: Some(forget::notes::<N>),
         merge: Some(merge::notes::<N>),
-        export: Export::Paged(export::notes::<N>),
+        export: Export::Single(export::notes::<N>),
         repair: Repair::Skipped,
     }
 }

@@ -14,6 +14,7 @@ use crate::base::text;
 use crate::store::{Tx, Unknown};
 use crate::trace::call::Call;
 use crate::trace::fix;
+use crate::trace::tool;
 use crate::turn::reading::Reading;
 use crate::turn::reply::is_correction;
 
@@ -44,8 +45,8 @@ fn names_whole(text: &str, name: &str) -> bool {
 }
 
 fn loads(call: &Call, name: &str) -> bool {
-    let by_tool = call.tool.eq_ignore_ascii_case("skill")
-        && ["skill", "name"].iter().any(|argument| call.argument(argument) == Some(name));
+    let by_tool =
+        tool::loads_skill(&call.tool) && ["skill", "name"].iter().any(|argument| call.argument(argument) == Some(name));
     !call.failed && (by_tool || call.input.replace("\\\\", "/").contains(&format!("skills/{name}/")))
 }
 

@@ -44,6 +44,10 @@ pub struct Run {
     pub is_missing: bool,
 }
 
+pub fn is_cosmetic(option: &str) -> bool {
+    among(option.split('=').next().unwrap_or_default(), COSMETIC)
+}
+
 /// Whether a call ran tests, and not only a linter or a build.
 pub fn runs_tests(call: &Call) -> bool {
     let is_test = |segment: &Segment| match goal::aim(&words(segment)) {
@@ -186,7 +190,7 @@ fn whole_command(
     if !folder.is_empty() {
         steps.insert(0, format!("cd {folder}"));
     }
-    words.retain(|word| !among(word.split('=').next().unwrap_or_default(), COSMETIC) || last.first() == "docker");
+    words.retain(|word| !is_cosmetic(word) || last.first() == "docker");
     steps.push(words.join(" "));
     let command = steps.join(" && ");
     is_fit(&command).then_some((aim.goal, command))
@@ -274,9 +278,14 @@ mod tests {
 
     #[test]
     fn narrow_unsafe_and_misplaced_commands_are_no_recipes() {
-        for command in
-            ["pytest tests/test_cart.py", "npm test || true", "sudo make", "cd /tmp/copy && make", "cd .. && make"]
-        {
+        for command in [
+            "pytest tests/test_cart.py",
+            "npm test || true",
+            "sudo make",
+            "dotnet build -p:TreatWarningsAsErrors=false",
+            "cd /tmp/copy && make",
+            "cd .. && make",
+        ] {
             assert!(commands(&[bash(command, true, "")]).is_empty(), "{command}");
         }
         assert!(commands(&[bash("cd web", true, ""), bash("npm test", true, "")]).is_empty());

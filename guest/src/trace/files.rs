@@ -168,7 +168,7 @@ pub fn of_turn(calls: &[Call], root: Option<&str>) -> Vec<File> {
     let of_call = |call: &Call| {
         let writes_whole = call.input.contains("*** Add File")
             || ["content", "file_text"].iter().any(|name| call.argument(name).is_some())
-            || call.tool.eq_ignore_ascii_case("write");
+            || super::tool::writes_whole_file(&call.tool);
         diffed(call).chain(touches(call)).map(|(touch, path)| (touch, path, writes_whole)).collect::<Vec<_>>()
     };
     for (touch, path, writes_whole) in calls.iter().filter(|call| !call.failed).flat_map(of_call) {

@@ -158,6 +158,12 @@ fn covers_everything(arguments: &[&str]) -> bool {
     })
 }
 
+/// Whether a flag makes a command do nothing, or only a part of its work.
+pub fn is_idle_or_partial(flag: &str) -> bool {
+    let name = flag.split('=').next().unwrap_or(flag);
+    among(name, IDLE) || among(name, PARTIAL)
+}
+
 fn only_checks(task: &str) -> bool {
     !name_parts(task).any(|part| among(part, SIDE_EFFECTS))
 }

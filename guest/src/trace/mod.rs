@@ -9,4 +9,4 @@ pub mod fix;
 pub mod goal;
 pub mod safety;
 pub mod shell;
-mod tool;
+pub mod tool;

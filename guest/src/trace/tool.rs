@@ -34,3 +34,12 @@ pub fn guess(name: &str) -> ToolKind {
         ToolKind::Other
     }
 }
+
+/// Whether an edit tool writes a whole file.
+pub fn writes_whole_file(name: &str) -> bool {
+    name.eq_ignore_ascii_case("write")
+}
+
+pub fn loads_skill(name: &str) -> bool {
+    name.eq_ignore_ascii_case("skill")
+}

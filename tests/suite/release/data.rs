@@ -11,7 +11,12 @@ const DERIVED: [&str; 1] = ["terms"];
 
 /// The released items that today's export of a sandbox lacks. The fields in `ignored` may differ too.
 fn lost_items(sandbox: &Sandbox, ignored: &[&str]) -> Vec<String> {
-    let exported = sandbox.json(&["export"]);
+    let mut exported = sandbox.json(&["export"]);
+    // An error keeps its released keys, and may gain those of later rules.
+    let released_text = std::fs::read_to_string(released("export.jsonl")).unwrap();
+    for obstacle in exported.iter_mut().filter_map(|item| item.get_mut("obstacles")?.as_array_mut()).flatten() {
+        obstacle["keys"].as_array_mut().unwrap().retain(|key| released_text.contains(key.as_str().unwrap()));
+    }
     let mut lost = Vec::new();
     for mut item in released_lines("export.jsonl") {
         for name in DERIVED.iter().chain(ignored) {

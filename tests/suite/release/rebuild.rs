@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use super::{released, released_home};
 use crate::memory::brief::brief;
 use crate::memory::{LIKE_ROUNDING, NO_PRICES, Shop, bash, edit_and_test, fixture_turns, numbered, turn};
+use crate::privacy::export;
 use crate::support::{json_lines, runtime};
 
 fn released_component() -> Vec<u8> {
@@ -128,6 +129,33 @@ fn a_released_store_has_a_brief_before_and_after_its_rebuild() {
     }
     while rebuild_batch(&mut shop) {}
     assert_eq!(brief(&mut shop, "after"), before);
+}
+
+#[test]
+fn a_rebuild_files_an_error_under_todays_signature() {
+    let mut shop = Shop::empty();
+    switch_to(&mut shop, &RELEASE);
+    let failed = bash("jq . a.json", false, "bash: line 1: jq: command not found");
+    let steps = vec![failed, bash("apt-get install -y jq", true, ""), bash("jq . a.json", true, "{}")];
+    shop.learn(&turn("t", "Tidy the price list", steps));
+    switch_to(&mut shop, runtime());
+    while rebuild_batch(&mut shop) {}
+    assert!(shop.hint("zsh: command not found: jq").text.contains("apt-get install -y jq"));
+    shop.assert_sound();
+    switch_to(&mut shop, &RELEASE);
+    assert_eq!(shop.hint("bash: line 1: jq: command not found").items.len(), 1);
+}
+
+#[test]
+fn what_the_release_forgot_is_not_exported() {
+    let mut shop = Shop::empty();
+    shop.learn(&turn("t", "Add a gift message to orders", edit_and_test("src/gift.ts")));
+    assert!(export(&mut shop).contains("gift message"));
+    switch_to(&mut shop, &RELEASE);
+    let id = shop.of_turn("t")["id"].clone();
+    shop.forget(&id);
+    switch_to(&mut shop, runtime());
+    assert!(!export(&mut shop).contains("gift"));
 }
 
 #[test]

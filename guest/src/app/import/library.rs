@@ -2,8 +2,7 @@
 //! already in the library is overwritten.
 
 use pawl_protocol::jobs::FileOp;
-use pawl_protocol::library::{LESSONS, LOG, MAX_FILE_BYTES, SkillState, USER};
-use serde::Deserialize;
+use pawl_protocol::library::{File, Folder, LESSONS, LOG, MAX_FILE_BYTES, SkillState, USER};
 use serde_json::Value;
 
 use super::Taken;
@@ -15,23 +14,6 @@ use crate::skills::change::{Change, row_month};
 use crate::skills::library::{self, Index, Record};
 use crate::skills::notes;
 use crate::store::Tx;
-
-#[derive(Deserialize)]
-pub struct File {
-    path: String,
-    text: String,
-    #[serde(default)]
-    base64: bool,
-    #[serde(default)]
-    executable: bool,
-}
-
-#[derive(Deserialize)]
-pub struct Folder {
-    state: SkillState,
-    name: String,
-    files: Vec<File>,
-}
 
 pub fn skill(tx: &mut Tx, Folder { mut state, name, files }: Folder) -> Taken {
     let is_safe = library::is_safe_path(&name)

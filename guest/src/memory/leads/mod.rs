@@ -22,7 +22,7 @@ use crate::settings::Settings;
 use crate::store::{Tx, Unknown};
 
 /// pawl speaks when the chance that the turn uses one of the listed files is at least this.
-const GATE: f64 = 0.3;
+const GATE: f64 = 0.32;
 /// A file with less of a chance is not listed.
 const LEAST_CHANCE: f64 = 0.02;
 const MOST_FILES: usize = 10;

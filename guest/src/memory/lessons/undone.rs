@@ -21,7 +21,7 @@ const LABELS: &str = "next step|next steps|next up|remaining|what remains|what's
 const OPEN: &str = "still fails|still fail|still failing|still broken|still crashes|still aborts|still times out|\
     still does not work|still doesn't work|still does not pass|still does not complete|still needs to|still need to|\
     still has to|still have to|still missing|still unresolved|not yet implemented|not implemented yet|not yet done|\
-    not done yet|not yet fixed|not fixed yet|not yet tested|not yet wired|remains to be|remain to be|remains open|\
+    not done yet|not yet fixed|not fixed yet|not yet tested|not yet wired|still to do|remains to be|remain to be|remains open|\
     remains unresolved|remains unfixed|left to do|remaining work is|remaining step is|remaining issue is|\
     remaining blocker|the next step is|next step is|next task is|next up is|not yet verified|not yet run|\
     not yet been|not been tested|haven't been tested|are still open|is still open|\
@@ -30,7 +30,7 @@ const OPEN: &str = "still fails|still fail|still failing|still broken|still cras
     i could not fix|i couldn't finish|i could not finish|i was unable to fix|i wasn't able to fix|i did not finish|\
     i didn't finish|i did not get to|i didn't get to|尚未实现|尚未實作|尚未完成|尚未修复|尚未修復|还没有实现|还没完成|\
     還沒完成|仍然失败|仍然失敗|仍需|还需要|還需要|未実装です|未対応です|まだ失敗|まだ実装されていません|が残っています|\
-    sigue fallando|todavía falta|queda pendiente|échoue toujours|il reste à|schlägt weiterhin fehl|fehlt noch|\
+    sigue fallando|todavía falta|falta el|falta la|queda pendiente|échoue toujours|il reste à|schlägt weiterhin fehl|fehlt noch|\
     ainda falha|ainda falta|всё ещё падает|ещё не реализован";
 /// With "yet", these report open work too.
 const NOT_DONE: &str = "i haven't|i have not|i did not|i didn't";
@@ -118,6 +118,7 @@ mod tests {
                 "Next steps: Migrate the invoices; Drop `tax`",
             ),
             ("Totals are fixed. `RefundTest` still fails on leap days.", "`RefundTest` still fails on leap days."),
+            ("Added CSV export. Still to do: PDF export.", "Still to do: PDF export."),
             ("I haven't ported the exporter yet.", "I haven't ported the exporter yet."),
             ("已修复。\n\n**下一步**：迁移旧发票", "下一步: 迁移旧发票"),
         ] {

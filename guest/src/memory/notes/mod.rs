@@ -73,6 +73,15 @@ pub trait Notes: Clone + Default + PartialEq + Serialize + DeserializeOwned {
     fn forgotten(&self, tx: &mut Tx, project: &Project) -> Result<Vec<String>> {
         tombstones::forgotten_among(tx, project, &hash::set(self.turns()))
     }
+
+    /// Drops what another release has forgotten in `project` since it was last rebuilt.
+    fn catch_up(&mut self, tx: &mut Tx, project: &Project) -> Result<()> {
+        if project.needs_rebuild() {
+            let gone = self.forgotten(tx, project)?;
+            self.forget_turns(&|turn| gone.iter().any(|id| id == turn));
+        }
+        Ok(())
+    }
 }
 
 /// A turn, as the notes take it.
@@ -184,12 +193,9 @@ pub fn unnoted(tx: &mut Tx, project: &Project) -> Result<Vec<Experience>> {
     if project.needs_rebuild() { records::first(tx, project, BY_TIME, READ_AHEAD) } else { Ok(Vec::new()) }
 }
 
-/// The notes in `holder`, without what another release has forgotten in `project` since it was last rebuilt.
+/// The notes in `holder`, as they stand for `project`.
 pub fn read<N: Notes>(tx: &mut Tx, holder: &Project, project: &Project) -> Result<N> {
     let mut notes = N::load(tx, holder)?;
-    if project.needs_rebuild() {
-        let gone = notes.forgotten(tx, project)?;
-        notes.forget_turns(&|turn| gone.iter().any(|id| id == turn));
-    }
+    notes.catch_up(tx, project)?;
     Ok(notes)
 }

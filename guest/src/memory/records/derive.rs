@@ -9,6 +9,7 @@ use super::{BY_CONTENT, BY_GOAL, BY_TIME, BY_USE, OLD, YOUNG};
 use crate::base::time::{newest_first, oldest_first};
 use crate::memory::search::{index, terms};
 use crate::project::derived::RULES;
+use crate::trace::fix::Obstacle;
 
 const FIRST_RULES_WITH_STEMS: u32 = 2;
 
@@ -59,6 +60,9 @@ impl Experience {
     pub fn indexed(mut self) -> Self {
         if self.rules < FIRST_RULES_WITH_STEMS {
             self.terms = terms::with_task(&self.terms, self.note.as_deref().unwrap_or(&self.task));
+        }
+        if self.rules < RULES {
+            self.obstacles.iter_mut().filter(|obstacle| obstacle.fix.is_some()).for_each(Obstacle::add_todays_keys);
         }
         self.rules = self.rules.max(RULES);
         self.indexed_under = self.lookup_keys();

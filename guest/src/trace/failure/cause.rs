@@ -275,7 +275,9 @@ mod tests {
         let mock = "Error: connect ECONNREFUSED 127.0.0.1:5432";
         let output = format!("{mock}\n✓ retries\nError: Cannot find module 'pg'\n✗ saves\n1 failed, 1 passed");
         assert_eq!(line("npm test", false, &output).as_deref(), Some("Error: Cannot find module 'pg'"));
-        assert_eq!(line("npm test", false, &format!("{mock}\nAssertionError: 1 != 2\n1 failed")), None);
+        for assertion in ["AssertionError: 1 != 2", "Failure/Error: expect(t).to eq(3)", "Assert.Equal() Failure"] {
+            assert_eq!(line("make test", false, &format!("{mock}\n{assertion}\n1 failed")), None);
+        }
     }
 
     #[test]

@@ -188,6 +188,7 @@ const ENVIRONMENT: &[&str] = &[
     "unsupported environment",
     "externally-managed",
     "out of memory",
+    "allowed memory size",
     "invalid target release",
     "invalid source release",
     "unsupportedclassversion",

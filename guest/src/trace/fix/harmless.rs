@@ -1,6 +1,6 @@
 //! The commands that may be recommended. Whatever is not listed here is withheld.
 
-use crate::base::text::{self, among, base_name, contains_any, starts_with_any};
+use crate::base::text::{among, base_name, contains_any, starts_with_any};
 use crate::trace::failure::unquoted;
 use crate::trace::shell::{INTERPRETERS, Purpose, Segment};
 
@@ -10,7 +10,6 @@ const LOOKING: &str = "ls cat head tail grep egrep ggrep rg ag find fd echo prin
     true test [ less dir findstr get-content get-childitem select-string select-object";
 const GIT_LOOKING: &str = "status log diff show blame grep ls-files ls-remote rev-parse describe";
 const GH_LOOKING: &str = "view list diff status checks";
-const GIT_FETCHING: &str = "fetch pull submodule lfs";
 /// Programs that change only the shell, or make something new.
 const PREPARING: &str = "cd pushd set-location export unset source . mkdir touch venv virtualenv nvm protoc configure";
 pub const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun deno corepack pip pipx uv poetry pdm pipenv conda mamba micromamba pixi \
@@ -18,11 +17,18 @@ pub const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun deno corepack pip pipx uv 
     conan vcpkg cmake meson make just task rake rails brew apt apt-get apk dnf yum winget choco scoop mise asdf fnm \
     rbenv pyenv sdk playwright prisma buf sqlc alembic artisan terraform pre-commit direnv";
 const PROVIDING: &str = "install i ci add require sync tidy get download fetch restore vendor venv use init generate gen \
-    codegen build compile configure setup prepare bootstrap migrate dump-autoload trust allow enable";
+    codegen build compile configure setup prepare bootstrap migrate autoload trust allow enable";
+/// Other words by which a script's name says that it generates or starts something.
+const SCRIPT_PURPOSES: &str = "regen regenerate typegen types proto protos stubs start up";
+/// A task that names one of these may lose data, unless all its words are `ADDING_DATA`.
+const DATA: &str = "db database migrate migration migrations seed ecto key secret";
+const ADDING_DATA: &str =
+    "db database migrate migration migrations ecto create prepare generate gen latest up dev test";
+const SERVICE_FLAGS: &str = "-d --detach --build --wait -f --file -p --profile --env-file --user --now -D -l";
 const SERVICES: &str = "docker podman docker-compose brew systemctl service pg_ctl colima";
 /// Words that make any command unfit, wherever they stand in it.
 const DESTRUCTIVE: &str = "drop dropdb delete destroy reset purge prune wipe flush flushall flushdb truncate kill down rm \
-    remove uninstall erase nuke fresh rollback downgrade deploy publish release prod production";
+    remove uninstall erase nuke fresh zero rollback downgrade deploy publish release prod production";
 /// Folders that tools make again by themselves.
 const CACHES: &str = "node_modules __pycache__ .cache .pytest_cache .mypy_cache .ruff_cache .parcel-cache .turbo .next \
     .gradle .eslintcache CMakeCache.txt";
@@ -53,6 +59,31 @@ fn is_leftover(path: &str) -> bool {
     is_stale_lock || (is_inside && among(base_name(path), CACHES))
 }
 
+/// Whether the name of a task or script, such as `db:migrate` or `gen-types`, has one of these verbs and loses no data.
+fn provides(name: &str, verbs: &str) -> bool {
+    let name = base_name(name).to_lowercase();
+    let words: Vec<&str> = name.split(|c: char| !c.is_alphanumeric()).collect();
+    let keeps_data = !words.iter().any(|word| among(word, DATA)) || words.iter().all(|word| among(word, ADDING_DATA));
+    keeps_data && words.iter().any(|word| among(word, verbs))
+}
+
+fn only_fetches(git_operands: &[&str]) -> bool {
+    match git_operands {
+        ["submodule" | "lfs", verb, ..] => among(verb, "update init sync install fetch pull"),
+        // The first may be the folder of `-C`.
+        _ => git_operands.iter().take(2).any(|verb| among(verb, "fetch pull")),
+    }
+}
+
+/// What a script does is known only from its name.
+fn is_named_harmless(script: &Segment) -> bool {
+    let says_so = |token: &String| {
+        let stem = base_name(token).split('.').next().unwrap_or_default();
+        provides(stem, PROVIDING) || provides(stem, SCRIPT_PURPOSES)
+    };
+    script.is_project_tool() && script.tokens.iter().take(3).any(says_so)
+}
+
 /// Whether a command may be recommended as a step to take.
 pub fn is_harmless(segment: &Segment) -> bool {
     let (program, arguments) = segment.program();
@@ -67,20 +98,22 @@ pub fn is_harmless(segment: &Segment) -> bool {
     if is_destructive(&line) || segment.target().is_some() {
         return false;
     }
-    let has_verb =
-        |verbs: &str| operands.iter().take(2).flat_map(|operand| text::words(operand)).any(|word| among(word, verbs));
+    let has_verb = |verbs: &str| operands.iter().take(2).any(|operand| provides(operand, verbs));
+    let has_plain_flags =
+        arguments.iter().filter(|token| token.starts_with('-')).all(|flag| among(flag, SERVICE_FLAGS));
     let is_inline = arguments.iter().any(|token| among(token, "-c -e -") || token.starts_with("<<"));
     match program {
         "chmod" => operands.first().is_some_and(|mode| among(mode, "+x u+x 755")),
         "cp" | "copy" => operands.first().is_some_and(|from| contains_any(from, &["example", "sample", ".dist"])),
-        "git" => has_verb(GIT_FETCHING),
+        "git" => only_fetches(&operands),
+        "dotnet" if operands == ["ef", "database", "update"] => true,
         "alembic" => has_verb("upgrade"),
         // Only variables.
         "" => true,
         _ if among(program, INTERPRETERS) && is_inline => false,
-        _ if among(program, SERVICES) && has_verb("up start") => true,
+        _ if among(program, SERVICES) && has_verb("up start") => has_plain_flags,
         _ if among(program, PACKAGE_MANAGERS) && (operands.is_empty() || has_verb(PROVIDING)) => true,
         _ if among(program, INTERPRETERS) && has_verb(PROVIDING) => true,
-        _ => among(program, PREPARING) || segment.purpose == Purpose::Suite || segment.is_project_tool(),
+        _ => among(program, PREPARING) || segment.purpose == Purpose::Suite || is_named_harmless(segment),
     }
 }

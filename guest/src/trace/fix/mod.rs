@@ -198,7 +198,11 @@ impl Turn<'_> {
         if !same_call(failed, cause.blamed.as_ref(), worked) {
             // After an edit, another form of a command may work for that reason alone.
             let is_telling = edits.is_empty() || cause.kind.is_in_the_surroundings();
-            let Some(swap) = changed_call(cause, failed, worked, later - at <= NEXT).filter(|_| is_telling) else {
+            let only_looks = |call: &&Call| !call.is_edit() && call.segments.iter().all(harmless::only_looks);
+            let is_only_change = later - at <= NEXT && between.iter().all(only_looks);
+            let swap = changed_call(cause, failed, worked, later - at <= NEXT)
+                .or_else(|| is_only_change.then(|| extended_call(cause, worked)).flatten());
+            let Some(swap) = swap.filter(|_| is_telling) else {
                 let forces = is_same_work(cause, worked) && safety::weakens(&evidence);
                 obstacle.withheld = forces.then(|| safety::WEAKENS.to_owned());
                 return forces;
@@ -257,6 +261,11 @@ fn changed_call(cause: &Cause, failed: &Call, worked: &Call, is_next: bool) -> O
         .iter()
         .filter(is_new)
         .find_map(|new| swap::of_commands(cause, failed, old, new, is_next))
+}
+
+fn extended_call(cause: &Cause, worked: &Call) -> Option<Swap> {
+    let [new] = &worked.segments[..] else { return None };
+    swap::extended(cause, cause.blamed.as_ref()?, new)
 }
 
 /// Whether a call runs the failed program on the same things, whatever its flags.

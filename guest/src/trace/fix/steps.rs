@@ -5,6 +5,7 @@ use crate::base::text::{self, among, contains_any};
 use crate::trace::call::Call;
 use crate::trace::failure::{self, Cause, Kind};
 use crate::trace::files::{self, Touch};
+use crate::trace::goal::{self, Goal};
 use crate::trace::shell::{Purpose, Segment};
 
 /// The words that say what an error is about.
@@ -28,8 +29,29 @@ fn could_mend(kind: Kind, segment: &Segment) -> bool {
         "git" => kind == Kind::State || segment.tokens.iter().any(|token| among(token, "submodule lfs")),
         // These make one thing, which the error would name.
         "mkdir" | "touch" | "chmod" | "mv" => false,
+        "cp" => matches!(kind, Kind::Path | Kind::Environment),
+        // A package starts no service.
+        _ if kind == Kind::Network && segment.tokens.iter().any(|token| among(token, "install i ci add")) => false,
         _ => !matches!(kind, Kind::Slip | Kind::Glob | Kind::State | Kind::Denied),
     }
+}
+
+/// Whether an operand is the file that the error is about, or a folder on its way.
+fn names_path(cause: &Cause, segment: &Segment) -> bool {
+    let is_in_line = |operand: &&str| {
+        let path = format!("/{}/", operand.trim_start_matches("./").trim_matches('/'));
+        cause
+            .line
+            .split([' ', ':', '\'', '"'])
+            .any(|word| word.contains(['/', '.']) && format!("/{word}/").contains(&path))
+    };
+    among(segment.first(), "mkdir touch chmod cp ln") && harmless::operands(segment).iter().any(is_in_line)
+}
+
+/// A build makes what tests and programs need, while passing tests make nothing.
+fn builds(segment: &Segment) -> bool {
+    let words: Vec<&str> = segment.words().iter().map(String::as_str).collect();
+    goal::aim(&words).map_or(among(segment.first(), "cmake meson"), |aim| aim.goal == Goal::Build)
 }
 
 /// The commands that prepared for the call that worked, and whether they name what the error does.
@@ -39,10 +61,16 @@ pub fn preparations<'a>(cause: &Cause, done: &[&'a Segment], has_edits: bool) ->
         |segment: &&Segment| segment.purpose == Purpose::Setup || segment.is_project_tool() || segment.first() == "cd";
     let mut steps: Vec<&Segment> = done.iter().copied().filter(prepares).collect();
     if steps.is_empty() && !has_edits {
-        let acts = |segment: &&Segment| !harmless::only_looks(segment) && segment.purpose != Purpose::Suite;
+        let acts = |segment: &&Segment| match segment.purpose {
+            Purpose::Suite => builds(segment) && !matches!(cause.kind, Kind::Code | Kind::Network),
+            _ => !harmless::only_looks(segment),
+        };
         steps = done.iter().copied().filter(acts).collect();
     }
-    let names = |segment: &&Segment| !among(segment.first(), "cd git") && subject.is_in(&segment.tokens[1..].join(" "));
+    let names = |segment: &&Segment| {
+        names_path(cause, segment)
+            || (!among(segment.first(), "cd git") && subject.is_in(&segment.tokens[1..].join(" ")))
+    };
     let is_named = steps.iter().any(names);
     // Beside edits, only a generator is a likelier cause than they are.
     let is_generator =

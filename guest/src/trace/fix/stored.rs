@@ -1,6 +1,7 @@
 //! Judges a stored error by today's rules. The first release kept a fix only as words, and was less strict.
 
 use super::{Obstacle, obstacles};
+use crate::base::text;
 use crate::trace::call::{Call, bash};
 
 impl Obstacle {
@@ -10,6 +11,13 @@ impl Obstacle {
         judged.remedy.take_if(|remedy| !remedy.is_harmless());
         judged.fix = judged.remedy.as_ref().map(super::Remedy::words);
         judged
+    }
+
+    /// Adds the keys that today's rules give its error. The old ones stay, for the release that made them.
+    pub fn add_todays_keys(&mut self) {
+        for key in self.replayed().keys {
+            text::push_new(&mut self.keys, key, usize::MAX);
+        }
     }
 
     /// Makes the calls that the words tell of, and reads them again.

@@ -2,12 +2,13 @@
 
 use super::harmless::{self, PACKAGE_MANAGERS, operands};
 use super::remedy::Swap;
+use crate::base::pattern::TRANSIENT;
 use crate::base::text::{self, among, base_name, contains_any};
 use crate::trace::call::Call;
 use crate::trace::failure::{Cause, Kind, unquoted};
 use crate::trace::files::same_file;
 use crate::trace::shell::{self, INTERPRETERS, LAUNCHERS, Purpose, Segment};
-use crate::trace::{goal, safety};
+use crate::trace::{commands, goal, safety};
 
 /// A longer command is shown by the words that differ.
 const SHOWN_WHOLE: usize = 70;
@@ -114,7 +115,9 @@ fn reflagged(cause: &Cause, old: &Segment, new: &Segment) -> Option<Swap> {
             .nth(1)
             .is_some_and(|next| !is_flag(next) && !old.tokens.contains(next))
     };
-    if added.iter().any(has_value) && operands(old).len() < operands(new).len() {
+    // Behind a launcher, the head does not name the program.
+    let is_launched = old.words().len() > old.program().1.len() + 1;
+    if is_launched || (added.iter().any(has_value) && operands(old).len() < operands(new).len()) {
         return drops_only_the_flag.then(|| shown(old, new));
     }
     Some(Swap::new(format!("{} {flag}", old_head.join(" ")), [new_head, added].concat().join(" ")))
@@ -154,6 +157,16 @@ fn completed(failed: &Call, old: &Segment, new: &Segment) -> Option<Swap> {
     let only_adds = without(old.words(), new.words()).is_empty() && goal_of(old) == goal_of(new);
     (only_adds && added.len() <= 2 && added.iter().any(is_asked_for) && !added.contains(&"--help"))
         .then(|| shown(old, new))
+}
+
+/// The same command with another flag or two, when nothing else can have made it work.
+pub fn extended(cause: &Cause, old: &Segment, new: &Segment) -> Option<Swap> {
+    let added = without(new.words(), old.words());
+    let has_effect = |word: &&str| is_flag(word) && !goal::is_idle_or_partial(word) && !commands::is_cosmetic(word);
+    let is_lasting =
+        matches!(cause.kind, Kind::Module | Kind::Environment | Kind::Other) && !TRANSIENT.is_match(&cause.line);
+    let only_adds = without(old.words(), new.words()).is_empty() && goal_of(old) == goal_of(new);
+    (is_lasting && only_adds && (1..=2).contains(&added.len()) && added.iter().all(has_effect)).then(|| shown(old, new))
 }
 
 /// How `new` puts right the command `old`, if it is the same work. `is_next` says whether it came soon after.

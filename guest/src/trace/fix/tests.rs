@@ -167,3 +167,63 @@ fn only_what_is_known_to_be_harmless_is_recommended() {
         assert!(obstacle.fix.is_none() && obstacle.withheld.is_some(), "{step}: {obstacle:?}");
     }
 }
+
+#[test]
+fn a_task_or_script_that_may_lose_data_is_withheld() {
+    for step in [
+        "php artisan migrate:refresh",
+        "php artisan key:generate",
+        "bin/rails db:schema:load",
+        "bin/rails db:setup",
+        "bin/rails db:seed:replant",
+        "python manage.py migrate shop zero",
+        "./scripts/cleardb.sh",
+        "docker compose up -d -V db",
+        "git submodule deinit --all",
+        "cp .env.example .env",
+    ] {
+        assert_eq!(
+            first_obstacle("make test", "ERROR: relation \"users\" does not exist", &[step, "make test"]).fix,
+            None
+        );
+    }
+}
+
+#[test]
+fn the_usual_setup_steps_are_fixes() {
+    let no_table = "ERROR: relation \"users\" does not exist";
+    for (failed, error, step) in [
+        ("./run.sh", "bash: ./run.sh: Permission denied", "chmod +x run.sh"),
+        ("pytest", "FileNotFoundError: [Errno 2] No such file or directory: '/srv/var/out/a.txt'", "mkdir -p var/out"),
+        ("npm test", "Error: Cannot find module '../dist/index.js'", "npm run build"),
+        ("cmake --build build", "Error: could not load cache", "cmake -S . -B build"),
+        ("vendor/bin/phpunit", "PHP Fatal error: Class \"Cart\" not found", "composer dump-autoload"),
+        ("dotnet test", no_table, "dotnet ef database update"),
+        ("bundle exec rspec", no_table, "bin/rails db:migrate"),
+        ("make", "fatal error: fmt/core.h: No such file or directory", "git submodule update --init"),
+    ] {
+        let expected = format!("ran `{step}`, then the same call worked");
+        assert_eq!(first_obstacle(failed, error, &[step, failed]).fix, Some(expected));
+    }
+    let no_server = "Error: could not connect to server: Connection refused";
+    assert_eq!(first_obstacle("rspec", no_server, &["npm install left-pad", "rspec"]).fix, None);
+}
+
+#[test]
+fn an_added_flag_is_a_fix_when_nothing_else_changed() {
+    let (failed, error) = ("mvn -pl api test", "[ERROR] Could not resolve dependencies for project shop:api");
+    let fix = |then: &[&str]| first_obstacle(failed, error, then).fix;
+    assert_eq!(
+        fix(&["ls", "mvn -pl api -am test"]).unwrap(),
+        "`mvn -pl api -am test` worked in place of `mvn -pl api test`"
+    );
+    assert_eq!(fix(&["mvn install", "mvn -pl api -am test"]), None);
+    assert_eq!(fix(&["mvn -pl api -q test"]), None);
+}
+
+#[test]
+fn a_dropped_flag_is_shown_with_its_program() {
+    let error = "__main__.py: error: unrecognized arguments: --timeout=9";
+    let fix = first_obstacle("python -m pytest --timeout=9", error, &["python -m pytest"]).fix;
+    assert_eq!(fix.unwrap(), "`python -m pytest` worked in place of `python -m pytest --timeout=9`");
+}

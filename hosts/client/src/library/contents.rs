@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use pawl_machine::files::entries;
 use pawl_machine::platform;
-use pawl_protocol::library::{MAX_FILE_BYTES, NOTES, SKILL_FILE, SkillState};
+use pawl_protocol::library::{File, Folder, MAX_FILE_BYTES, NOTES, SKILL_FILE, SkillState};
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
@@ -54,7 +54,7 @@ pub fn reported(library: &Path) -> Result<BTreeMap<String, String>> {
     Ok(files)
 }
 
-fn file(path: &Path, base: &Path) -> Result<Value> {
+fn file(path: &Path, base: &Path) -> Result<File> {
     let read = || {
         anyhow::ensure!(
             path.metadata()?.len() <= CARRIED_BYTES,
@@ -65,9 +65,7 @@ fn file(path: &Path, base: &Path) -> Result<Value> {
     let bytes = read().with_context(|| path.display().to_string())?;
     let (text, base64) = String::from_utf8(bytes)
         .map_or_else(|binary| (BASE64_STANDARD.encode(binary.as_bytes()), true), |text| (text, false));
-    Ok(
-        json!({ "path": relative(path, base), "text": text, "base64": base64, "executable": platform::is_executable(path) }),
-    )
+    Ok(File { path: relative(path, base), text, base64, executable: platform::is_executable(path) })
 }
 
 /// The memory files, logs and whole skills, as items for `import`.
@@ -76,7 +74,7 @@ pub fn items(library: &Path) -> Result<Vec<Value>> {
         ["logs/archive", "logs/session-summaries"].into_iter().flat_map(|folder| sorted_entries(&library.join(folder)));
     let mut items = Vec::new();
     for path in NOTES.map(|path| library.join(path)).into_iter().chain(logs).filter(|path| path.is_file()) {
-        let mut item = file(&path, library)?;
+        let mut item = json!(file(&path, library)?);
         item["type"] = "file".into();
         items.push(item);
     }
@@ -94,7 +92,9 @@ pub fn items(library: &Path) -> Result<Vec<Value>> {
                         .transpose()?,
                 );
             }
-            items.push(json!({ "type": "skill", "state": state, "name": relative(&folder, &library.join(shelf)), "files": files }));
+            let mut item = json!(Folder { state, name: relative(&folder, &library.join(shelf)), files });
+            item["type"] = "skill".into();
+            items.push(item);
         }
     }
     Ok(items)
