@@ -3,7 +3,6 @@
 use pawl_guest::MemoryStore;
 use serde_json::{Value, json};
 
-
 const NOW: u64 = 1_800_000_000_000;
 
 #[derive(Default)]

@@ -30,12 +30,15 @@ export type EventBase = {
   settings?: Settings;
 };
 
-/** A session began or was resumed. Gives the profile, which then stays the same for the whole session. */
+/** A session began or was resumed. Gives the brief, which then stays the same for the whole session. */
 export type StartEvent = EventBase & {
   type: "start";
-  /** Whether the conversation already holds the profile, as after a resume where it was a message. */
+  /** Whether the conversation already holds the brief, as after a resume where it was a message. */
   hasProfile?: boolean;
-  /** The text of the project's instruction files that the harness gives the model, such as `AGENTS.md`. The brief leaves out the commands that they name. It is not stored. */
+  /**
+   * The text of the project's instruction files that the harness gives the model, such as `AGENTS.md`. The brief leaves out the
+   * commands that they name. It is not stored.
+   */
   instructions?: string;
   /** The host's version, for `pawl doctor`. */
   version?: string;
@@ -104,12 +107,15 @@ export type CutEvent = EventBase & {
   verdict: Verdict;
 };
 
-/** The conversation was compacted. Gives the profile again, and lets experience be recalled again. */
+/** The conversation was compacted. Gives the brief again, and lets experience be recalled again. */
 export type CompactionEvent = EventBase & {
   type: "compaction";
 };
 
-/** Some of the `files` of an `inject` effect no longer exist. Use the effects of this event in place of that one: there is the same text without those files, or nothing. */
+/**
+ * Some of the `files` of an `inject` effect no longer exist. Use the effects of this event in place of that one: there is the same
+ * text without those files, or nothing.
+ */
 export type FilesGoneEvent = EventBase & {
   type: "files-gone";
   /** The files that are gone, as the effect spelled them. */
@@ -243,6 +249,9 @@ export type Project = {
 
 /** A user's explicit judgement of a turn. */
 export type Rating = "positive" | "negative";
+
+/** Where injected text belongs. */
+export type Slot = "profile" | "recall" | "hint" | "reminder";
 
 /** One tool call and its result. */
 export type Step = {
@@ -492,7 +501,10 @@ export type EditedExperience = {
 /** Give the model this text, marked as not the user's. */
 export type InjectEffect = {
   type: "inject";
-  /** The files that the text points to, relative to the project's root. A host that can see the project reports those that are gone with `files-gone`. */
+  /**
+   * The files that the text points to, relative to the project's root. A host that can see the project reports those that are gone
+   * with `files-gone`.
+   */
   files?: string[];
   /** Where it belongs. */
   slot: Slot;
@@ -533,15 +545,12 @@ export type NotifyEffect = {
 /** Jobs are waiting. Call `next-job` without delaying the agent. */
 export type WorkEffect = {
   type: "work";
-};
-
-/** Another release indexed this project. Send `store.rebuild` without delaying the agent. */
-export type RebuildEffect = {
-  type: "rebuild";
+  /** Set if another release indexed this project. Send `store.rebuild` too. */
+  rebuild?: boolean;
 };
 
 /** Something for the host to do. */
-export type Effect = InjectEffect | DenyEffect | RetryEffect | StopEffect | NotifyEffect | WorkEffect | RebuildEffect;
+export type Effect = InjectEffect | DenyEffect | RetryEffect | StopEffect | NotifyEffect | WorkEffect;
 
 /** An experience in full. */
 export type ExperienceDetails = {
@@ -1226,6 +1235,32 @@ export type PendingDrafts = {
   items: PendingDraft[];
 };
 
+/** An error that has returned in separate sessions. */
+export type PitfallItem = {
+  /** When it was last met, in Unix milliseconds. */
+  at: number;
+  /** A call that failed with it. */
+  call: string;
+  /** The line that says what went wrong. */
+  error: string;
+  /** What worked, if that is known. */
+  fix: string | null;
+  /** Its id. */
+  id: string;
+  /** Its project's id. One that belongs to the machine has none. */
+  project: string | null;
+  /** That project's name. */
+  projectName: string | null;
+  /** The sessions that met it, counted up to twelve. */
+  sessions: number;
+};
+
+/** A whole list. */
+export type PitfallItemList = {
+  /** The items. */
+  items: PitfallItem[];
+};
+
 /** How to send and watch a model request. */
 export type Plan = {
   /** A lower effort to use. */
@@ -1494,9 +1529,6 @@ export type SkillsHealth = {
   limit: number;
 };
 
-/** Where injected text belongs. */
-export type Slot = "profile" | "recall" | "hint" | "reminder";
-
 /** Totals, recent days, spending and the measured benefit. */
 export type Stats = {
   /** Their mean score. */
@@ -1734,6 +1766,11 @@ export type MemoryShowRequest = RequestBase & {
 /** The preferences, newest first. */
 export type PreferencesListRequest = RequestBase & {
   op: "preferences.list";
+};
+
+/** The errors that sessions are warned of, the most often met first. `memory.forget` dismisses one. */
+export type PitfallsListRequest = RequestBase & {
+  op: "pitfalls.list";
 };
 
 /** The facts, last updated first. */
@@ -2065,6 +2102,7 @@ export interface Queries {
   "memory.search": { request: MemorySearchRequest; answer: FoundExperiencePage };
   "memory.show": { request: MemoryShowRequest; answer: ExperienceDetails };
   "preferences.list": { request: PreferencesListRequest; answer: PreferenceItemList };
+  "pitfalls.list": { request: PitfallsListRequest; answer: PitfallItemList };
   "facts.list": { request: FactsListRequest; answer: FactItemList };
   "projects.list": { request: ProjectsListRequest; answer: ProjectItemList };
   "jobs.list": { request: JobsListRequest; answer: JobItemList };

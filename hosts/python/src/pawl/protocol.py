@@ -51,11 +51,15 @@ class EventBase(TypedDict):
 
 
 class StartEvent(EventBase):
-    """A session began or was resumed. Gives the profile, which then stays the same for the whole session."""
+    """A session began or was resumed. Gives the brief, which then stays the same for the whole session."""
 
     type: Literal["start"]
     hasProfile: NotRequired[bool]
-    """Whether the conversation already holds the profile, as after a resume where it was a message."""
+    """Whether the conversation already holds the brief, as after a resume where it was a message."""
+    instructions: NotRequired[str | None]
+    """The text of the project's instruction files that the harness gives the model, such as `AGENTS.md`. The brief
+    leaves out the commands that they name. It is not stored.
+    """
     version: NotRequired[str | None]
     """The host's version, for `pawl doctor`."""
 
@@ -156,9 +160,25 @@ class CutEvent(EventBase):
 
 
 class CompactionEvent(EventBase):
-    """The conversation was compacted. Gives the profile again, and lets experience be recalled again."""
+    """The conversation was compacted. Gives the brief again, and lets experience be recalled again."""
 
     type: Literal["compaction"]
+
+
+Slot: TypeAlias = Literal["profile", "recall", "hint", "reminder"]
+"""Where injected text belongs."""
+
+
+class FilesGoneEvent(EventBase):
+    """Some of the `files` of an `inject` effect no longer exist. Use the effects of this event in place of that
+    one: there is the same text without those files, or nothing.
+    """
+
+    type: Literal["files-gone"]
+    files: Sequence[str]
+    """The files that are gone, as the effect spelled them."""
+    slot: Slot
+    """The effect's slot."""
 
 
 class Goal(TypedDict):
@@ -247,6 +267,7 @@ Event: TypeAlias = (
     | ToolResultEvent
     | CutEvent
     | CompactionEvent
+    | FilesGoneEvent
     | TurnEndEvent
     | FeedbackEvent
     | SwitchEvent
@@ -612,14 +633,14 @@ class EditedExperience(TypedDict):
     """How it ended."""
 
 
-Slot: TypeAlias = Literal["profile", "recall", "hint", "reminder"]
-"""Where injected text belongs."""
-
-
 class InjectEffect(TypedDict):
     """Give the model this text, marked as not the user's."""
 
     type: Literal["inject"]
+    files: NotRequired[list[str]]
+    """The files that the text points to, relative to the project's root. A host that can see the project reports
+    those that are gone with `files-gone`.
+    """
     slot: Slot
     """Where it belongs."""
     text: str
@@ -664,15 +685,11 @@ class WorkEffect(TypedDict):
     """Jobs are waiting. Call `next-job` without delaying the agent."""
 
     type: Literal["work"]
+    rebuild: NotRequired[bool]
+    """Set if another release indexed this project. Send `store.rebuild` too."""
 
 
-class RebuildEffect(TypedDict):
-    """Another release indexed this project. Send `store.rebuild` without delaying the agent."""
-
-    type: Literal["rebuild"]
-
-
-Effect: TypeAlias = InjectEffect | DenyEffect | RetryEffect | StopEffect | NotifyEffect | WorkEffect | RebuildEffect
+Effect: TypeAlias = InjectEffect | DenyEffect | RetryEffect | StopEffect | NotifyEffect | WorkEffect
 """Something for the host to do."""
 
 
@@ -1360,6 +1377,34 @@ class PendingDrafts(TypedDict):
     """The stretches of work."""
 
 
+class PitfallItem(TypedDict):
+    """An error that has returned in separate sessions."""
+
+    at: int
+    """When it was last met, in Unix milliseconds."""
+    call: str
+    """A call that failed with it."""
+    error: str
+    """The line that says what went wrong."""
+    fix: str | None
+    """What worked, if that is known."""
+    id: str
+    """Its id."""
+    project: str | None
+    """Its project's id. One that belongs to the machine has none."""
+    projectName: str | None
+    """That project's name."""
+    sessions: int
+    """The sessions that met it, counted up to twelve."""
+
+
+class PitfallItemList(TypedDict):
+    """A whole list."""
+
+    items: list[PitfallItem]
+    """The items."""
+
+
 class Plan(TypedDict):
     """How to send and watch a model request."""
 
@@ -1843,6 +1888,12 @@ class PreferencesListRequest(RequestBase):
     """The preferences, newest first."""
 
     op: Literal["preferences.list"]
+
+
+class PitfallsListRequest(RequestBase):
+    """The errors that sessions are warned of, the most often met first. `memory.forget` dismisses one."""
+
+    op: Literal["pitfalls.list"]
 
 
 class FactsListRequest(RequestBase):
