@@ -136,7 +136,7 @@ pub fn same_file(a: &str, b: &str) -> bool {
     ends(a, b) || ends(b, a)
 }
 
-fn is_temporary(path: &str) -> bool {
+pub fn is_temporary(path: &str) -> bool {
     starts_with_any(path, &["/tmp/", "/var/tmp/", "/private/tmp/", "/var/folders/"])
 }
 

@@ -55,8 +55,22 @@ fn an_error_in_no_list_of_phrases_is_a_pitfall_unless_edits_end_it() {
 #[test]
 fn a_pitfall_does_not_blame_the_start_of_a_chain() {
     let error = "error: the ledger daemon has no licence seat left";
-    let told = brief(&mut after_two_sessions(vec![bash("tidy-books && ledgerctl sync", false, error)]), "s");
+    let steps = vec![bash("tidy-books && ledgerctl sync", false, error)];
+    let mut shop = after_two_sessions(steps.clone());
+    assert!(!brief(&mut shop, "three").contains(error));
+    session(&mut shop, "three", steps);
+    let told = brief(&mut shop, "four");
     assert!(told.contains(error) && !told.contains("tidy-books"), "{told}");
+}
+
+#[test]
+fn an_error_of_the_moment_is_no_pitfall() {
+    for (command, error) in [
+        ("cd api", "bash: cd: api: No such file or directory"),
+        ("node run.js", "Error: Cannot find module 'left-pad' from 'tmp/copy-1/a.js'"),
+    ] {
+        assert_eq!(after_two_sessions(vec![bash(command, false, error)]).items("pitfalls.list"), [Value::Null; 0]);
+    }
 }
 
 #[test]
@@ -70,6 +84,7 @@ fn an_error_behind_a_pipe_that_belongs_to_the_machine_holds_in_every_project() {
     let steps = [vec![bash("grep -r Cart --include=*.kt . | head", true, NO_MATCHES)], wrong_flag()].concat();
     let mut shop = after_two_sessions(steps);
     let elsewhere = injected(&shop.event(json!({ "type": "start", "project": { "name": "blog" } })), "profile");
+    assert!(elsewhere.contains("any unquoted pattern"), "{elsewhere}");
     assert!(elsewhere.contains("no matches found") && !elsewhere.contains(NO_FLAG), "{elsewhere}");
 }
 

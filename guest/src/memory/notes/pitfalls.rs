@@ -22,6 +22,7 @@ const SESSIONS_KEPT: usize = 12;
 /// Programs that come with a system, or that any project may call for.
 const GENERAL_TOOLS: &str = "cat grep egrep sed awk ls find xargs date stat head tail sort cp du tar base64 readlink realpath \
     mktemp timeout rg fd jq yq tree wget curl gh docker docker-compose python pip sha256sum md5sum nproc tac ss lsof";
+const UNMATCHED_PATTERN: &str = "this shell refuses a whole command if any unquoted pattern in it matches no file";
 /// Arguments by which an agent has a call run outside its sandbox.
 const ESCALATIONS: &[&str] = &["dangerouslyDisableSandbox\":true", "dangerouslyDisableSandbox\": true", "escalated"];
 
@@ -84,6 +85,20 @@ fn may_be_the_machines(obstacle: &Obstacle) -> bool {
     }
 }
 
+/// Whether an error could meet another session, and is not about the code or about this moment.
+fn can_return(obstacle: &Obstacle, kind: Kind) -> bool {
+    let is_temporary = |word: &str| word.split('/').rev().skip(1).any(|folder| among(folder, "tmp temp"));
+    let names_temporary_file = obstacle.error.split([' ', '\'', '"']).any(is_temporary);
+    // Where a shell keeps its folder, a relative `cd` fails once it is already there.
+    let is_relative_move = obstacle.call.strip_prefix("cd ").is_some_and(|folder| !folder.starts_with(['/', '~']));
+    let is_passing = obstacle.remedy.is_none() && (names_temporary_file || is_relative_move);
+    match kind {
+        Kind::Path => obstacle.about.is_some() && !is_passing,
+        Kind::Module => !is_passing,
+        _ => kind.is_in_the_surroundings() || kind == Kind::Other,
+    }
+}
+
 impl Sighting {
     fn is_in_shell(&self) -> bool {
         !self.call.starts_with('{')
@@ -94,14 +109,14 @@ impl Sighting {
         self.is_in_shell() && shell::segments(&self.call).len() > 1
     }
 
-    /// Looking in a wrong place, or a tool's passing trouble, can happen twice by chance.
+    /// Looking in a wrong place, a tool's passing trouble, or an error from somewhere in a chain can happen twice by chance.
     fn may_be_chance(&self) -> bool {
         let is_weak = match self.kind {
             Kind::Path => !self.is_in_shell() || among(&program(&self.call), GENERAL_TOOLS),
             Kind::Other => !self.is_in_shell(),
             _ => false,
         };
-        is_weak && self.remedy.is_none()
+        (is_weak || self.is_chain()) && self.remedy.is_none()
     }
 
     /// Whether a call does the very thing that failed.
@@ -198,8 +213,13 @@ impl Pitfall {
         let (error, call, fix) = self.parts(project)?;
         let error = quote(&error, 140);
         let names_call = fix.as_ref().map_or(error.contains(&call), |fix| fix.contains(" in place of "));
-        let is_chain = self.example(project)?.0.is_chain();
-        let origin = if names_call || is_chain { String::new() } else { format!(" from {}", quote(&call, 50)) };
+        let (sighting, _) = self.example(project)?;
+        // The line alone reads as if one file were missing.
+        if sighting.kind == Kind::Glob && fix.is_none() && error.contains("no matches") {
+            return Some(format!("Recurring error {error}: {UNMATCHED_PATTERN}."));
+        }
+        let origin =
+            if names_call || sighting.is_chain() { String::new() } else { format!(" from {}", quote(&call, 50)) };
         Some(match fix {
             Some(fix) => format!("Recurring error {error}{origin}: {fix}."),
             None => format!("Recurring error {error}{origin}."),
@@ -288,9 +308,7 @@ impl Pitfalls {
     fn note_errors(&mut self, turn: &Noted, for_machine: bool) {
         for obstacle in turn.obstacles.iter().filter(|obstacle| may_be_the_machines(obstacle) == for_machine) {
             let (Some(key), Some(kind)) = (obstacle.keys.first(), obstacle.kind) else { continue };
-            if !(kind.is_in_the_surroundings() || kind == Kind::Other)
-                || (kind == Kind::Path && obstacle.about.is_none())
-            {
+            if !can_return(obstacle, kind) {
                 continue;
             }
             let is_own_tool = obstacle.call.starts_with('{') && kind != Kind::Path;

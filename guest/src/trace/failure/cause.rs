@@ -52,7 +52,7 @@ impl Cause {
     }
 
     fn new(line: &str, output: &str, call: Option<(&Call, &[Segment])>) -> Self {
-        let line = &with_sequel(line, output);
+        let line = &json_message(line).unwrap_or_else(|| with_sequel(line, output));
         let mut kind = Kind::of(line);
         let segments = call.map_or(&[][..], |(_, segments)| segments);
         // Of tests and compilers, only the errors that are known to lie elsewhere do.
@@ -134,6 +134,12 @@ impl Cause {
             .or_else(|| only(working.clone()))
             .or_else(|| only(working.into_iter().filter(|segment| segment.purpose == Purpose::Suite).collect()))
     }
+}
+
+/// What an API's answer says in words. It may be cut short, or have more text after it.
+fn json_message(line: &str) -> Option<String> {
+    let (_, value) = line.strip_prefix('{')?.split_once("\"message\":")?;
+    serde_json::Deserializer::from_str(value).into_iter().next()?.ok()
 }
 
 /// A line that only announces what follows, together with that.
@@ -289,6 +295,12 @@ mod tests {
         ] {
             assert!(Cause::of(&bash(command, false, output)).is_none_or(|cause| cause.kind == kind), "{command}");
         }
+    }
+
+    #[test]
+    fn an_answer_in_json_is_known_by_its_message() {
+        let output = r#"{"errors":[{"code":7,"message":"Could not find the team 'ops'"}]}"#;
+        assert_eq!(line("forgectl teams", false, output).as_deref(), Some("Could not find the team 'ops'"));
     }
 
     #[test]

@@ -169,6 +169,8 @@ impl Turn<'_> {
             if worked.tool == failed.tool
                 && worked.passed
                 && self.causes[later].is_none()
+                // After `||`, success is the fallback's.
+                && worked.segments.iter().all(|segment| segment.link != Link::Or)
                 && self.explain(at, later, &cause, &mut obstacle)
             {
                 break;
@@ -202,7 +204,7 @@ impl Turn<'_> {
             let is_only_change = later - at <= NEXT && between.iter().all(only_looks);
             let swap = changed_call(cause, failed, worked, later - at <= NEXT)
                 .or_else(|| is_only_change.then(|| extended_call(cause, worked)).flatten());
-            let Some(swap) = swap.filter(|_| is_telling) else {
+            let Some(swap) = swap.filter(|swap| is_telling && swap.can_be_reused()) else {
                 let forces = is_same_work(cause, worked) && safety::weakens(&evidence);
                 obstacle.withheld = forces.then(|| safety::WEAKENS.to_owned());
                 return forces;

@@ -3,10 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::{harmless, swap};
-use crate::base::text::quote;
+use crate::base::text::{self, quote};
 use crate::store::Unknown;
 use crate::trace::call::Call;
+use crate::trace::files::is_temporary;
 use crate::trace::{safety, shell};
+
+/// The characters of a command that a hint shows.
+const SHOWN: usize = 130;
 
 /// With nothing set, the same call worked when it was tried again.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -44,6 +48,12 @@ impl Swap {
     pub fn new(old: String, new: String) -> Self {
         Self { old, new, ..Self::default() }
     }
+
+    /// A command that would be shown cut, or that needs one task's temporary folder, is of no use to another.
+    pub fn can_be_reused(&self) -> bool {
+        text::length(&self.new) <= SHOWN
+            && !self.new.split([' ', '=']).any(|word| is_temporary(word) && !self.old.contains(word))
+    }
 }
 
 impl Remedy {
@@ -62,7 +72,8 @@ impl Remedy {
     }
 
     pub fn words(&self) -> String {
-        let list = |items: &[String], joint| items.iter().map(|item| quote(item, 130)).collect::<Vec<_>>().join(joint);
+        let list =
+            |items: &[String], joint| items.iter().map(|item| quote(item, SHOWN)).collect::<Vec<_>>().join(joint);
         let mut steps = Vec::new();
         if !self.edited.is_empty() {
             let added = self.added.iter().map(|line| format!(" (adding {})", quote(line, 110))).collect::<String>();
@@ -73,9 +84,9 @@ impl Remedy {
         }
         let result = match &self.swap {
             Some(Swap { old, new, argument: Some(name), .. }) => {
-                format!("{} as {} worked in place of {}", quote(new, 130), quote(name, 30), quote(old, 130))
+                format!("{} as {} worked in place of {}", quote(new, SHOWN), quote(name, 30), quote(old, SHOWN))
             }
-            Some(Swap { old, new, .. }) => format!("{} worked in place of {}", quote(new, 130), quote(old, 130)),
+            Some(Swap { old, new, .. }) => format!("{} worked in place of {}", quote(new, SHOWN), quote(old, SHOWN)),
             None if steps.is_empty() => "the same call worked when tried again".to_owned(),
             None => "the same call worked".to_owned(),
         };

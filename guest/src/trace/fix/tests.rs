@@ -144,6 +144,8 @@ fn another_check_that_passes_is_no_fix() {
         ("bun run lint", "error: Script not found \"lint\"", "bun run test"),
         ("git push", "error: failed to push some refs", "git fetch"),
         ("ag tax --type rb", "ag: unrecognized option '--type'", "ag total -G rb ."),
+        ("helm list", "zsh: command not found: helm", "/opt/bin/helm list || echo none"),
+        ("helm list", "Error: EPERM: operation not permitted", "HOME=/tmp/try-7 helm list"),
         ("cat a/x.rb", "cat: a/x.rb: No such file or directory", "cat a/y.rb"),
         ("pip install a", "ERROR: No matching distribution found for a", "pip install b"),
     ] {
