@@ -86,7 +86,7 @@ for (const [from, to] of [
 
     const hinted = await pupil.ask("Say hello.", [pupil.shell("cat lantern.ini")], [text("Hello.")]);
     assert.doesNotMatch(hinted.requests[0], /conf\/lantern\.ini/);
-    assert.match(hinted.requests[1], /This error was met before.*cat conf\/lantern\.ini/);
+    assert.match(hinted.requests[1], /This error was met before.*`conf\/lantern\.ini` worked in place of `lantern\.ini`/);
 
     const learned = await assertCountedOnce(box, 3);
     assert.deepEqual(learned.map(({ calls, failed }) => `${failed}/${calls}`).sort(), ["0/0", "1/1", "1/2"]);

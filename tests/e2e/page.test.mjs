@@ -138,7 +138,7 @@ test("an experience is searched for, explained, edited, pinned and deleted", asy
   await see(page, "Shares the words");
   assert.equal((await titles(page))[0], task);
   const row = await openRow(page, task);
-  assert.match(await row.textContent(), /Why it was recalled(Shares the words|An earlier task got past)/);
+  assert.match(await row.textContent(), /Why it was recalled(Shares the words|\d+ earlier tasks got past)/);
   await see(row, "pnpm codegen");
 
   await click(row, "Pin");

@@ -37,11 +37,13 @@ test("a steering message stays in its turn", async (t) => {
 test("a queued follow-up is a turn of its own, with its own recall", async (t) => {
   const { box, model, agent, exported } = await setUp(t, "pi");
   addReport(box);
-  model.queue(...failThenFix(agent), [agent.shell("ls")], [text("Again.")]);
-  assertAnswered(await agent.ask(TASK, { say: { text: `${TASK} in the south`, deliverAs: "followUp" } }), "Again.");
+  model.queue(...failThenFix(agent));
+  await agent.ask(TASK);
+  model.queue([agent.shell("ls")], [text("Listed.")], [agent.shell("ls")], [text("Again.")]);
+  assertAnswered(await agent.ask("List the files", { say: { text: `${TASK} in the south`, deliverAs: "followUp" } }), "Again.");
   assert.deepEqual(
     model.requests.map((request) => injected(request).length),
-    [0, 0, 0, 1, 1],
+    [0, 0, 0, 0, 0, 1, 1],
   );
   const logged = jsonLines(await box.pawl("learn", "--json", ...agent.logs())).map((turn) => turn.id);
   assert.deepEqual((await exported("turn")).map((turn) => turn.id).sort(), logged.sort());

@@ -94,6 +94,7 @@ export async function seedMonth(box) {
   for (const request of [
     { op: "settings.set", values: { "skills.enabled": null } },
     { op: "import", items: [...records, inferred] },
+    { op: "facts.set", project, predicate: "test-command", object: "pnpm test" },
     { op: "preferences.add", project, text: "Use pnpm, never npm" },
     { op: "memory.add", project: { name: "handbook" }, text: "Build the handbook with `mkdocs build --strict` before publishing." },
   ]) {

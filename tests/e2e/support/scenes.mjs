@@ -27,8 +27,11 @@ export const failThenFix = ({ shell }) => [
   [text("The report is written.")],
 ];
 
-/** The blocks that pawl injected into a request, whatever its API. */
-export const injected = (request) => (request.raw.match(/<pawl id=.*?<\/pawl>/g) ?? []).map((block) => JSON.parse(`"${block}"`));
+/** The blocks that pawl injected into a request, whatever its API, but for the brief. */
+export const injected = (request) =>
+  (request.raw.match(/<pawl id=.*?<\/pawl>/g) ?? [])
+    .map((block) => JSON.parse(`"${block}"`))
+    .filter((block) => !block.includes("From earlier sessions."));
 
 export function assertAnswered({ code, stdout, stderr }, answer) {
   assert.deepEqual({ code, answer: stdout.trim() }, { code: 0, answer }, stderr);

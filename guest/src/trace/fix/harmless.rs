@@ -2,6 +2,7 @@
 
 use crate::base::text::{among, base_name, contains_any, starts_with_any};
 use crate::trace::failure::unquoted;
+use crate::trace::files::is_scratch;
 use crate::trace::shell::{INTERPRETERS, Purpose, Segment};
 
 /// Programs that only look, unless they are told to write.
@@ -19,7 +20,7 @@ pub const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun deno corepack pip pipx uv 
 const PROVIDING: &str = "install i ci add require sync tidy get download fetch restore vendor venv use init generate gen \
     codegen build compile configure setup prepare bootstrap migrate autoload trust allow enable";
 /// Other words by which a script's name says that it generates or starts something.
-const SCRIPT_PURPOSES: &str = "regen regenerate typegen types proto protos stubs start up";
+const SCRIPT_PURPOSES: &str = "regen regenerate typegen types proto protos stubs start up upgrade";
 /// A task that names one of these may lose data, unless all its words are `ADDING_DATA`.
 const DATA: &str = "db database migrate migration migrations seed ecto key secret";
 const ADDING_DATA: &str =
@@ -29,6 +30,11 @@ const SERVICES: &str = "docker podman docker-compose brew systemctl service pg_c
 /// Words that make any command unfit, wherever they stand in it.
 const DESTRUCTIVE: &str = "drop dropdb delete destroy reset purge prune wipe flush flushall flushdb truncate kill down rm \
     remove uninstall erase nuke fresh zero rollback downgrade deploy publish release prod production";
+/// In a script's name these count also inside a word, as in `cleardb.sh`.
+const DESTRUCTIVE_PARTS: &str = "clean clear reset drop wipe flush purge delet destroy remov erase recreat truncat \
+    teardown nuke kill stop restor revert overwrit push send upload";
+/// Names of files that are there to be copied.
+const TEMPLATES: &[&str] = &["example", "sample", "template", ".dist", "default", "development"];
 /// Folders that tools make again by themselves.
 const CACHES: &str = "node_modules __pycache__ .cache .pytest_cache .mypy_cache .ruff_cache .parcel-cache .turbo .next \
     .gradle .eslintcache CMakeCache.txt";
@@ -59,12 +65,18 @@ fn is_leftover(path: &str) -> bool {
     is_stale_lock || (is_inside && among(base_name(path), CACHES))
 }
 
+fn name_words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|c: char| !c.is_alphanumeric())
+}
+
+fn keeps_data(name: &str) -> bool {
+    !name_words(name).any(|word| among(word, DATA)) || name_words(name).all(|word| among(word, ADDING_DATA))
+}
+
 /// Whether the name of a task or script, such as `db:migrate` or `gen-types`, has one of these verbs and loses no data.
 fn provides(name: &str, verbs: &str) -> bool {
     let name = base_name(name).to_lowercase();
-    let words: Vec<&str> = name.split(|c: char| !c.is_alphanumeric()).collect();
-    let keeps_data = !words.iter().any(|word| among(word, DATA)) || words.iter().all(|word| among(word, ADDING_DATA));
-    keeps_data && words.iter().any(|word| among(word, verbs))
+    keeps_data(&name) && name_words(&name).any(|word| among(word, verbs))
 }
 
 fn only_fetches(git_operands: &[&str]) -> bool {
@@ -75,13 +87,36 @@ fn only_fetches(git_operands: &[&str]) -> bool {
     }
 }
 
-/// What a script does is known only from its name.
-fn is_named_harmless(script: &Segment) -> bool {
-    let says_so = |token: &String| {
-        let stem = base_name(token).split('.').next().unwrap_or_default();
+/// The words of a command from its script on, if it runs a script that the project keeps.
+fn project_script(segment: &Segment) -> Option<Vec<&str>> {
+    let words = segment.words().iter().map(|word| unquoted(word));
+    let is_runner = |word: &&str| {
+        let name = word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        word.contains('=') || among(name, INTERPRETERS)
+    };
+    let words: Vec<&str> = words.skip_while(is_runner).collect();
+    let script = *words.first()?;
+    let is_inside = !starts_with_any(script, &["/", "~", "$", "-", "<"]) && !script.contains("..");
+    let is_file = script.contains(['/', '.']) && segment.purpose == Purpose::Run;
+    (is_file && is_inside && !is_scratch(script)).then_some(words)
+}
+
+/// Whether a script's name and arguments give no sign that it loses anything.
+fn is_plain_script(segment: &Segment) -> bool {
+    let is_plain = |word: &&str| {
+        let stem = base_name(word).split('.').next().unwrap_or_default().to_lowercase();
+        keeps_data(&stem) && !DESTRUCTIVE_PARTS.split(' ').any(|part| stem.contains(part))
+    };
+    project_script(segment).is_some_and(|words| words.iter().all(is_plain))
+}
+
+/// Whether a step is a script of the project whose name does not say what it does.
+pub fn is_unknown_script(segment: &Segment) -> bool {
+    let says_so = |word: &&str| {
+        let stem = base_name(word).split('.').next().unwrap_or_default();
         provides(stem, PROVIDING) || provides(stem, SCRIPT_PURPOSES)
     };
-    script.is_project_tool() && script.tokens.iter().take(3).any(says_so)
+    project_script(segment).is_some_and(|words| !words.iter().take(2).any(says_so))
 }
 
 /// Whether a command may be recommended as a step to take.
@@ -91,6 +126,9 @@ pub fn is_harmless(segment: &Segment) -> bool {
     let line = segment.text();
     if among(program, "rm remove-item") {
         return !operands.is_empty() && operands.iter().all(|path| is_leftover(path));
+    }
+    if among(program, "cp copy") {
+        return matches!(operands[..], [from, to] if contains_any(base_name(from), TEMPLATES) && !is_destructive(to));
     }
     if only_looks(segment) {
         return !contains_any(&line, &["$(", "`"]) && segment.target().is_none();
@@ -104,7 +142,6 @@ pub fn is_harmless(segment: &Segment) -> bool {
     let is_inline = arguments.iter().any(|token| among(token, "-c -e -") || token.starts_with("<<"));
     match program {
         "chmod" => operands.first().is_some_and(|mode| among(mode, "+x u+x 755")),
-        "cp" | "copy" => operands.first().is_some_and(|from| contains_any(from, &["example", "sample", ".dist"])),
         "git" => only_fetches(&operands),
         "dotnet" if operands == ["ef", "database", "update"] => true,
         "alembic" => has_verb("upgrade"),
@@ -114,6 +151,6 @@ pub fn is_harmless(segment: &Segment) -> bool {
         _ if among(program, SERVICES) && has_verb("up start") => has_plain_flags,
         _ if among(program, PACKAGE_MANAGERS) && (operands.is_empty() || has_verb(PROVIDING)) => true,
         _ if among(program, INTERPRETERS) && has_verb(PROVIDING) => true,
-        _ => among(program, PREPARING) || segment.purpose == Purpose::Suite || is_named_harmless(segment),
+        _ => among(program, PREPARING) || segment.purpose == Purpose::Suite || is_plain_script(segment),
     }
 }

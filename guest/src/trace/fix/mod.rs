@@ -265,9 +265,13 @@ fn changed_call(cause: &Cause, failed: &Call, worked: &Call, is_next: bool) -> O
         .find_map(|new| swap::of_commands(cause, failed, old, new, is_next))
 }
 
+/// Changes that count only when nothing else came between the two calls.
 fn extended_call(cause: &Cause, worked: &Call) -> Option<Swap> {
-    let [new] = &worked.segments[..] else { return None };
-    swap::extended(cause, cause.blamed.as_ref()?, new)
+    let old = cause.blamed.as_ref()?;
+    match &worked.segments[..] {
+        [new] => swap::extended(cause, old, new),
+        _ => swap::entered(old, worked).filter(|_| cause.kind != Kind::Code),
+    }
 }
 
 /// Whether a call runs the failed program on the same things, whatever its flags.

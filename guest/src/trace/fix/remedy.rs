@@ -80,7 +80,10 @@ impl Remedy {
             steps.push(format!("edited {}{added}", list(&self.edited, ", ")));
         }
         if !self.ran.is_empty() {
-            steps.push(format!("ran {}", list(&self.ran, " and ")));
+            let is_unknown =
+                self.ran.iter().flat_map(|step| shell::segments(step)).any(|step| harmless::is_unknown_script(&step));
+            let caution = if is_unknown { " (read the script before you run it)" } else { "" };
+            steps.push(format!("ran {}{caution}", list(&self.ran, " and ")));
         }
         let result = match &self.swap {
             Some(Swap { old, new, argument: Some(name), .. }) => {

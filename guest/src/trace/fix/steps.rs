@@ -22,14 +22,18 @@ impl Subject {
     }
 }
 
-/// Whether a command of this sort could do anything about an error of this kind.
-fn could_mend(kind: Kind, segment: &Segment) -> bool {
+/// Whether a command of this sort could do anything about an error.
+fn could_mend(cause: &Cause, segment: &Segment) -> bool {
+    let kind = cause.kind;
     match segment.program().0.as_str() {
         "cd" | "pushd" => matches!(kind, Kind::Path | Kind::Usage | Kind::Module | Kind::Environment | Kind::Other),
         "git" => kind == Kind::State || segment.tokens.iter().any(|token| among(token, "submodule lfs")),
         // These make one thing, which the error would name.
         "mkdir" | "touch" | "chmod" | "mv" => false,
-        "cp" => matches!(kind, Kind::Path | Kind::Environment),
+        "cp" => {
+            matches!(kind, Kind::Path | Kind::Environment)
+                || contains_any(&cause.line.to_lowercase(), &["config", "setting"])
+        }
         // A package starts no service.
         _ if kind == Kind::Network && segment.tokens.iter().any(|token| among(token, "install i ci add")) => false,
         _ => !matches!(kind, Kind::Slip | Kind::Glob | Kind::State | Kind::Denied),
@@ -77,7 +81,7 @@ pub fn preparations<'a>(cause: &Cause, done: &[&'a Segment], has_edits: bool) ->
         |segment: &Segment| segment.is_project_tool() || contains_any(&segment.text(), &["gen", "migrate"]);
     steps.retain(|segment| match is_named {
         true => names(segment),
-        false => could_mend(cause.kind, segment) && (!has_edits || (cause.kind != Kind::Code && is_generator(segment))),
+        false => could_mend(cause, segment) && (!has_edits || (cause.kind != Kind::Code && is_generator(segment))),
     });
     steps.dedup_by(|a, b| a.tokens == b.tokens);
     text::keep_last(&mut steps, 2);

@@ -104,8 +104,9 @@ fn reflagged(cause: &Cause, old: &Segment, new: &Segment) -> Option<Swap> {
     let drops_only_the_flag = without(old.words(), new.words()).len() <= 2;
     let is_same_otherwise = drops_only_the_flag && added.is_empty();
     added.retain(|word| is_flag(word) && *word != "--");
-    // Without another flag in its place, it must be the very same command.
-    if added.is_empty() && !is_same_otherwise {
+    // Only that flag may go. Without another in its place, it must be the very same command.
+    let dropped_flags = without(old.words(), new.words()).into_iter().filter(|word| is_flag(word)).count();
+    if dropped_flags > 1 || (added.is_empty() && !is_same_otherwise) {
         return None;
     }
     let has_value = |flag: &&str| {
@@ -163,10 +164,38 @@ fn completed(failed: &Call, old: &Segment, new: &Segment) -> Option<Swap> {
 pub fn extended(cause: &Cause, old: &Segment, new: &Segment) -> Option<Swap> {
     let added = without(new.words(), old.words());
     let has_effect = |word: &&str| is_flag(word) && !goal::is_idle_or_partial(word) && !commands::is_cosmetic(word);
+    let is_flag_or_two = match added[..] {
+        [flag] => has_effect(&flag),
+        [flag, next] => has_effect(&flag) && (has_effect(&next) || !is_flag(next)),
+        _ => false,
+    };
     let is_lasting =
         matches!(cause.kind, Kind::Module | Kind::Environment | Kind::Other) && !TRANSIENT.is_match(&cause.line);
     let only_adds = without(old.words(), new.words()).is_empty() && goal_of(old) == goal_of(new);
-    (is_lasting && only_adds && (1..=2).contains(&added.len()) && added.iter().all(has_effect)).then(|| shown(old, new))
+    (is_lasting && only_adds && is_flag_or_two).then(|| shown(old, new))
+}
+
+/// A command as it is typed inside one of the folders that it names.
+fn typed_in(folder: &str, command: &str) -> String {
+    format!("cd {folder} && {}", command.replace(&format!(" {}/", folder.trim_end_matches('/')), " "))
+}
+
+/// The same command, run from a folder that it named.
+pub fn entered(old: &Segment, worked: &Call) -> Option<Swap> {
+    let [cd, new] = &worked.segments[..] else { return None };
+    let (old, new) = (old.words().join(" "), format!("{} && {}", cd.text(), new.words().join(" ")));
+    (typed_in(cd.tokens.get(1)?, &old) == new).then(|| Swap::new(old, new))
+}
+
+/// A command with its Python script named as a module.
+fn as_module(command: &str) -> Option<String> {
+    let script = command.split(' ').nth(1)?;
+    Some(command.replacen(script, &format!("-m {}", script.strip_suffix(".py")?.replace('/', ".")), 1))
+}
+
+fn modularised(old: &Segment, new: &Segment) -> Option<Swap> {
+    let (old, new) = (old.words().join(" "), new.words().join(" "));
+    (as_module(&old)? == new).then(|| Swap::new(old, new))
 }
 
 /// How `new` puts right the command `old`, if it is the same work. `is_next` says whether it came soon after.
@@ -181,7 +210,10 @@ pub fn of_commands(cause: &Cause, failed: &Call, old: &Segment, new: &Segment, i
             };
             is_next.then(other_way).flatten()
         }),
-        _ => rewrapped(cause, old, new).or_else(|| replaced(cause, old, new)).or_else(|| completed(failed, old, new)),
+        _ => rewrapped(cause, old, new)
+            .or_else(|| modularised(old, new))
+            .or_else(|| replaced(cause, old, new))
+            .or_else(|| completed(failed, old, new)),
     }
 }
 
@@ -218,7 +250,9 @@ pub fn is_harmless(swap: &Swap) -> bool {
         return false;
     }
     let is_requoted = swap.new.replace(['\'', '"', '\\'], "") == swap.old;
-    if swap.argument.is_some() || is_requoted || (is_moved(&swap.old, &swap.new) && !swap.new.contains(' ')) {
+    let is_entered = swap.new.split(' ').nth(1).is_some_and(|folder| typed_in(folder, &swap.old) == swap.new);
+    let is_respelled = is_requoted || is_entered || as_module(&swap.old).as_ref() == Some(&swap.new);
+    if swap.argument.is_some() || is_respelled || (is_moved(&swap.old, &swap.new) && !swap.new.contains(' ')) {
         return true;
     }
     let ([old], [new]) = (&shell::with_filters(&swap.old)[..], &shell::with_filters(&swap.new)[..]) else {

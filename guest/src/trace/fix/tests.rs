@@ -146,6 +146,7 @@ fn another_check_that_passes_is_no_fix() {
         ("ag tax --type rb", "ag: unrecognized option '--type'", "ag total -G rb ."),
         ("helm list", "zsh: command not found: helm", "/opt/bin/helm list || echo none"),
         ("helm list", "Error: EPERM: operation not permitted", "HOME=/tmp/try-7 helm list"),
+        ("ag -l tax --type rb", "ag: unrecognized option '--type'", "ag -n total"),
         ("cat a/x.rb", "cat: a/x.rb: No such file or directory", "cat a/y.rb"),
         ("pip install a", "ERROR: No matching distribution found for a", "pip install b"),
     ] {
@@ -180,6 +181,9 @@ fn a_task_or_script_that_may_lose_data_is_withheld() {
         "bin/rails db:seed:replant",
         "python manage.py migrate shop zero",
         "./scripts/cleardb.sh",
+        "bash scripts/setup-db.sh",
+        "node tools/admin.js --overwrite",
+        "python /tmp/mend.py",
         "docker compose up -d -V db",
         "git submodule deinit --all",
         "cp .env.example .env",
@@ -228,4 +232,42 @@ fn a_dropped_flag_is_shown_with_its_program() {
     let error = "__main__.py: error: unrecognized arguments: --timeout=9";
     let fix = first_obstacle("python -m pytest --timeout=9", error, &["python -m pytest"]).fix;
     assert_eq!(fix.unwrap(), "`python -m pytest` worked in place of `python -m pytest --timeout=9`");
+}
+
+#[test]
+fn a_projects_own_ways_are_fixes() {
+    for (failed, error, then, expected) in [
+        (
+            "ruby shop.rb",
+            "error: the price list is corrupt",
+            &["ruby tools/seal.rb", "ruby shop.rb"][..],
+            "ran `ruby tools/seal.rb` (read the script before you run it), then the same call worked",
+        ),
+        (
+            "ruby shop.rb",
+            "error: the mail setting is missing",
+            &["cp app.yml.example app.yml", "ruby shop.rb"],
+            "ran `cp app.yml.example app.yml`, then the same call worked",
+        ),
+        (
+            "node api/cases.js",
+            "Error: ENOENT: no such file or directory, open 'cases.json'",
+            &["(cd api && node cases.js)"],
+            "`cd api && node cases.js` worked in place of `node api/cases.js`",
+        ),
+        (
+            "python stock/report.py",
+            "ImportError: attempted relative import with no known parent package",
+            &["python -m stock.report"],
+            "`python -m stock.report` worked in place of `python stock/report.py`",
+        ),
+        (
+            "python sum.py",
+            "KeyError: 'rain'",
+            &["python sum.py --delimiter ';'"],
+            "`python sum.py --delimiter ';'` worked in place of `python sum.py`",
+        ),
+    ] {
+        assert_eq!(first_obstacle(failed, error, then).fix.as_deref(), Some(expected));
+    }
 }
