@@ -2,9 +2,12 @@ import type { AskModel, ModelReply } from "../plugin/jobs.js";
 import type { CallConfig, Header, Llm } from "./api.js";
 import { pawlMessage } from "./messages.js";
 
+/** The code of DSH's error for a provider that is not loaded. A session's own is unloaded only as DSH exits. */
+const UNLOADED = "NO_ADAPTER";
+
 /** Runs jobs on a session's provider. They carry no session id, so nothing watches or logs them. */
 export function askThrough(llm: Llm, header: Header, route: CallConfig): AskModel {
-  return async (job, signal) => {
+  const ask: AskModel = async (job, signal) => {
     const { provider } = route;
     const model = job.model ?? route.model;
     const reasoningEffort = (await llm.resolveModelInfo(provider, model)).reasoning?.efforts[0]?.id;
@@ -21,8 +24,10 @@ export function askThrough(llm: Llm, header: Header, route: CallConfig): AskMode
     })) {
       if (chunk.type === "text-delta") reply.text += chunk.text;
       if (chunk.type === "usage") Object.assign(reply, { inputTokens: chunk.usage.inputTokens, outputTokens: chunk.usage.outputTokens });
+      if (chunk.type === "finish" && chunk.reason.failure?.code === UNLOADED) return undefined;
       if (chunk.type === "finish") reply.error = chunk.reason.failure?.message;
     }
     return reply;
   };
+  return (job, signal) => ask(job, signal).catch((error) => (error?.code === UNLOADED ? undefined : Promise.reject(error)));
 }

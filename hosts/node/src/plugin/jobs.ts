@@ -9,8 +9,11 @@ import { type Backend, chosenBackend, startWorker } from "./backend.js";
 
 export type ModelReply = Omit<JobResult, "id">;
 
-/** One call of a harness's model, without tools and at its lowest effort. On `signal` it gives the text so far. */
-export type AskModel = (job: ModelJob, signal: AbortSignal) => Promise<ModelReply>;
+/**
+ * One call of a harness's model, without tools and at its lowest effort. On `signal` it gives the text so far.
+ * It gives nothing if the harness is exiting and has unloaded the model, which is no outage.
+ */
+export type AskModel = (job: ModelJob, signal: AbortSignal) => Promise<ModelReply | undefined>;
 
 export interface JobHost {
   /** The harness's model, once the session has one. */
@@ -77,13 +80,13 @@ export class JobRunner {
       const job = this.#pawl.nextJob({ model: ask !== undefined, harness: this.#harness, files });
       if (!job) return;
       const result = job.type === "files" ? changeFiles(job.ops) : ask && (await this.#callModel(job, ask));
-      if (signal.aborted) return;
+      if (signal.aborted || (job.type === "model" && !result)) return;
       await this.#complete({ id: job.id, ...result });
       await nextTick();
     } while (!signal.aborted);
   }
 
-  async #callModel(job: ModelJob, ask: AskModel): Promise<ModelReply> {
+  async #callModel(job: ModelJob, ask: AskModel): Promise<ModelReply | undefined> {
     if (job.notice) this.#host.notify(job.notice);
     const timeout = AbortSignal.timeout(job.timeoutMs);
     const reply = await ask(job, AbortSignal.any([timeout, this.#stopped.signal])).catch((error) => ({ error: messageOf(error) }));
