@@ -14,6 +14,8 @@
 #   python-wheels  .tools/python-wheels/: what the wheel depends on, for installing it offline
 #   actionlint   .tools/actionlint/bin/actionlint
 #   oh-my-pi     .tools/oh-my-pi/package/, a peer for the benchmarks
+#   secretlint   .tools/secretlint/node_modules/, a peer for redaction
+#   detect-secrets  .tools/detect-secrets/bin/, another
 #   postgres     .tools/postgres/bin/, which scripts/postgres.sh runs
 #   llama-cpp    .tools/llama-cpp/bin/llama-server
 #   smollm2      .tools/smollm2/model.gguf
@@ -54,9 +56,10 @@ from_conda_or_system() {
     fi
 }
 
+# The pin is a list of packages.
 from_npm() {
     mkdir -p "$1"
-    npm install --prefix "$1" --ignore-scripts --no-audit --no-fund --loglevel=error "$2"
+    npm install --prefix "$1" --ignore-scripts --no-audit --no-fund --loglevel=error $2
 }
 
 # For a package of which only the source is read: none of its dependencies are needed.
@@ -141,6 +144,11 @@ install() {
     python) once python 'build==1.6.1 flit_core==4.2.0 openai==3.76.1 pytest==9.2.0 wasmtime==51.0.0' into_venv ;;
     python-wheels) once python-wheels wasmtime==51.0.0 as_wheels ;;
     oh-my-pi) with_node oh-my-pi @oh-my-pi/pi-ai@18.2.11 from_npm_alone ;;
+    secretlint)
+        rule=@secretlint/secretlint-rule
+        with_node secretlint "@secretlint/core@13.1.0 $rule-preset-recommend@13.1.0 $rule-secp256k1-privatekey@12.3.1" from_npm
+        ;;
+    detect-secrets) once detect-secrets detect-secrets==1.5.0 into_venv ;;
     postgres) once postgres postgresql=18.6 from_conda ;;
     llama-cpp) once llama-cpp 'llama.cpp=9222=cpu*' from_conda ;;
     smollm2) once smollm2 HuggingFaceTB/SmolLM2-135M-Instruct from_hugging_face ;;
