@@ -1,15 +1,16 @@
-// The package's file jobs, catch-up queue and error log.
+// The package's file jobs, reading of text files, and error log.
 
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { test } from "node:test";
 import { enterSandbox, importPacked } from "./support/package.mjs";
 
 const { applyChange } = await importPacked("lib/library/changes.js");
 const { foreignNames } = await importPacked("lib/library/links.js");
 const { recordFault } = await importPacked("lib/machine/faults.js");
-const { Backlog } = await importPacked("lib/plugin/backlog.js");
+const { readLibrary } = await importPacked("lib/library/sync.js");
+const { readInstructions } = await importPacked("lib/plugin/instructions.js");
 
 function applyTwice(...changes) {
   for (const change of changes) [change, change].forEach(applyChange);
@@ -61,16 +62,56 @@ test("a change that would leave the library or replace a folder is refused", (t)
   assert.throws(() => applyChange({ op: "move", from: "a", to: "b" }), /cannot move/);
 });
 
-test("the catch-up queue is bounded, and keeps the newest events in order", () => {
-  const backlog = new Backlog();
-  const fitted = Array.from({ length: 600 }, (_, at) => backlog.add({ type: "step" }, at));
-  assert.equal(fitted.indexOf(false), 500);
-  const times = [];
-  backlog.drain((_, at) => times.push(at));
-  assert.deepEqual(
-    times,
-    Array.from({ length: 500 }, (_, index) => index + 100),
-  );
+const NOT_TEXT = {
+  "Latin-1": Buffer.from("- Caf\xe9\n", "latin1"),
+  "UTF-16": Buffer.from("- Tea\n", "utf16le"),
+};
+
+for (const [encoding, bytes] of Object.entries(NOT_TEXT)) {
+  test(`a file in ${encoding} is reported as unreadable, and is not written over`, (t) => {
+    const box = enterSandbox(t);
+    const path = "memory/USER.md";
+    const file = box.write(join(box.pawlHome, "library", path), bytes);
+    box.write(join(box.pawlHome, "library/skills/report/SKILL.md"), "\ufeffCafé \ufffd\n");
+    assert.deepEqual(readLibrary(), { files: { "skills/report/SKILL.md": "Café \ufffd\n" }, unreadable: [path], foreign: [] });
+    for (const op of ["write", "append"]) assert.throws(() => applyChange({ op, path, text: "- Milk\n" }), /USER\.md is not UTF-8 text/);
+    assert.deepEqual(readFileSync(file), bytes);
+  });
+
+  test(`an instruction file in ${encoding} is skipped`, (t) => {
+    const box = enterSandbox(t);
+    box.write("AGENTS.md", bytes);
+    box.write("CLAUDE.md", "Run the tests.");
+    assert.equal(readInstructions(box.work, [["AGENTS.md", "CLAUDE.md"]]), "Run the tests.");
+  });
+}
+
+test("an instruction file is still read if the limit falls inside a character", (t) => {
+  const box = enterSandbox(t);
+  box.write("AGENTS.md", "好".repeat(30_000));
+  assert.ok(readInstructions(box.work, [["AGENTS.md"]]) === "好".repeat(21_845));
+});
+
+test("text keeps a file's byte-order mark and line ends, and base64 does not", (t) => {
+  const box = enterSandbox(t);
+  const path = "memory/USER.md";
+  const file = box.write(join(box.pawlHome, "library", path), "\ufeffOne\r\n");
+  applyTwice({ op: "append", path, text: "Two\nThree\n" });
+  assert.equal(readFileSync(file, "utf8"), "\ufeffOne\r\nTwo\r\nThree\r\n");
+  applyTwice({ op: "write", path, text: "Four\r\nFive\n" });
+  assert.equal(readFileSync(file, "utf8"), "\ufeffFour\r\nFive\r\n");
+  applyTwice({ op: "write", path, text: btoa("Six\n"), base64: true });
+  assert.equal(readFileSync(file, "utf8"), "Six\n");
+});
+
+test("a link stays, and the file that it leads to is written even if it is missing", (t) => {
+  const box = enterSandbox(t);
+  const path = "memory/USER.md";
+  const [link, target] = [join(box.pawlHome, "library", path), join(box.home, "USER.md")];
+  mkdirSync(dirname(link), { recursive: true });
+  symlinkSync(relative(dirname(link), target), link);
+  applyTwice({ op: "write", path, text: "One\n" }, { op: "append", path, text: "Two\n" });
+  assert.deepEqual([lstatSync(link).isSymbolicLink(), readFileSync(target, "utf8")], [true, "One\nTwo\n"]);
 });
 
 test("the error log holds a fault once, and is rotated", (t) => {

@@ -5,20 +5,15 @@ import { dirname, sep } from "node:path";
 import { messageOf } from "../binding/error.js";
 import type { FileOp } from "../binding/protocol.js";
 import { inHome } from "../machine/environment.js";
-import { makePrivateFolder, readText, writeAtomically } from "../machine/files.js";
+import { makePrivateFolder, writeAtomically } from "../machine/files.js";
 import { link, unlink } from "./links.js";
+import { appendText, writeText } from "./text.js";
 
 function inLibrary(relative: string): string {
   const path = inHome("library", relative);
   const isInside = path.startsWith(inHome("library") + sep) && !relative.split("/").includes("..");
   if (!isInside) throw new Error(`the path "${relative}" leads out of the library`);
   return path;
-}
-
-function append(path: string, addition: string): void {
-  const text = readText(path) ?? "";
-  // An editor or Git may have changed the line ends since.
-  if (!text.replaceAll("\r\n", "\n").includes(addition)) writeAtomically(path, text + addition);
 }
 
 function move(from: string, to: string): void {
@@ -45,10 +40,11 @@ function remove(path: string): void {
 export function applyChange(change: FileOp): void {
   switch (change.op) {
     case "write":
-      writeAtomically(inLibrary(change.path), Buffer.from(change.text, change.base64 ? "base64" : "utf8"), change.executable);
+      if (change.base64) writeAtomically(inLibrary(change.path), Buffer.from(change.text, "base64"), change.executable);
+      else writeText(inLibrary(change.path), change.text, change.executable);
       break;
     case "append":
-      append(inLibrary(change.path), change.text);
+      appendText(inLibrary(change.path), change.text);
       break;
     case "move":
       move(inLibrary(change.from), inLibrary(change.to));

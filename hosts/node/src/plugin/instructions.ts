@@ -2,6 +2,7 @@
 
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { asText } from "../machine/files.js";
 
 /** For all the files together. They are read while the agent waits. */
 const LIMIT_BYTES = 64 << 10;
@@ -17,13 +18,15 @@ function isFile(path: string): boolean {
   }
 }
 
-/** Nothing, if the file cannot be read. */
+/** Nothing, if the file cannot be read or is not UTF-8 text. */
 function beginning(path: string): string[] {
   let file: number | undefined;
   try {
     file = openSync(path, "r");
     const bytes = Buffer.alloc(LIMIT_BYTES);
-    return [new TextDecoder().decode(bytes.subarray(0, readSync(file, bytes)))];
+    const length = readSync(file, bytes);
+    const text = asText(bytes.subarray(0, length), length === LIMIT_BYTES);
+    return text === undefined ? [] : [text];
   } catch {
     return [];
   } finally {
