@@ -206,3 +206,21 @@ def test_bad_input_is_refused_with_its_cause(pawl, call, message):
 def test_a_postgres_store_is_refused_clearly(scheme):
     with fails_with("store", "cannot use a PostgreSQL store"):
         Pawl(f"{scheme}://127.0.0.1:1/pawl").evaluate_turn(TURN)
+
+
+def test_an_event_is_rehearsed_under_the_lock_and_handled_later(pawl, home):
+    caller = {"harness": "test", "session": "one", "project": {"name": "shop"}}
+    pawl.handle({**caller, "type": "start"})
+    prompt = {**caller, "type": "prompt", "turn": "first", "text": "Fix the checkout test.\n" * 50_000}
+    with database(home) as holder:
+        holder.execute("BEGIN IMMEDIATE")
+        keep = pawl.query({"op": "session.rehearse", "event": prompt, "id": "1"})["keep"]
+    assert len(keep["text"]) < len(prompt["text"])
+    pawl.handle(keep)
+    assert pawl.query({"op": "session.status", "harness": "test", "session": "one"})["turn"] == "first"
+
+
+def test_a_stale_edit_fails_as_changed(pawl):
+    pawl.command({"op": "settings.set", "values": {"language": "en"}})
+    with fails_with("changed", None):
+        pawl.command({"op": "settings.set", "values": {"language": "zh"}, "was": {"language": "zh"}})

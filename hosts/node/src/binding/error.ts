@@ -2,7 +2,7 @@
 export class PawlError extends Error {
   override name = "PawlError";
 
-  /** `invalid`, `not-found`, `busy`, `store`, `damaged`, `newer-format`, or `trap` if the component crashed. */
+  /** `invalid`, `not-found`, `busy`, `store`, `damaged`, `newer-format`, `changed`, or `trap` if the component crashed. */
   readonly kind: string;
 
   constructor(kind: string, message: string, options?: ErrorOptions) {

@@ -36,7 +36,17 @@ const localised = (request: { settings?: Protocol.Settings }) => ({
   settings: { ...settingsFromVariables(), ...request.settings },
 });
 
-const consoleJson = (request: Protocol.ConsoleRequest) => toJson({ utcOffset: -new Date().getTimezoneOffset(), ...localised(request) });
+/** An event that `session.rehearse` gave to keep is complete and cut already. */
+function eventJson(event: { settings?: Protocol.Settings; steps?: unknown; kept?: unknown }): string {
+  if (event.kept) return toJson(event);
+  return toJson(localised(event), textLimit(Array.isArray(event.steps) ? event.steps.length : 0));
+}
+
+function consoleJson(request: Protocol.ConsoleRequest): string {
+  const { op, event } = request;
+  const rehearsed = op === "session.rehearse" && event && typeof event === "object" ? { event: JSON.parse(eventJson(event)) } : {};
+  return toJson({ utcOffset: -new Date().getTimezoneOffset(), ...localised(request), ...rehearsed });
+}
 
 /**
  * One instance of the component over one store, both opened on first use. Every call is synchronous, runs in one
@@ -82,10 +92,9 @@ export class Pawl implements Disposable {
     return this.#call("select-experiences", { project: everyField(project), cue, text: cut(text), limit, budget, floor }, now);
   }
 
-  /** Reports an event of a session, and returns what to do about it. */
+  /** Reports an event of a session, or one that `session.rehearse` gave to keep, and returns what to do about it. */
   handle(event: Protocol.SessionEvent, now = Date.now()): Protocol.Effect[] {
-    const limit = textLimit(event.type === "turn-end" ? (event.steps?.length ?? 0) : 0);
-    return JSON.parse(this.#call("handle", toJson(localised(event), limit), now));
+    return JSON.parse(this.#call("handle", eventJson(event), now));
   }
 
   /** Says how to send and watch a model request. */

@@ -5,7 +5,7 @@ class PawlError(Exception):
     """Why a call failed. Nothing that it wrote is kept."""
 
     kind: str
-    """`invalid`, `not-found`, `busy`, `store`, `damaged`, `newer-format`, or `trap` if the component failed."""
+    """`invalid`, `not-found`, `busy`, `store`, `damaged`, `newer-format`, `changed`, or `trap` if the component failed."""
 
     def __init__(self, kind: str, message: str) -> None:
         super().__init__(kind, message)

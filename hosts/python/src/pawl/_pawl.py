@@ -163,8 +163,7 @@ class Pawl(Console):
     def handle(self, event: Mapping[str, Any], *, now: int | None = None) -> list[dict[str, Any]]: ...
     def handle(self, event: Mapping[str, Any], *, now: int | None = None) -> Any:
         """Reports an event of a session, and returns the effects to carry out."""
-        event = localised(_mapping("event", event))
-        return list(json.loads(self._run("handle", to_json(event, text_limit(event.get("steps"))), now)))
+        return list(json.loads(self._run("handle", _event_json(_mapping("event", event)), now)))
 
     @overload
     def plan(self, request: dict[str, Any], *, now: int | None = None) -> dict[str, Any]: ...
@@ -204,10 +203,17 @@ class Pawl(Console):
 
     def _console(self, call: str, request: Mapping[str, Any], now: int | None) -> dict[str, Any]:
         request = {"utcOffset": time.localtime().tm_gmtoff // 60, **localised(_mapping("request", request))}
+        if request.get("op") == "session.rehearse" and isinstance(request.get("event"), Mapping):
+            request = {**request, "event": json.loads(_event_json(request["event"]))}
         return dict(json.loads(self._run(call, to_json(request), now)))
 
     def _run(self, call: str, argument: Any, now: int | None) -> Any:
         return self._calls.run(call, argument, now, self._lock_wait)
+
+
+def _event_json(event: Mapping[str, Any]) -> str:
+    """An event that `session.rehearse` gave to keep is complete and cut already."""
+    return to_json(event) if event.get("kept") else to_json(localised(event), text_limit(event.get("steps")))
 
 
 def _mapping(name: str, value: Mapping[str, T]) -> Mapping[str, T]:
