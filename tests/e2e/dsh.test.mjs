@@ -3,8 +3,12 @@
 import assert from "node:assert/strict";
 import { basename, join } from "node:path";
 import { test } from "node:test";
-import { call, endless, httpError, reasoning, text } from "./support/model.mjs";
+import { lockStore } from "./support/busy.mjs";
+import { startDshWeb } from "./support/dsh-web.mjs";
+import { call, endless, httpError, reasoning, startModel, text } from "./support/model.mjs";
 import { setUp } from "./support/package.mjs";
+import { exchange } from "./support/page.mjs";
+import { sandbox } from "./support/sandbox.mjs";
 import { addReport, assertAnswered, CORRECTION, FAILING, failThenFix, holdsLoop, injected, TASK } from "./support/scenes.mjs";
 
 const effortOf = ({ body }) => body.output_config?.effort;
@@ -119,4 +123,19 @@ test("with log v3: profile, cut, retry, recall and hint, and the session still r
   const blocks = injected(model.requests.at(-1)).join();
   for (const part of ["Write dates as", "From earlier tasks", "This error was met before"]) assert.ok(blocks.includes(part), part);
   assert.deepEqual(box.faults(), []);
+});
+
+test("the page's routes refuse a stale edit with 400, and a command that will not wait for the lock with 503", async (t) => {
+  const box = sandbox(t);
+  const url = await startDshWeb(box, (await startModel(t)).url, "dsh-web");
+  async function setLanguage(language, fields) {
+    const { status, body } = await exchange(url, "/pawl/api/command", { body: { op: "settings.set", values: { language }, ...fields } });
+    return [status, JSON.parse(body).kind];
+  }
+  assert.deepEqual(await setLanguage("en"), [200, undefined]);
+  assert.deepEqual(await setLanguage("zh", { was: { language: "zh" } }), [400, "changed"]);
+  const unlock = lockStore(t, box);
+  assert.deepEqual(await setLanguage("zh", { wait: false }), [503, "busy"]);
+  unlock();
+  assert.deepEqual(await setLanguage("zh", { was: { language: "en" }, wait: false }), [200, undefined]);
 });

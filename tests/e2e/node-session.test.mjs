@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { enterSandbox, importPacked } from "./support/package.mjs";
 import { inSession } from "./support/session.mjs";
@@ -60,6 +60,22 @@ test("the brief leaves out a deleted file, and a command that the instructions n
   box.write("AGENTS.md", "Run `npm test` before you finish.\n");
   assert.deepEqual(await mentions("after"), ["src/totals.js"]);
   assert.deepEqual(box.faults(), []);
+});
+
+test("files are looked for in the folder where the session began", async (t) => {
+  const box = enterSandbox(t);
+  const path = box.write("src/totals.js", "");
+  const other = dirname(box.write(join(box.root, "other/README.md"), ""));
+  for (const name of ["first", "second", "third"]) {
+    const edit = (session) => {
+      session.report({ type: "prompt", turn: name, text: "Fix the rounding of discount codes in the checkout total" });
+      session.report({ type: "tool-result", tool: "edit", input: JSON.stringify({ path }), ok: true, output: "Updated." });
+      session.report({ type: "tool-result", tool: "bash", input: '{"command":"npm test"}', ok: true, output: "12 passing" });
+      session.report({ type: "turn-end", end: "completed", answer: "Discounts are now rounded once." });
+    };
+    await inSession(box, edit, {}, name);
+  }
+  for (const work of [box.work, other]) assert.match(await inSession({ work }, ({ profile }) => profile, {}, "moved"), /src\/totals\.js/);
 });
 
 test("the page's console adds up the counts of a command's batches", async (t) => {

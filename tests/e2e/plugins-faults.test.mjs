@@ -3,24 +3,15 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { describe, test } from "node:test";
-import { endless, pause, text } from "./support/model.mjs";
+import { endless, text } from "./support/model.mjs";
 import { makeTrapping, setUp } from "./support/package.mjs";
 import { addReport, assertAnswered, CORRECTION, failThenFix, injected, TASK } from "./support/scenes.mjs";
 
 const storeOf = (box) => join(box.pawlHome, "store.sqlite");
 
-function lock(t, box) {
-  const database = new DatabaseSync(storeOf(box));
-  database.exec("BEGIN IMMEDIATE");
-  t.after(() => database.close());
-  return database;
-}
-
 /** Each breaks a store that exists, and may return variables to run with. */
 const BROKEN_STORES = {
-  locked: { fault: /is locked by another process/, spoil: (t, box) => void lock(t, box) },
   corrupt: { fault: /not a database/, spoil: (_, box) => writeFileSync(storeOf(box), "not SQLite ".repeat(500)) },
   // Permissions do not bind root. SQLite treats a file with an unknown write version as read-only for everyone.
   "read-only": { fault: /readonly/, spoil: (_, box) => writeFileSync(storeOf(box), readFileSync(storeOf(box)).fill(3, 18, 19)) },
@@ -45,22 +36,6 @@ for (const name of ["dsh", "pi"]) {
         assert.ok(readFileSync(storeOf(box)).equals(before));
       });
     }
-
-    test("what a locked store missed is caught up once it is free", async (t) => {
-      const { box, model, agent, exported, journal } = await setUp(t, name);
-      await box.pawl("config", "set", "language", "en");
-      const holder = lock(t, box);
-      addReport(box);
-      const [fail, fix, answer] = failThenFix(agent);
-      model.queue([endless("reasoning")], fail, fix, [pause(() => holder.exec("ROLLBACK")), ...answer]);
-
-      assertAnswered(await agent.ask(TASK), "The report is written.");
-      assert.deepEqual(
-        (await exported("turn")).map(({ outcome }) => [outcome.calls, outcome.failed]),
-        [[2, 1]],
-      );
-      assert.equal((await journal()).length, 1);
-    });
 
     test("with a component that traps, the agent finishes", async (t) => {
       const { box, model, agent } = await setUp(t, name);

@@ -49,6 +49,12 @@ export class Conversations extends EventEmitter<{ notice: [Notice] }> {
     if (!live) await conversation.session.close(0);
   }
 
+  /** Has a live session do the waiting jobs. Without one, they wait for the next. */
+  wakeJobs(): void {
+    const [first] = this.#live.values();
+    first?.session.wakeJobs();
+  }
+
   close(id: string): void {
     const closing = this.#live.get(id)?.session.close(JOB_GRACE_MS);
     this.#live.delete(id);

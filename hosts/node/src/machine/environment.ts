@@ -23,7 +23,20 @@ function localDataFolder(): string {
   return chosen && isAbsolute(chosen) ? chosen : join(homedir(), ".local", "share");
 }
 
+const home = () => variable("PAWL_HOME") ?? join(localDataFolder(), "pawl");
+
 /** A path in pawl's home folder. */
-export const inHome = (...names: string[]): string => resolve(variable("PAWL_HOME") ?? join(localDataFolder(), "pawl"), ...names);
+export const inHome = (...names: string[]): string => resolve(home(), ...names);
 
 export const storeAddress = (): string => variable("PAWL_STORE") ?? inHome("store.sqlite");
+
+export const isServer = (address: string): boolean => /^postgres(ql)?:\/\//.test(address);
+
+/** The store's URL or absolute path, spelled as the command spells it: with its links and, but on Windows, its `..`. */
+export function storeName(): string {
+  const given = variable("PAWL_STORE") ?? `${home()}/store.sqlite`;
+  if (isServer(given)) return given;
+  if (process.platform === "win32") return resolve(given);
+  const parts = (isAbsolute(given) ? given : `${process.cwd()}/${given}`).split("/");
+  return `/${parts.filter((part) => part !== "" && part !== ".").join("/")}`;
+}

@@ -1,5 +1,5 @@
 import { appendFileSync, renameSync, statSync } from "node:fs";
-import { messageOf } from "../binding/error.js";
+import { isBusy, messageOf } from "../binding/error.js";
 import { inHome } from "./environment.js";
 import { ifPresent, makePrivateFolder } from "./files.js";
 
@@ -11,8 +11,9 @@ const QUIET_MS = 60 * 60 * 1000;
 const REMEMBERED = 100;
 const lastRecorded = new Map<string, number>();
 
-/** Notes a fault for `pawl doctor`, once an hour at most. */
+/** Notes a fault for `pawl doctor`, once an hour at most. A busy store is none, as what met it is done later. */
 export function recordFault(host: string, error: unknown): void {
+  if (isBusy(error)) return;
   const message = messageOf(error).slice(0, MESSAGE_CHARS).toWellFormed();
   const at = Date.now();
   if (at - (lastRecorded.get(message) ?? 0) < QUIET_MS) return;

@@ -1,16 +1,11 @@
 // The user's `/pawl` command.
 
 import { messageOf } from "../binding/error.js";
-import type { Rating, SessionStatus } from "../binding/protocol.js";
+import type { Rating } from "../binding/protocol.js";
 import type { Session } from "./session.js";
 
-function sessionStatus(session: Session): SessionStatus {
-  const { harness, session: id, agent } = session.caller;
-  return session.query({ op: "session.status", harness, session: id, agent });
-}
-
 function status(session: Session): string {
-  const { on, project } = sessionStatus(session);
+  const { on, project } = session.status();
   const { enabled, jobs, candidates } = session.query({ op: "status" });
   const experiences = session.query({ op: "memory.list", limit: 1 }).total;
   const loops = session.query({ op: "journal.list", session: session.caller.session, limit: 1 }).matched;
@@ -24,7 +19,7 @@ function status(session: Session): string {
 }
 
 function why(session: Session): string {
-  const { given, withheld } = sessionStatus(session);
+  const { given, withheld } = session.status();
   const parts = given.map(({ id, text, reason, hint }) => `${hint ? "Hint" : "Recalled"} ${id}: ${text}\n  Why: ${reason}`);
   if (withheld) parts.push("Experience was withheld from the last turn, as part of the holdout.");
   if (parts.length === 0) parts.push("No experience was injected in the last turn.");

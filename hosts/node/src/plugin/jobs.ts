@@ -5,6 +5,7 @@ import type { FileOp, JobResult, ModelJob } from "../binding/protocol.js";
 import { applyChange } from "../library/changes.js";
 import { syncLibrary } from "../library/sync.js";
 import { recordFault, tolerate } from "../machine/faults.js";
+import { whenFree } from "../store/waiting.js";
 import { type Backend, chosenBackend, startWorker } from "./backend.js";
 
 export type ModelReply = Omit<JobResult, "id">;
@@ -21,9 +22,11 @@ export interface JobHost {
   notify(text: string): void;
 }
 
-/** A reply has been paid for, so it waits longer for a locked store than an event does. */
-const COMPLETION_TRIES = 5;
-const COMPLETION_PAUSE_MS = 1000;
+/** Short, since a harness that is exiting waits for its jobs. Those that are not taken stay in the store. */
+const TAKING_WAIT_MS = 250;
+
+/** A reply has been paid for, so it waits longer for a locked store. */
+const COMPLETION_WAIT_MS = 5000;
 
 export function changeFiles(changes: FileOp[]): ModelReply {
   try {
@@ -74,16 +77,28 @@ export class JobRunner {
     const { backend } = this;
     if (backend.kind === "command") startWorker(backend.program, (error) => recordFault(this.#harness, error));
     const ask = backend.kind === "harness" ? this.#host.model() : undefined;
-    // A library that cannot be read is left as it is, and must not hold up lessons.
-    const files = tolerate(this.#harness, () => syncLibrary(this.#pawl)) !== undefined;
+    const files = await this.#sync();
     do {
-      const job = this.#pawl.nextJob({ model: ask !== undefined, harness: this.#harness, files });
+      const worker = { model: ask !== undefined, harness: this.#harness, files };
+      const job = await whenFree(() => this.#pawl.nextJob(worker), TAKING_WAIT_MS, signal);
       if (!job) return;
       const result = job.type === "files" ? changeFiles(job.ops) : ask && (await this.#callModel(job, ask));
       if (signal.aborted || (job.type === "model" && !result)) return;
-      await this.#complete({ id: job.id, ...result });
+      await whenFree(() => this.#pawl.completeJob({ id: job.id, ...result }), COMPLETION_WAIT_MS, signal);
       await nextTick();
     } while (!signal.aborted);
+  }
+
+  /** Returns whether the library could be read. One that cannot is left as it is, and must not hold up lessons. */
+  async #sync(): Promise<boolean> {
+    try {
+      await whenFree(() => syncLibrary(this.#pawl), TAKING_WAIT_MS, this.#stopped.signal);
+      return true;
+    } catch (error) {
+      if (isBusy(error)) throw error;
+      recordFault(this.#harness, error);
+      return false;
+    }
   }
 
   async #callModel(job: ModelJob, ask: AskModel): Promise<ModelReply | undefined> {
@@ -91,16 +106,5 @@ export class JobRunner {
     const timeout = AbortSignal.timeout(job.timeoutMs);
     const reply = await ask(job, AbortSignal.any([timeout, this.#stopped.signal])).catch((error) => ({ error: messageOf(error) }));
     return timeout.aborted ? { ...reply, error: `the model took more than ${job.timeoutMs} ms` } : reply;
-  }
-
-  async #complete(result: JobResult): Promise<void> {
-    for (let tries = 1; ; tries++) {
-      try {
-        return this.#pawl.completeJob(result);
-      } catch (error) {
-        if (!isBusy(error) || tries === COMPLETION_TRIES) throw error;
-      }
-      await sleep(COMPLETION_PAUSE_MS, undefined, { signal: this.#stopped.signal });
-    }
   }
 }

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
-import type { Caller, Commands, Effect, EventKind, ModelRequest, Plan, Queries, ToolKind } from "../binding/protocol.js";
-import { syncLibrary } from "../library/sync.js";
+import type { Caller, Commands, Effect, EventKind, ModelRequest, Plan, Queries, SessionStatus, ToolKind } from "../binding/protocol.js";
 import { tolerate } from "../machine/faults.js";
 import { goneFiles, projectAt } from "../machine/project.js";
 import { type InstructionFiles, readInstructions } from "./instructions.js";
@@ -48,7 +47,7 @@ export class Session {
   constructor(caller: Caller, folder: string | undefined, harness: Harness) {
     this.caller = { ...caller, project: tolerate(caller.harness, () => projectAt(folder)) ?? { folder } };
     this.#harness = harness;
-    this.#link = new Link(caller.harness, () => this.#jobs.wake());
+    this.#link = new Link(this.caller, (work) => this.#carryOut(work));
     this.#jobs = new JobRunner(caller.harness, this.#link.pawl, harness);
     this.#rebuilder = new Rebuilder(caller.harness);
   }
@@ -59,8 +58,6 @@ export class Session {
   }
 
   start(): void {
-    // First, as the profile holds USER.md.
-    if (!this.caller.agent && tolerate(this.caller.harness, () => syncLibrary(this.#link.pawl))) this.#jobs.wake();
     const root = this.caller.project?.folder;
     const instructions = root && tolerate(this.caller.harness, () => readInstructions(root, this.#harness.instructions ?? []));
     this.report({ type: "start", version: VERSION, instructions });
@@ -100,12 +97,22 @@ export class Session {
 
   /** A console query about this session's project. Unlike the rest, it throws: someone asked, and wants the reason. */
   query<Op extends keyof Queries>(request: Queries[Op]["request"] & { op: Op }): Queries[Op]["answer"] {
-    return this.#link.pawl.query({ project: this.caller.project, ...request });
+    return this.#link.read((pawl) => pawl.query({ project: this.caller.project, ...request }));
+  }
+
+  /** What the last turn was given, counting events that wait for the store. It throws as `query` does. */
+  status(): SessionStatus {
+    const { harness, session, agent } = this.caller;
+    return this.query({ op: "session.status", harness, session, agent, earlier: this.#link.earlier() });
   }
 
   /** A console command, which throws as `query` does. */
   command<Op extends keyof Commands>(request: Commands[Op]["request"] & { op: Op }): Commands[Op]["answer"] {
-    return this.#link.pawl.command({ project: this.caller.project, ...request });
+    return this.#link.write((pawl) => pawl.command({ project: this.caller.project, ...request }));
+  }
+
+  wakeJobs(): void {
+    this.#jobs.wake();
   }
 
   /** Ends the session, giving its jobs `graceMs` to finish. */
@@ -121,9 +128,9 @@ export class Session {
 
   /** The effect or, if it points to files that are gone, those that replace it. After a fault there are none. */
   #withoutGoneFiles(effect: Effect): Effect[] {
-    const root = this.caller.project?.folder;
-    if (!root || effect.type !== "inject" || (effect.slot !== "profile" && effect.slot !== "recall")) return [effect];
-    const files = goneFiles(root, effect.files ?? []);
+    if (effect.type !== "inject" || (effect.slot !== "profile" && effect.slot !== "recall")) return [effect];
+    const root = effect.root ?? this.caller.project?.folder;
+    const files = root ? goneFiles(root, effect.files ?? []) : [];
     return files.length > 0 ? this.#send({ type: "files-gone", slot: effect.slot, files }) : [effect];
   }
 

@@ -4,6 +4,7 @@ import { appendFileSync, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { messageOf, PawlError } from "../binding/error.js";
+import { isServer } from "../machine/environment.js";
 import { makePrivateFolder } from "../machine/files.js";
 import type { Access, Change, Entry, Store } from "./store.js";
 
@@ -122,7 +123,7 @@ export class SqliteStore implements Store {
   }
 
   #ask<T>(question: (connection: Connection) => T): T {
-    if (/^postgres(ql)?:\/\//.test(this.#path)) {
+    if (isServer(this.#path)) {
       // The address is left out, as it may hold a password.
       throw new PawlError("store", "pawl cannot use a PostgreSQL store; set PAWL_STORE to a SQLite file, or unset it");
     }

@@ -1,15 +1,22 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { PawlError } from "../../binding/error.js";
+import { setImmediate as nextTick, setTimeout as sleep } from "node:timers/promises";
+import { isBusy, messageOf, PawlError } from "../../binding/error.js";
 import { Pawl } from "../../binding/pawl.js";
-import type { ConsoleRequest } from "../../binding/protocol.js";
+import type { ConsoleRequest, JobResult } from "../../binding/protocol.js";
 import { NEEDS_SYNC, SUMMED } from "../../generated/constants.js";
 import { syncLibrary } from "../../library/sync.js";
 import { storeAddress } from "../../machine/environment.js";
+import { CatchUp } from "../../pending/catch-up.js";
+import { PendingFiles } from "../../pending/files.js";
 import { changeFiles } from "../../plugin/jobs.js";
 import { SqliteStore } from "../../store/sqlite.js";
+import { BRIEF_WAIT_MS, whenFree } from "../../store/waiting.js";
+import { HARNESS } from "../conversation.js";
 
-/** Waiting for the lock stops every session of this DSH. */
-const LOCK_WAIT_MS = 250;
+/** For a query, whose wait stops every session of this DSH, and for a command with `"wait": false`. */
+const SHORT_WAIT_MS = 250;
+
+/** For other commands, and for the rest of one that has begun. The sessions go on meanwhile. */
+const LONG_WAIT_MS = 30_000;
 
 /** Leaves the lock to others between the batches of a command. */
 const BATCH_PAUSE_MS = 10;
@@ -31,42 +38,111 @@ function summed(earlier: Answer, batch: Answer): Answer {
   return total;
 }
 
+/** Leaves the purge to the console, so that `busy` from a batch always means that the batch was not applied. */
+class PageStore extends SqliteStore {
+  override purge(): void {}
+
+  purgeNow(): void {
+    super.purge();
+  }
+}
+
 /** The console for the page, with the work on files that the component leaves to its host. */
 export class PageConsole {
-  readonly #pawl = new Pawl({ store: new SqliteStore(storeAddress(), LOCK_WAIT_MS) });
+  readonly #store = new PageStore(storeAddress(), BRIEF_WAIT_MS);
+  readonly #pawl = new Pawl({ store: this.#store });
+  readonly #pending = new PendingFiles();
+  readonly #closed = new AbortController();
+  readonly #onWork: () => void;
+  /** The result of a file job that was done, until the store has taken it. */
+  #unreported: JobResult | undefined;
 
-  query(request: ConsoleRequest): unknown {
-    this.#catchUp(request);
-    return this.#pawl.query(request);
+  /** `onWork` is called when a kept event leaves jobs waiting. */
+  constructor(onWork = () => {}) {
+    this.#onWork = onWork;
   }
 
-  async command(request: ConsoleRequest): Promise<unknown> {
-    this.#catchUp(request);
-    let answer = this.#pawl.command(request);
-    while (answer.more) {
-      await sleep(BATCH_PAUSE_MS);
-      answer = summed(answer, this.#pawl.command(request));
+  query(request: ConsoleRequest): unknown {
+    this.#store.lockWaitMs = SHORT_WAIT_MS;
+    try {
+      this.#sync(request);
+      return this.#pawl.query(request);
+    } finally {
+      this.#store.lockWaitMs = BRIEF_WAIT_MS;
     }
-    if (answer.work) this.#doFileJobs();
-    return answer;
+  }
+
+  /** If it fails as `busy`, the command has changed nothing. */
+  async command({ wait, ...request }: ConsoleRequest): Promise<unknown> {
+    const waitMs = wait === false ? SHORT_WAIT_MS : LONG_WAIT_MS;
+    await this.#handleKept(waitMs);
+    const first = await this.#whenFree(waitMs, () => {
+      this.#sync(request);
+      return this.#pawl.command(request);
+    });
+    try {
+      return await this.#finish(request, first);
+    } catch (error) {
+      throw isBusy(error) ? new PawlError("store", `the command was begun and could not be finished: ${messageOf(error)}`) : error;
+    }
   }
 
   close(): void {
+    this.#closed.abort();
     this.#pawl.close();
   }
 
+  /** Forgetting must reach these too. */
+  async #handleKept(waitMs: number): Promise<void> {
+    const catchUp = new CatchUp(HARNESS, this.#pawl, this.#pending);
+    for (const name of this.#pending.all()) {
+      const work = await this.#whenFree(waitMs, () => catchUp.handle(name));
+      if (work.length > 0) this.#onWork();
+      await nextTick();
+    }
+  }
+
+  async #finish(request: ConsoleRequest, first: Answer): Promise<Answer> {
+    let answer = first;
+    while (answer.more) {
+      await sleep(BATCH_PAUSE_MS);
+      answer = summed(answer, await this.#whenFree(LONG_WAIT_MS, () => this.#pawl.command(request)));
+    }
+    if (answer.erased) await this.#whenFree(LONG_WAIT_MS, () => this.#store.purgeNow());
+    if (answer.work) await this.#whenFree(LONG_WAIT_MS, () => this.#doFileJobs());
+    return answer;
+  }
+
+  #whenFree<T>(waitMs: number, action: () => T): Promise<T> {
+    return whenFree(action, waitMs, this.#closed.signal);
+  }
+
   /** Picks up edits by hand. A sync is put off while file jobs wait, so those come first. */
-  #catchUp(request: ConsoleRequest): void {
+  #sync(request: ConsoleRequest): void {
     if (!needsSync(request)) return;
     this.#doFileJobs();
     if (syncLibrary(this.#pawl)) this.#doFileJobs();
   }
 
   #doFileJobs(): void {
+    this.#report();
     for (let job = this.#pawl.nextJob({ files: true }); job?.type === "files"; job = this.#pawl.nextJob({ files: true })) {
-      const result = changeFiles(job.ops);
-      this.#pawl.completeJob({ id: job.id, ...result });
-      if (result.error) throw new PawlError("files", `the library's files could not be changed: ${result.error}`);
+      this.#unreported = { id: job.id, ...changeFiles(job.ops) };
+      this.#report();
     }
+  }
+
+  /** If the store is busy, the result stays for the next try: the job is leased, and would not be handed out again. */
+  #report(): void {
+    const result = this.#unreported;
+    if (!result) return;
+    try {
+      this.#unreported = undefined;
+      this.#pawl.completeJob(result);
+    } catch (error) {
+      if (isBusy(error)) this.#unreported = result;
+      throw error;
+    }
+    if (result.error) throw new PawlError("files", `the library's files could not be changed: ${result.error}`);
   }
 }

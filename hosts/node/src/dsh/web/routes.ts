@@ -23,6 +23,7 @@ const HEADERS = {
 const STATUSES: Record<string, number> = {
   invalid: 400,
   "not-found": 400,
+  changed: 400,
   unauthorized: 401,
   forbidden: 403,
   "no-route": 404,
@@ -55,7 +56,7 @@ async function readRequest(request: IncomingMessage): Promise<ConsoleRequest> {
 export function servePage(context: Context, conversations: Conversations): void {
   context.inject(["webServer", "connection"], (web) => {
     const { webServer, connection } = web;
-    const pageConsole = new PageConsole();
+    const pageConsole = new PageConsole(() => conversations.wakeJobs());
     const notices = new NoticeStream();
 
     async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
