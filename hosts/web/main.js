@@ -4,12 +4,15 @@ import { events, query } from "./base/api.js";
 import { isEmbedded, project, takeTokenFromAddress, theme } from "./base/choices.js";
 import { fill, h } from "./base/dom.js";
 import { knownProjects } from "./base/projects.js";
+import { askBeforeLeaving } from "./base/unfinished.js";
+import { ignoreRepeatedClicks } from "./parts/clicks.js";
 import { button, optionsOf, select } from "./parts/controls.js";
 import { keepPlace } from "./parts/region.js";
 import { markWaiting, placeIn, tabs } from "./parts/tabs.js";
 import { toasts } from "./parts/toast.js";
 import { loopsView } from "./views/loops/index.js";
 import { watchJournal } from "./views/loops/live.js";
+import { reportInterruptedImport } from "./views/memory/import.js";
 import { memoryView } from "./views/memory/index.js";
 import { overviewView } from "./views/overview/index.js";
 import { settingsView } from "./views/settings/index.js";
@@ -28,7 +31,7 @@ const HEADER_PAUSE_MS = 200;
 
 const frame = h("div", { class: "frame", tabindex: -1 });
 
-/** @type {string[][]} Ids and names. */
+/** @type {string[][]} Ids and labels. */
 let projects = [];
 const projectOptions = () => [["", words.allProjects], ...projects];
 
@@ -46,7 +49,12 @@ function appearance() {
   const current = THEMES.find(({ name }) => name === theme.get()) ?? THEMES[0];
   const title = words.themes[current.name];
   return [
-    button(current.sign, () => thenRender(theme.set)(current.next), { title, "aria-label": title, "data-key": "theme" }),
+    button(current.sign, () => thenRender(theme.set)(current.next), {
+      title,
+      "aria-label": title,
+      "data-key": "theme",
+      "data-repeats": true,
+    }),
     button(other.name, () => thenRender(setLanguage)(other.locale), { lang: other.locale, "data-key": "language" }),
   ];
 }
@@ -97,6 +105,9 @@ events.addEventListener("change", () => {
 addEventListener("hashchange", render);
 
 takeTokenFromAddress();
+askBeforeLeaving();
+ignoreRepeatedClicks();
 document.body.append(frame, toasts);
 render();
+reportInterruptedImport();
 watchJournal();

@@ -3,16 +3,20 @@
 /** @import { Commands, Queries } from "./protocol.js" */
 import { words } from "../words/index.js";
 import { project, token } from "./choices.js";
+import { RequestError } from "./errors.js";
 
-/** Emits `change` after each command, and `loop` when the journal has grown. */
+/** Emits `change` after each command, `loop` when the journal has grown, and `setting` when the settings on show are stale. */
 export const events = new EventTarget();
 
+/** The chosen project, as a request names it. Work that takes time reads it once, since the user may choose another. */
+export const chosenProject = () => (project.get() ? { name: project.get() } : null);
+
 /** @param {Response} response */
-async function explain(response) {
-  const { kind, message = `HTTP ${response.status}` } = await response.json().catch(() => ({}));
-  if (response.status === 401) return words.errors.unauthorized;
-  if (kind === "busy") return words.errors.busy;
-  return response.status === 503 ? words.errors.store(message) : message;
+async function errorOf(response) {
+  const { kind = "unknown", message = `HTTP ${response.status}` } = await response.json().catch(() => ({}));
+  if (response.status === 401) return new RequestError("unauthorized", words.errors.unauthorized);
+  if (kind === "busy") return new RequestError(kind, words.errors.busy);
+  return new RequestError(kind, response.status === 503 ? words.errors.store(message) : message);
 }
 
 /**
@@ -20,13 +24,12 @@ async function explain(response) {
  * @param {object} request
  */
 async function post(route, request) {
-  const scope = project.get() ? { name: project.get() } : null;
   const response = await fetch(`api/${route}`, {
     method: "POST",
     headers: { "content-type": "application/json", ...(token.get() && { authorization: `Bearer ${token.get()}` }) },
-    body: JSON.stringify({ project: scope, utcOffset: -new Date().getTimezoneOffset(), ...request }),
-  }).catch(() => Promise.reject(new Error(words.errors.unreachable)));
-  if (!response.ok) throw new Error(await explain(response));
+    body: JSON.stringify({ project: chosenProject(), utcOffset: -new Date().getTimezoneOffset(), ...request }),
+  }).catch(() => Promise.reject(new RequestError("unreachable", words.errors.unreachable)));
+  if (!response.ok) throw await errorOf(response);
   return response.json();
 }
 
@@ -39,15 +42,24 @@ async function post(route, request) {
 export const query = (op, fields = {}) => post("query", { op, ...fields });
 
 /**
+ * What a command would answer.
  * @template {keyof Commands} Op
  * @param {Op} op
+ * @param {object} fields The command's own.
+ * @param {object} [common] Those that any request may carry, such as `project`.
  * @returns {Promise<Commands[Op]["answer"]>}
  */
-export async function command(op, fields = {}) {
-  const answer = await post("command", { op, ...fields });
+export const preview = (op, fields, common) => post("query", { op: "preview", command: { op, ...fields }, ...common });
+
+/**
+ * One try, which fails as `busy` if the store is locked. Views use `command` of `parts/command.js`, which tries again.
+ * @template {keyof Commands} Op
+ * @param {Op} op
+ * @param {object} fields
+ * @returns {Promise<Commands[Op]["answer"]>}
+ */
+export async function tryCommand(op, fields) {
+  const answer = await post("command", { op, ...fields, wait: false });
   events.dispatchEvent(new Event("change"));
   return answer;
 }
-
-/** @param {unknown} error */
-export const messageOf = (error) => (error instanceof Error ? error.message : String(error));

@@ -1,8 +1,8 @@
 // Buttons and fields.
 
 /** @import { Attributes } from "../base/dom.js" */
-import { messageOf } from "../base/api.js";
 import { h, withCode } from "../base/dom.js";
+import { Cancelled, messageOf } from "../base/errors.js";
 import { toast } from "./toast.js";
 
 const TYPING_PAUSE_MS = 250;
@@ -22,7 +22,7 @@ export function button(label, action, attributes = {}) {
     try {
       await action();
     } catch (error) {
-      toast(withCode(messageOf(error)), { tone: "bad" });
+      toast(withCode(messageOf(error)), { tone: error instanceof Cancelled ? "warn" : "bad" });
     } finally {
       element.ariaDisabled = null;
     }
@@ -68,3 +68,14 @@ export function searchBox(label, onSearch) {
  * @param {HTMLElement} control
  */
 export const field = (label, control) => h("label", { class: "field" }, h("span", {}, label), control);
+
+/**
+ * A `keydown` listener that takes Escape from the browser, which may close every open dialog at once.
+ * @param {() => unknown} action
+ * @returns {(event: Event) => void}
+ */
+export const onEscape = (action) => (event) => {
+  if (!(event instanceof KeyboardEvent) || event.key !== "Escape" || event.isComposing) return;
+  event.preventDefault();
+  action();
+};

@@ -1,8 +1,9 @@
 // A part of the page that loads its own content, and can load it again without losing the reader's place.
 
 /** @import { Content } from "../base/dom.js" */
-import { events, messageOf } from "../base/api.js";
+import { events } from "../base/api.js";
 import { fill, h } from "../base/dom.js";
+import { messageOf } from "../base/errors.js";
 import { words } from "../words/index.js";
 import { callout } from "./blocks.js";
 import { button } from "./controls.js";
@@ -42,7 +43,7 @@ export function keepPlace(root) {
 
 /**
  * @param {() => Promise<Content>} load
- * @param {("change" | "loop")[]} [follows] The events on which it loads again, for as long as it is on the page.
+ * @param {("change" | "loop" | "setting")[]} [follows] The events on which it loads again, for as long as it is on the page.
  * @returns {Region}
  */
 export function region(load, follows = []) {

@@ -76,8 +76,8 @@ export function pagedRows({ load, show, whenEmpty, follows = ["change"] }) {
     if (items.length === 0) return whenEmpty();
     const before = asked.length * PAGE_SIZE;
     const turners = [
-      button(words.previous, () => turnTo(asked.slice(0, -1)), { disabled: before === 0 }),
-      button(words.next, () => next && turnTo([...asked, next]), { disabled: next === null }),
+      button(words.previous, () => turnTo(asked.slice(0, -1)), { disabled: before === 0, "data-repeats": true }),
+      button(words.next, () => next && turnTo([...asked, next]), { disabled: next === null, "data-repeats": true }),
     ];
     const range = h("span", { class: "hint" }, words.range(before + 1, before + items.length, total));
     return [rows(items.map(show)), (before > 0 || next !== null) && toolbar(range, spacer(), turners)];

@@ -26,6 +26,7 @@ export const en = {
   edit: "Edit",
   cancel: "Cancel",
   close: "Close",
+  goBack: "Go back",
   retry: "Try again",
   never: "never",
   justNow: "just now",
@@ -37,6 +38,27 @@ export const en = {
     busy: "Another process holds the store's lock. Try again in a moment.",
     /** @type {(message: string) => string} */
     store: (message) => `The store cannot be used: ${message}. \`pawl doctor\` says what to do.`,
+  },
+
+  saving: {
+    waiting: "Another process holds the store's lock. Waiting for it…",
+    cancelled: "Nothing was saved.",
+    tooLate: "The change was saved: it was already on its way when you cancelled.",
+    copyFirst: "Your text is only in this tab. Copy it before you open the new address.",
+    restored: "This is the text that you left unsaved.",
+    restoredOverNewer: "This is the text that you left unsaved. Saving it overwrites this newer text:",
+    noText: "(empty)",
+    discard: { title: "Discard what you typed?", advice: "It has not been saved.", answers: { discard: "Discard" } },
+    secret: {
+      title: "This looks like a secret",
+      advice: "Redacting puts `[redacted]` in place of what is struck out. What you keep is stored as it is, and agents may be given it.",
+      answers: { keep: "Keep as typed", redact: "Redact" },
+    },
+    changed: {
+      title: "This was changed after you opened it",
+      advice: "Your text has not been saved. It would overwrite this newer text:",
+      answers: { overwrite: "Overwrite" },
+    },
   },
 
   overview: {
@@ -197,6 +219,14 @@ export const en = {
     editAdvice: "Your text is recalled in place of pawl's. Empty it to get pawl's back.",
     delete: "Delete",
     deleteForm: { title: "Delete this for good?", advice: "This cannot be undone, not even by an import.", verb: "Delete" },
+    alsoGoes: "These go with it:",
+    dependants: {
+      preference: "Preference",
+      fact: "Fact",
+      draft: "Draft of a skill",
+      "follow-up": "This task, in a later experience",
+      copy: "Copy in another project",
+    },
     pin: "Pin",
     unpin: "Unpin",
     pinned: "Pinned",
@@ -246,6 +276,11 @@ export const en = {
     edit: "Edit the fact",
     advice: "What you set outweighs what pawl infers.",
     needsProject: "A fact belongs to a project, and pawl knows none yet. Work in one with your agent first.",
+    taken: {
+      title: "The project already has this fact",
+      advice: "Your value has not been saved. It would overwrite this one:",
+      answers: { overwrite: "Overwrite" },
+    },
     name: "Name",
     value: "Value",
     sources: {
@@ -262,11 +297,15 @@ export const en = {
     /** @type {(isOneProject: boolean) => string} */
     exportAbout: (isOneProject) =>
       isOneProject
-        ? "Saves this project's experiences, preferences, facts and journal as JSON Lines, with secrets redacted."
-        : "Saves all experiences, preferences, facts, settings and the journal as JSON Lines, with secrets redacted. To include skills and memory files, run `pawl export`.",
+        ? "Saves this project's experiences, preferences, facts and journal as JSON Lines."
+        : "Saves all experiences, preferences, facts, settings and the journal as JSON Lines.",
+    exportLimits:
+      "Records are saved as they are stored, so a secret that you kept as typed is in the file. Skills and memory files are not: `pawl export` includes them.",
     exportButton: "Download export",
     /** @type {(name: string) => string} */
     exported: (name) => `Exported as ${name}.`,
+    /** @type {(count: number) => string} */
+    holdsRedacted: (count) => `In ${counted(count, "item")}, \`[redacted]\` stands for text that was redacted.`,
     import: "Import",
     /** @type {(isOneProject: boolean) => string} */
     importAbout: (isOneProject) =>
@@ -279,8 +318,16 @@ export const en = {
     done: (name) => `Imported ${name}`,
     /** @type {(count: number) => string} */
     confirm: (count) => (count > 0 ? `Import ${counted(count, "item")}` : "Nothing to import"),
+    /** @type {(state: { name: string, imported: number, total: number }) => string} */
+    stopped: ({ name, imported, total }) =>
+      `The import of ${name} stopped with at least ${n(imported)} of ${counted(total, "item")} imported. Importing the file again finishes it.`,
     /** @type {(message: string) => string} */
-    stopped: (message) => `The import stopped: ${message} What was imported stays, and importing the file again adds only the rest.`,
+    cause: (message) => `The reason: ${message}`,
+    /** @type {(count: number) => string} */
+    changes: (count) => `This file does more than add records: ${counted(count, "change")} to check.`,
+    /** @type {(label: string) => string} */
+    destination: (label) => `Items that name no project go to: ${label}`,
+    asTyped: "Keep what looks like a secret in text that I wrote",
     fresh: "New",
     skipped: "Already there or deleted",
     refused: "Refused",
@@ -342,8 +389,15 @@ export const en = {
       problem: "Read why it failed, then mend it or archive it.",
     },
     enable: "Enable",
-    /** @type {(name: string) => string} */
-    mergeInto: (name) => `Merge into ${name}`,
+    merge: "Merge",
+    /** @type {(name: string) => Form} */
+    mergeForm: (name) => ({ title: `Merge ${name}`, advice: "The draft is removed. You can undo this in the history.", verb: "Merge" }),
+    mergeTarget: "Into the skill",
+    mergeHow: "How",
+    mergeWays: { replace: "Replace the skill's text with the draft's", append: "Append the draft's new lines" },
+    mergeChanged: "Nothing was merged, because the result differs from the one that was shown. Read the new diff, and merge again.",
+    nothingToMergeInto: "No skill is enabled, so there is none to merge into.",
+    unchanged: "Nothing changed.",
     reject: "Reject",
     /** @type {(name: string) => Form} */
     rejectForm: (name) => ({ title: `Reject ${name}?`, advice: "You can undo this in the history.", verb: "Reject" }),
@@ -399,6 +453,10 @@ export const en = {
     /** @type {(value: string) => string} */
     defaultIs: (value) => `The default is ${value}`,
     saved: "Saved",
+    unsaved: "Not saved yet. Press Enter in the field to save it.",
+    discard: "Discard",
+    /** @type {(key: string, message: string) => string} */
+    notSaved: (key, message) => `\`${key}\` was not saved, and anything that you typed is still in Settings. ${message}`,
     needsShare: "Not saved: enter a number from 0 to 1.",
     /** @type {(min: number, max: number) => string} */
     needsInteger: (min, max) => `Not saved: enter a whole number from ${n(min)} to ${n(max)}.`,

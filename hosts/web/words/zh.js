@@ -39,6 +39,7 @@ export const zh = {
   edit: "编辑",
   cancel: "取消",
   close: "关闭",
+  goBack: "返回",
   retry: "重试",
   never: "从未",
   justNow: "刚刚",
@@ -49,6 +50,23 @@ export const zh = {
     unreachable: "服务器没有响应。如果它已停止，请重新启动并打开它输出的地址。",
     busy: "存储正被另一个进程锁定，请稍后重试。",
     store: (message) => `存储不可用：${message}。运行 \`pawl doctor\` 查看处理办法。`,
+  },
+
+  saving: {
+    waiting: "存储正被另一个进程锁定，正在等待…",
+    cancelled: "没有保存任何内容。",
+    tooLate: "更改已保存：取消时请求已经发出。",
+    copyFirst: "你输入的文字只存在于此标签页中。打开新地址之前，请先复制。",
+    restored: "这是你上次未保存的文字。",
+    restoredOverNewer: "这是你上次未保存的文字。保存它会覆盖以下较新的内容：",
+    noText: "（空）",
+    discard: { title: "放弃输入的内容？", advice: "这些内容尚未保存。", answers: { discard: "放弃" } },
+    secret: {
+      title: "这看起来像密钥",
+      advice: "脱敏会把划掉的部分替换为 `[redacted]`。保留的内容将原样存储，并可能提供给智能体。",
+      answers: { keep: "保留原文", redact: "脱敏" },
+    },
+    changed: { title: "在你打开之后，内容已被更改", advice: "你的文字尚未保存。它会覆盖以下较新的内容：", answers: { overwrite: "覆盖" } },
   },
 
   overview: {
@@ -169,6 +187,8 @@ export const zh = {
     editAdvice: "回忆时将用你的文字代替 pawl 的。清空即可恢复 pawl 的版本。",
     delete: "删除",
     deleteForm: { title: "永久删除？", advice: "此操作无法撤销，重新导入也不能恢复。", verb: "删除" },
+    alsoGoes: "以下内容会一并删除：",
+    dependants: { preference: "偏好", fact: "事实", draft: "技能草稿", "follow-up": "后续经验中的此任务", copy: "其他项目中的副本" },
     pin: "固定",
     unpin: "取消固定",
     pinned: "已固定",
@@ -214,6 +234,7 @@ export const zh = {
     edit: "编辑事实",
     advice: "你设置的值优先于 pawl 推断的值。",
     needsProject: "事实必须属于某个项目，而 pawl 还不知道任何项目。请先在项目中使用智能体。",
+    taken: { title: "此项目已有这条事实", advice: "你的值尚未保存。它会覆盖以下的值：", answers: { overwrite: "覆盖" } },
     name: "名称",
     value: "值",
     sources: {
@@ -228,11 +249,11 @@ export const zh = {
   transfer: {
     export: "导出",
     exportAbout: (isOneProject) =>
-      isOneProject
-        ? "把此项目的经验、偏好、事实和日志保存为 JSON Lines，密钥已脱敏。"
-        : "把全部经验、偏好、事实、设置和日志保存为 JSON Lines，密钥已脱敏。如需包含技能和记忆文件，请运行 `pawl export`。",
+      isOneProject ? "把此项目的经验、偏好、事实和日志保存为 JSON Lines。" : "把全部经验、偏好、事实、设置和日志保存为 JSON Lines。",
+    exportLimits: "记录按存储时的原样导出，因此你选择保留原文的密钥也在文件中。文件不含技能和记忆文件，如需包含，请运行 `pawl export`。",
     exportButton: "下载导出文件",
     exported: (name) => `已导出为 ${name}。`,
+    holdsRedacted: (count) => `其中 ${n(count)} 项含有已脱敏的文字，显示为 \`[redacted]\`。`,
     import: "导入",
     importAbout: (isOneProject) =>
       `可读取 pawl 的导出文件，以及 dsh-reasoning-loop-guard 和 dsh-self-improving 的文件。导入前会先预览。未指明项目的经验将用于${isOneProject ? "此项目" : "所有项目"}。`,
@@ -241,7 +262,12 @@ export const zh = {
     preview: (name) => `${name} 的预览：尚未做任何更改`,
     done: (name) => `已导入 ${name}`,
     confirm: (count) => (count > 0 ? `导入 ${n(count)} 项` : "没有可导入的内容"),
-    stopped: (message) => `导入中断：${message} 已导入的内容会保留，再次导入此文件只会补上其余部分。`,
+    stopped: ({ name, imported, total }) =>
+      `${name} 的导入已中断：共 ${n(total)} 项，至少已导入 ${n(imported)} 项。再次导入此文件即可完成。`,
+    cause: (message) => `原因：${message}`,
+    changes: (count) => `此文件不只是添加记录：有 ${n(count)} 项更改需要确认。`,
+    destination: (label) => `未指明项目的内容将归入：${label}`,
+    asTyped: "在我写的文字中，保留看起来像密钥的内容",
     fresh: "新增",
     skipped: "已存在或已删除",
     refused: "被拒绝",
@@ -289,7 +315,14 @@ export const zh = {
       problem: "请查看失败原因，然后修正或归档。",
     },
     enable: "启用",
-    mergeInto: (name) => `合并到 ${name}`,
+    merge: "合并",
+    mergeForm: (name) => ({ title: `合并 ${name}`, advice: "草稿将被移除。可以在历史中撤销。", verb: "合并" }),
+    mergeTarget: "目标技能",
+    mergeHow: "方式",
+    mergeWays: { replace: "用草稿的内容替换技能的内容", append: "追加草稿中新增的行" },
+    mergeChanged: "未合并，因为结果与刚才显示的不同。请查看新的差异，然后再次合并。",
+    nothingToMergeInto: "没有已启用的技能，无法合并。",
+    unchanged: "没有任何更改。",
     reject: "拒绝",
     rejectForm: (name) => ({ title: `拒绝 ${name}？`, advice: "可以在历史中撤销。", verb: "拒绝" }),
     rejectReason: "原因（可选）",
@@ -339,6 +372,9 @@ export const zh = {
     reset: "重置",
     defaultIs: (value) => `默认值为 ${value}`,
     saved: "已保存",
+    unsaved: "尚未保存。在输入框中按 Enter 即可保存。",
+    discard: "放弃",
+    notSaved: (key, message) => `\`${key}\` 未保存，你输入的内容仍保留在设置中。${message}`,
     needsShare: "未保存：请输入 0 到 1 之间的数。",
     needsInteger: (min, max) => `未保存：请输入 ${n(min)} 到 ${n(max)} 之间的整数。`,
   },

@@ -1,10 +1,12 @@
 // One entry of the journal.
 
 /** @import { JournalEntry } from "../../base/protocol.js" */
-import { command } from "../../base/api.js";
+/** @import { Waiting } from "../../parts/command.js" */
 import { download, h, jsonLines } from "../../base/dom.js";
 import { ago, moment, named, number } from "../../base/format.js";
+import { projectOf } from "../../base/projects.js";
 import { badge, byline, definitions, hint, toolbar } from "../../parts/blocks.js";
+import { command } from "../../parts/command.js";
 import { button } from "../../parts/controls.js";
 import { ask } from "../../parts/dialog.js";
 import { foldingRow, rowText } from "../../parts/rows.js";
@@ -44,8 +46,9 @@ function excerpt(entry) {
 /** @param {JournalEntry} entry */
 function markWrong({ id }) {
   const say = words.loops;
-  async function submit() {
-    const marked = await command("journal.wrong", { id });
+  /** @param {Waiting} waiting */
+  async function submit(waiting) {
+    const marked = await command("journal.wrong", { id }, waiting);
     toast(say.markedWrong, { action: button(say.saveCase, () => download(`pawl-case-${id}.jsonl`, [jsonLines([marked.case])])) });
   }
   ask({ ...say.wrongForm, submit });
@@ -80,7 +83,7 @@ export function entryRow(entry, isOpen) {
     rowText(
       named(say.rules, entry.rule),
       h("span", { class: "preview" }, entry.evidence),
-      byline(ago(entry.at), named(say.channels, entry.channel), entry.model, entry.projectName),
+      byline(ago(entry.at), named(say.channels, entry.channel), entry.model, entry.projectName && projectOf(entry)),
     ),
     entry.wrong && badge(say.falseAlarm, "accent"),
     badge(named(say.actions, entry.action), TONES[entry.action]),

@@ -1,11 +1,12 @@
 // The journal of cuts, reminders and denials, with its totals.
 
 /** @import { JournalStats, NamedCount } from "../../base/protocol.js" */
-import { command, query } from "../../base/api.js";
-import { project } from "../../base/choices.js";
+import { chosenProject, query } from "../../base/api.js";
 import { h, sized } from "../../base/dom.js";
 import { DAY_MS, moment, named, number } from "../../base/format.js";
+import { withLabels } from "../../base/projects.js";
 import { card, empty, spacer, toolbar } from "../../parts/blocks.js";
+import { command } from "../../parts/command.js";
 import { button, select } from "../../parts/controls.js";
 import { ask } from "../../parts/dialog.js";
 import { region } from "../../parts/region.js";
@@ -50,8 +51,15 @@ export function loopsView() {
 
   /** @param {number} count */
   function clear(count) {
-    const advice = say.clearAdvice(count, project.get() !== "");
-    ask({ ...say.clearForm, advice, isDestructive: true, submit: () => command("journal.clear"), done: resetFilters });
+    const project = chosenProject();
+    const advice = say.clearAdvice(count, project !== null);
+    ask({
+      ...say.clearForm,
+      advice,
+      isDestructive: true,
+      submit: (waiting) => command("journal.clear", { project }, waiting),
+      done: resetFilters,
+    });
   }
 
   /**
@@ -101,7 +109,8 @@ export function loopsView() {
     async load(paging) {
       const { rule, action, model, days } = filters;
       const since = days ? Date.now() - Number(days) * DAY_MS : null;
-      const page = await query("journal.list", { ...paging, rule: rule || null, action: action || null, model: model || null, since });
+      const request = { ...paging, rule: rule || null, action: action || null, model: model || null, since };
+      const page = await withLabels(query("journal.list", request));
       return { ...page, total: page.matched };
     },
     show: (entry, index) => entryRow(entry, index === 0),

@@ -1,16 +1,20 @@
 // One experience: what the agent is told, why, and what it was learned from.
 
 /** @import { ExperienceDetails, ExperienceItem, FoundExperience } from "../../base/protocol.js" */
-import { command, query } from "../../base/api.js";
+/** @import { Waiting } from "../../parts/command.js" */
+import { query } from "../../base/api.js";
 import { h, withCode } from "../../base/dom.js";
 import { ago, decimal, named, percent } from "../../base/format.js";
 import { projectOf } from "../../base/projects.js";
 import { badge, byline, definitions, hint, spacer, toolbar } from "../../parts/blocks.js";
+import { command } from "../../parts/command.js";
 import { button, field } from "../../parts/controls.js";
 import { ask } from "../../parts/dialog.js";
+import { saveOver } from "../../parts/overwrite.js";
 import { foldingRow, rowText } from "../../parts/rows.js";
+import { askAboutSecrets } from "../../parts/secrets.js";
 import { words } from "../../words/index.js";
-import { deleteButton, LESSON_CHARS } from "./forms.js";
+import { deleteButton } from "./delete.js";
 
 /** The agent's text begins with the task, which the row's title already gives. */
 const TITLE_AGAIN = /^(Task: ".*?"\.\s*|Note: .*)/s;
@@ -21,10 +25,23 @@ const TONES = /** @type {const} */ ({ pass: "good", fail: "bad", unknown: "plain
 function edit({ id, note, text, task }) {
   const say = words.memory;
   // Empty text restores pawl's own, and a lesson without a task has none.
-  const input = h("textarea", { rows: 8, maxlength: LESSON_CHARS, required: !task }, note ?? text);
-  const submit = async () => input.value !== input.defaultValue && command("memory.edit", { id, text: input.value });
+  const input = h("textarea", { rows: 8, required: !task }, note ?? text);
+  const opened = input.value;
+  /** @param {Waiting} waiting */
+  async function submit(waiting) {
+    if (input.value === opened) return;
+    const choice = await askAboutSecrets(input.value);
+    await saveOver({
+      seen: note ?? "",
+      save: (was) => command("memory.edit", { id, text: input.value, was, ...choice }, waiting),
+      async readNewer() {
+        const newer = await query("memory.show", { id });
+        return { text: newer.note ?? newer.text, version: newer.note ?? "" };
+      },
+    });
+  }
   const advice = task ? say.editAdvice : say.addForm.advice;
-  ask({ title: say.editTitle, advice, verb: words.save, fields: field(say.addForm.label, input), submit });
+  ask({ title: say.editTitle, advice, verb: words.save, fields: field(say.addForm.label, input), draftKey: `memory.edit/${id}`, submit });
 }
 
 /** @param {ExperienceDetails["obstacles"][0]} obstacle */
@@ -57,7 +74,7 @@ function body(experience) {
       button(words.edit, () => edit(experience)),
       button(pinned ? say.unpin : say.pin, () => command("memory.edit", { id, pinned: !pinned }), { title: say.pinAdvice }),
       spacer(),
-      deleteButton(id, experience.title),
+      deleteButton(experience, experience.title),
     ),
   ];
 }

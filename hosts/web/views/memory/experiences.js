@@ -1,6 +1,7 @@
 // The experiences, newest first or as a search ranks them.
 
 import { query } from "../../base/api.js";
+import { withLabels } from "../../base/projects.js";
 import { empty, toolbar } from "../../parts/blocks.js";
 import { searchBox } from "../../parts/controls.js";
 import { pagedRows, pageOf } from "../../parts/rows.js";
@@ -16,8 +17,8 @@ export function experiencesPart() {
   let text = "";
   const list = pagedRows({
     async load(paging) {
-      if (!text) return query("memory.list", paging);
-      return pageOf((await query("memory.search", { text, limit: MOST_MATCHES })).items, paging.cursor);
+      if (!text) return withLabels(query("memory.list", paging));
+      return pageOf((await withLabels(query("memory.search", { text, limit: MOST_MATCHES }))).items, paging.cursor);
     },
     show: experienceRow,
     whenEmpty: () => empty(text ? say.noMatch : say.empty),

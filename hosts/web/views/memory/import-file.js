@@ -1,6 +1,6 @@
 // Finds the items in a file, as editors and shells save it. The component recognises and judges each.
 
-import { messageOf } from "../../base/api.js";
+import { messageOf } from "../../base/errors.js";
 import { words } from "../../words/index.js";
 
 const FILE_MIB = 256;
@@ -100,6 +100,8 @@ export async function readItems(file) {
   const say = words.transfer;
   const text = decode(await bytesOf(file)).replace(/\r\n?/g, "\n");
   if (text.startsWith("SQLite format 3")) throw new Error(say.database);
+  // UTF-16 without a byte-order mark can pass for UTF-8.
+  if (text.includes("\0")) throw new Error(say.notText(text.slice(0, text.indexOf("\0")).split("\n").length));
   if (!text.trim()) throw new Error(say.emptyFile);
   if (/\.md$/i.test(file.name)) return { found: [found({ type: "preferences-file", text }, 0, file.name)], refused: [] };
 

@@ -2,7 +2,6 @@
 
 /** @import { Imported } from "../../base/protocol.js" */
 /** @import { Contents, Found, Refusal } from "./import-file.js" */
-import { command, query } from "../../base/api.js";
 import { words } from "../../words/index.js";
 
 /** An import holds the store's lock, which hooks wait for only briefly. A preview takes none. */
@@ -11,7 +10,7 @@ const BATCH_ITEMS = { import: 25, preview: 500 };
 /** A request may have 8 MiB. */
 const BATCH_BYTES = 7 << 20;
 
-/** @typedef {{ imported: number, skipped: number, journalDropped: number, refused: Refusal[] }} Outcome */
+/** @typedef {{ imported: number, skipped: number, journalDropped: number, refused: Refusal[], changes: string[] }} Outcome */
 
 /**
  * @param {Found[]} found
@@ -35,23 +34,21 @@ function* batches(found, most) {
 /**
  * @param {"import" | "preview"} mode
  * @param {Contents} contents
- * @param {{ name: string } | null} project For the items that name none.
+ * @param {(items: unknown[]) => Promise<Imported>} send
  * @param {HTMLProgressElement} progress
  */
-export async function runImport(mode, { found, refused }, project, progress) {
+export async function runImport(mode, { found, refused }, send, progress) {
   const fitting = found.filter(({ bytes }) => bytes <= BATCH_BYTES);
   const tooLarge = found.filter(({ bytes }) => bytes > BATCH_BYTES).map((entry) => ({ ...entry, reason: words.transfer.itemTooLarge }));
   /** @type {Outcome} */
-  const outcome = { imported: 0, skipped: 0, journalDropped: 0, refused: [...refused, ...tooLarge] };
+  const outcome = { imported: 0, skipped: 0, journalDropped: 0, refused: [...refused, ...tooLarge], changes: [] };
   Object.assign(progress, { max: fitting.length || 1, value: 0 });
   for (const batch of batches(fitting, BATCH_ITEMS[mode])) {
-    const items = batch.map(({ item }) => item);
-    const answer = await (mode === "import"
-      ? command("import", { project, items })
-      : /** @type {Promise<Imported>} */ (query("preview", { project, command: { op: "import", items } })));
+    const answer = await send(batch.map(({ item }) => item));
     outcome.imported += answer.imported;
     outcome.skipped += answer.skipped;
     outcome.journalDropped += answer.journalDropped;
+    outcome.changes.push(...answer.changes);
     outcome.refused.push(...answer.refused.map(({ index, reason }) => ({ .../** @type {Found} */ (batch[index]), reason })));
     progress.value += batch.length;
   }

@@ -3,9 +3,12 @@
 import { placeIn, tabs } from "../../parts/tabs.js";
 import { words } from "../../words/index.js";
 import { experiencesPart } from "./experiences.js";
+import { exportCard } from "./export.js";
 import { factsPart } from "./facts.js";
+import { importCard } from "./import.js";
 import { preferencesPart } from "./preferences.js";
-import { transferPart } from "./transfer.js";
+
+const transferPart = () => [exportCard(), importCard()];
 
 const PARTS = { experiences: experiencesPart, preferences: preferencesPart, facts: factsPart, transfer: transferPart };
 

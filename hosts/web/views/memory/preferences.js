@@ -1,14 +1,16 @@
 // Standing instructions. One that pawl inferred waits here for the user's approval.
 
 /** @import { PreferenceItem } from "../../base/protocol.js" */
-import { command, query } from "../../base/api.js";
+import { query } from "../../base/api.js";
 import { ago } from "../../base/format.js";
-import { projectOf } from "../../base/projects.js";
+import { projectOf, withLabels } from "../../base/projects.js";
 import { badge, byline, empty, hint, spacer, toolbar } from "../../parts/blocks.js";
+import { command } from "../../parts/command.js";
 import { button } from "../../parts/controls.js";
 import { pagedRows, pageOf, row, rowText } from "../../parts/rows.js";
 import { words } from "../../words/index.js";
-import { addButton, deleteButton } from "./forms.js";
+import { deleteButton } from "./delete.js";
+import { addButton } from "./forms.js";
 
 /** @param {PreferenceItem} preference */
 function preferenceRow(preference) {
@@ -19,7 +21,7 @@ function preferenceRow(preference) {
     id,
     rowText(text, byline(ago(at), projectOf(preference))),
     !active && [badge(say.waiting, "warn"), button(say.approve, approve)],
-    deleteButton(id, text),
+    deleteButton(preference, text),
   );
 }
 
@@ -27,7 +29,7 @@ export function preferencesPart() {
   const say = words.preferences;
   const list = pagedRows({
     async load({ cursor }) {
-      const { items } = await query("preferences.list");
+      const { items } = await withLabels(query("preferences.list"));
       const waitingFirst = items.toSorted((a, b) => Number(a.active) - Number(b.active));
       return pageOf(waitingFirst, cursor);
     },

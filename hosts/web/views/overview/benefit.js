@@ -1,10 +1,11 @@
 // The holdout: turns that were given experience against those from which it was withheld.
 
 /** @import { Holdout, HoldoutMeasure } from "../../base/protocol.js" */
-import { command } from "../../base/api.js";
+/** @import { Waiting } from "../../parts/command.js" */
 import { h, sized } from "../../base/dom.js";
 import { decimal, named, percent } from "../../base/format.js";
 import { badge, card, hint, table, toolbar } from "../../parts/blocks.js";
+import { command } from "../../parts/command.js";
 import { button } from "../../parts/controls.js";
 import { ask } from "../../parts/dialog.js";
 import { words } from "../../words/index.js";
@@ -49,7 +50,8 @@ function notEnough({ share, given, withheld, needed }) {
   /** @type {(label: string, count: number) => HTMLElement} */
   const arm = (label, count) =>
     h("label", {}, h("span", {}, label), h("span", {}, say.turnsOf(count, needed)), h("progress", { value: count, max: needed }));
-  const submit = () => command("settings.set", { values: { holdout: SUGGESTED_SHARE } });
+  /** @param {Waiting} waiting */
+  const submit = (waiting) => command("settings.set", { values: { holdout: SUGGESTED_SHARE } }, waiting);
   const start = () => ask({ title: say.start, advice: say.cost(percent(SUGGESTED_SHARE)), verb: say.start, submit });
   return [
     h("p", {}, h("strong", {}, say.notEnough), " ", share > 0 ? say.running(percent(share), needed) : say.off),

@@ -39,7 +39,7 @@ export function settingsView() {
       h("section", { class: "group" }, h("h2", {}, named(say.groups, group)), rows(settings.map((setting) => settingRow(setting, scope)))),
     );
     return [hint(scope.layer === "model" ? say.forModel(wanted.model) : scope.layer === "project" ? say.forProject : say.forAll), sections];
-  });
+  }, ["setting"]);
 
   /** @param {keyof typeof wanted} name */
   const box = (name) =>

@@ -1,20 +1,28 @@
-// One setting, with the control that its type asks for. A change is saved at once.
+// One setting, with the control that its type asks for. A change is saved at once. Typed text is kept until it is.
 
 /** @import { SettingItem, Settings } from "../../base/protocol.js" */
-import { command, messageOf, query } from "../../base/api.js";
+/** @import { Unfinished } from "../../base/unfinished.js" */
+import { events } from "../../base/api.js";
 import { fill, h, withCode } from "../../base/dom.js";
+import { messageOf } from "../../base/errors.js";
+import { unfinished } from "../../base/unfinished.js";
 import { badge } from "../../parts/blocks.js";
 import { button, optionsOf } from "../../parts/controls.js";
+import { toast } from "../../parts/toast.js";
 import { words } from "../../words/index.js";
+import { storeSetting } from "./store.js";
 
 /** @typedef {{ layer: SettingItem["source"], fields: object }} Scope Where a change goes, and what says so in a request. */
+
+/** A text that may be longer is prose, whose line ends an `input` would drop. */
+const LONGEST_NAME_CHARS = 200;
 
 /** @param {SettingItem} setting */
 function controlFor({ type, min, max, choices = [] }) {
   if (type === "flag") return h("input", { type: "checkbox", role: "switch" });
   if (type === "integer") return h("input", { type: "number", required: true, min, max });
   if (type === "share") return h("input", { type: "number", required: true, min: 0, max: 1, step: "any" });
-  if (type === "text") return h("input", { maxlength: max });
+  if (type === "text") return (max ?? 0) > LONGEST_NAME_CHARS ? h("textarea", { rows: 2 }) : h("input");
   const options = choices.map((choice) => [choice, choice]);
   return h("select", {}, optionsOf(options, ""));
 }
@@ -29,44 +37,70 @@ export function settingRow(setting, { layer, fields }) {
   const id = `setting-${key}`;
   const control = controlFor(setting);
   const toggle = type === "flag" ? /** @type {HTMLInputElement} */ (control) : undefined;
+  const isTyped = type !== "flag" && type !== "choice";
   const origin = h("span", { class: "toolbar" });
   const outcome = h("p", { class: "outcome", role: "status" });
+  /** @type {Unfinished<{ text: string, seen: string }>} `seen` is the value in force when the typing began. */
+  const draft = unfinished(`setting/${key}/${JSON.stringify(fields)}`);
+  const seen = () => draft.get()?.seen ?? String(setting.value);
   let saving = Promise.resolve();
+  /** @type {string | undefined} */
+  let textBeingSaved;
 
-  /** @param {SettingItem} current */
-  function showOrigin({ source }) {
-    const reset = () => {
-      control.focus();
-      return save(null);
-    };
+  function reset() {
+    control.focus();
+    return save(null);
+  }
+
+  function discard() {
+    draft.clear();
+    control.focus();
+    showValue();
+    report("");
+  }
+
+  function showOrigin() {
     const title = say.defaultIs(String(setting.default) || '""');
     fill(
       origin,
-      source !== "default" && badge(say.sources[source], "accent"),
-      source === layer && button(say.reset, reset, { class: "quiet", title }),
+      setting.source !== "default" && badge(say.sources[setting.source], "accent"),
+      setting.source === layer && button(say.reset, reset, { class: "quiet", title }),
     );
   }
 
-  /** @param {SettingItem} current */
-  function showValue({ value }) {
-    if (toggle) toggle.checked = value === true;
-    else control.value = String(value);
+  function showValue() {
+    if (toggle) toggle.checked = setting.value === true;
+    else control.value = draft.get()?.text ?? String(setting.value);
   }
 
-  /** @param {string} [problem] */
-  function report(problem) {
-    control.ariaInvalid = problem ? "true" : null;
-    outcome.classList.toggle("bad", problem !== undefined);
-    fill(outcome, withCode(problem ?? say.saved));
+  /** @param {string} message */
+  function report(message, isProblem = false) {
+    control.ariaInvalid = isProblem ? "true" : null;
+    outcome.classList.toggle("bad", isProblem);
+    // Taking the focus from the control would save its text.
+    const discardButton = button(say.discard, discard, { class: "quiet", onmousedown: (event) => event.preventDefault() });
+    fill(outcome, withCode(message), isProblem && draft.get() && discardButton);
   }
 
-  /** @param {Settings[string]} value `null` takes this layer's value away. */
-  async function store(value) {
-    await command("settings.set", { ...fields, values: { [key]: value } });
-    setting = (await query("settings.list", { ...fields, key })).items[0] ?? setting;
-    showOrigin(setting);
-    if (value === null) showValue(setting);
-    report();
+  /**
+   * @param {Settings[string]} value
+   * @param {string} text What the control held when the user asked to save.
+   */
+  async function store(value, text) {
+    try {
+      setting = await storeSetting(setting, fields, value, seen());
+      const typedSince = draft.get()?.text ?? text;
+      if (typedSince === text) draft.clear();
+      else draft.set({ text: typedSince, seen: String(setting.value) });
+      showOrigin();
+      report(draft.get() ? "" : say.saved);
+    } catch (error) {
+      report(messageOf(error), true);
+      if (!control.isConnected) toast(withCode(say.notSaved(key, messageOf(error))), { tone: "bad" });
+    }
+    // The stored text may differ from the typed one, and a switch must not show a state that was refused.
+    if (!draft.get()) showValue();
+    if (!control.isConnected) events.dispatchEvent(new Event("setting"));
   }
 
   /**
@@ -74,24 +108,49 @@ export function settingRow(setting, { layer, fields }) {
    * @param {Settings[string]} value
    */
   function save(value) {
-    saving = saving
-      .then(() => store(value))
-      .catch((error) => {
-        // What was typed stays, to be mended. A switch must not show a state that was refused.
-        if (toggle || type === "choice") showValue(setting);
-        report(messageOf(error));
-      });
+    const text = control.value;
+    saving = saving.then(() => store(value, text));
     return saving;
   }
 
+  async function saveTyped() {
+    // A redraw that removes the control also fires `change`, and must not save half a text.
+    await Promise.resolve();
+    const text = control.value;
+    if (!control.isConnected || !draft.get() || text === textBeingSaved) return;
+    if (!control.checkValidity()) return report(type === "share" ? say.needsShare : say.needsInteger(min, max), true);
+    textBeingSaved = text;
+    await save(type === "text" ? text : Number(text));
+    if (textBeingSaved === text) textBeingSaved = undefined;
+  }
+
+  function noteTyping() {
+    const isAsStored = control.value === String(setting.value) && textBeingSaved === undefined;
+    if (isAsStored) draft.clear();
+    else draft.set({ text: control.value, seen: seen() });
+    report("");
+  }
+
+  /** @param {Event} event */
+  function saveOnEnter(event) {
+    if (!(event instanceof KeyboardEvent) || event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    saveTyped();
+  }
+
   control.id = id;
+  control.dataset.key = id;
   control.setAttribute("aria-describedby", `${id}-about`);
-  control.addEventListener("change", () => {
-    if (!control.checkValidity()) report(type === "share" ? say.needsShare : say.needsInteger(min, max));
-    else save(toggle ? toggle.checked : control.type === "number" ? Number(control.value) : control.value);
-  });
-  showValue(setting);
-  showOrigin(setting);
+  if (isTyped) {
+    control.addEventListener("input", noteTyping);
+    control.addEventListener("keydown", saveOnEnter);
+    control.addEventListener("change", saveTyped);
+  } else {
+    control.addEventListener("change", () => save(toggle ? toggle.checked : control.value));
+  }
+  showValue();
+  showOrigin();
+  if (draft.get()) report(say.unsaved, true);
 
   const about = h("p", { class: "hint", id: `${id}-about` }, withCode(setting[say.description]));
   const text = h("div", { class: "row-text" }, h("label", { for: id }, key), about, outcome);

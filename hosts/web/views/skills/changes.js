@@ -1,54 +1,51 @@
-// Changes to the library. Each can be undone, from its toast or from the history.
+// The buttons that change a skill. Each change can be undone, from its toast or from the history.
 
 /** @import { SkillDetails } from "../../base/protocol.js" */
-import { command } from "../../base/api.js";
+/** @import { Waiting } from "../../parts/command.js" */
 import { h } from "../../base/dom.js";
-import { hint, spacer, toolbar } from "../../parts/blocks.js";
+import { spacer, toolbar } from "../../parts/blocks.js";
 import { button, field } from "../../parts/controls.js";
 import { ask } from "../../parts/dialog.js";
-import { toast } from "../../parts/toast.js";
+import { askAboutSecrets } from "../../parts/secrets.js";
 import { words } from "../../words/index.js";
+import { editSkill } from "./edit.js";
+import { change } from "./ledger.js";
+import { mergeDraft } from "./merge.js";
 
-/** @param {string} id An entry of the ledger. */
-export const undoButton = (id) =>
-  button(words.skills.undo, async () => {
-    await command("skills.undo", { id });
-    toast(words.skills.undone);
-  });
+/** @param {string} name */
+function reject(name) {
+  const say = words.skills;
+  const input = h("input");
+  /** @param {Waiting} waiting */
+  async function submit(waiting) {
+    const reason = input.value.trim();
+    await change("reject", { name, reason: reason || null, ...(await askAboutSecrets(reason)) }, waiting);
+  }
+  ask({ ...say.rejectForm(name), fields: field(say.rejectReason, input), draftKey: `skills.reject/${name}`, isDestructive: true, submit });
+}
+
+/** @param {string} name */
+const archive = (name) =>
+  ask({ ...words.skills.archiveForm(name), isDestructive: true, submit: (waiting) => change("archive", { name }, waiting) });
 
 /** @param {SkillDetails} skill */
-export function skillActions({ name, state, text, problems, similar }) {
+export function skillActions(skill) {
   const say = words.skills;
-
-  /** @param {"enable" | "merge" | "reject" | "archive" | "restore" | "edit"} action */
-  async function change(action, fields = {}) {
-    const { id, warnings } = await command(`skills.${action}`, { name, ...fields });
-    toast([`${say.actions[action]} ${name}`, warnings.map(hint)], {
-      tone: warnings.length > 0 ? "warn" : "good",
-      action: undoButton(id),
-    });
+  const { name, state, problems } = skill;
+  if (state === "archived") return toolbar(button(say.restore, () => change("restore", { name })));
+  const edit = button(words.edit, () => editSkill(skill));
+  if (state === "enabled") {
+    return toolbar(
+      edit,
+      spacer(),
+      button(say.archive, () => archive(name), { class: "danger" }),
+    );
   }
-
-  function reject() {
-    const reason = h("input");
-    const submit = () => change("reject", { reason: reason.value.trim() || null });
-    ask({ ...say.rejectForm(name), fields: field(say.rejectReason, reason), isDestructive: true, submit });
-  }
-
-  function edit() {
-    const file = h("textarea", { class: "source", rows: 16, required: true, spellcheck: "false" }, text);
-    ask({ ...say.editForm(name), fields: field("SKILL.md", file), submit: () => change("edit", { text: file.value }) });
-  }
-
-  const archive = () => ask({ ...say.archiveForm(name), isDestructive: true, submit: () => change("archive") });
-  const editButton = button(words.edit, edit);
-  if (state === "enabled") return toolbar(editButton, spacer(), button(say.archive, archive, { class: "danger" }));
-  if (state === "archived") return toolbar(button(say.restore, () => change("restore")));
   return toolbar(
-    button(say.enable, () => change("enable"), { class: "primary", disabled: problems.length > 0 }),
-    similar.map((into) => button(say.mergeInto(into), () => change("merge", { into }))),
-    editButton,
+    button(say.enable, () => change("enable", { name }), { class: "primary", disabled: problems.length > 0 }),
+    button(say.merge, () => mergeDraft(skill)),
+    edit,
     spacer(),
-    button(say.reject, reject, { class: "danger" }),
+    button(say.reject, () => reject(name), { class: "danger" }),
   );
 }

@@ -8,7 +8,7 @@ import { badge, byline, empty, hint } from "../../parts/blocks.js";
 import { pagedRows, pageOf, row, rowText } from "../../parts/rows.js";
 import { placeIn, tabs } from "../../parts/tabs.js";
 import { words } from "../../words/index.js";
-import { undoButton } from "./changes.js";
+import { undoButton } from "./ledger.js";
 import { skillRow } from "./skill.js";
 
 /** @param {SkillItem["state"]} state */

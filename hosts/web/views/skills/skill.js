@@ -8,27 +8,16 @@ import { badge, byline, callout, definitions } from "../../parts/blocks.js";
 import { foldingRow, rowText } from "../../parts/rows.js";
 import { words } from "../../words/index.js";
 import { skillActions } from "./changes.js";
+import { diffBlock } from "./diff.js";
 
 const TONES = /** @type {const} */ ({ good: "good", ok: "plain", idle: "warn", problem: "bad" });
-const FILE_NAME_LINES = 2;
-
-/** @param {string} diff Unified. */
-function diffLines(diff) {
-  const lines = diff.trimEnd().split("\n").slice(FILE_NAME_LINES);
-  return lines.map((line) => h(line.startsWith("+") ? "ins" : line.startsWith("-") ? "del" : "span", {}, line));
-}
 
 /** @param {SkillDetails} skill */
 function source({ state, path, text, diff, similar: [closest] }) {
   const say = words.skills;
   const isCandidate = state === "candidate";
   const comparison = isCandidate && (closest ? say.against(closest) : say.allNew);
-  return h(
-    "figure",
-    { class: "file" },
-    h("figcaption", {}, byline(path, comparison)),
-    isCandidate ? h("pre", { class: "diff" }, diffLines(diff)) : h("pre", {}, text),
-  );
+  return h("figure", { class: "file" }, h("figcaption", {}, byline(path, comparison)), isCandidate ? diffBlock(diff) : h("pre", {}, text));
 }
 
 /**
@@ -67,5 +56,5 @@ export function skillRow(skill, health, isOpen) {
     skill.problems.length > 0 && badge(say.invalid, "bad"),
     health && badge(say.tiers[health.tier], TONES[health.tier]),
   ];
-  return foldingRow(`${state}/${name}`, summary, async () => body(await query("skills.show", { name }), health), isOpen);
+  return foldingRow(`${state}/${name}`, summary, async () => body(await query("skills.show", { name, state }), health), isOpen);
 }
