@@ -9,23 +9,24 @@ macro_rules! patterns {
 
 patterns! {
     // Secrets.
-    TOKEN_PREFIX = r"sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|AKIA|ASIA|AIza|ya29\.|LTAI"
-        r"|(?:npm|hf|gsk|dop_v1)_|xai-|pypi-AgE|SG\.|eyJ|hooks\.slack\.com/services/";
-    PRIVATE_EDGE = r"(?i:</?private>)|-----(?:BEGIN|END) [A-Z ]*PRIVATE KEY[A-Z ]*-*";
+    PRIVATE_EDGE = r"(?i:</?private>)|-----? ?(?:BEGIN|END) [A-Z2 ]*PRIVATE KEY[A-Z ]*-*|PuTTY-User-Key-File-\d|Private-MAC: \w+";
     URL_CREDENTIALS = r#"://(?:[^\s/:@"'\\]+@|[^\s/:@"'\\]*:[^\s"'\\]*@)"#;
-    SECRET_LABEL = r#"(?i:(?:passw(?:or)?d|passphrase|_pwd|_pass|secret|[\w-]token|(?:api|access|secret|private|account|signing|encryption|master)[_-]?key|credentials?)\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*)"#
-        r#"|(?i:(?:^[ \t]*|["'?&-]|export )token\\?["']?[ \t]*[:=][ \t]*|\btoken=|\btoken: )"#
-        r#"|(?i:(?:authorization|cookie)\\?["']?: *(?:(?:bearer|basic|token) +)?)|Bearer +"#
-        r"|(?i:--(?:[a-z]+-)?(?:password|passwd|token|secret|api-key) +|-storepass +|;pwd=|(?:password|passphrase|api key|token) is:? +)"
-        r#"|(?:[A-Z0-9]_KEY|KEY_BASE)=|"auth\\?": *|[?&](?:key|sig)=|-password +|<password>"#
-        r"|(?:PASSWORD|SECRET|TOKEN)_[A-Z0-9_]+=|DBPASS=|(?:WITH|ENCRYPTED) PASSWORD +|IDENTIFIED BY +"
-        r"|(?:密码|口令|密钥|令牌)(?:是|为|改成|：|:|=)+ *";
-    SECRET_WORD = r"(?i)pass|pwd|secret|token|key|auth|credential|login|cookie|securestring| -p\b|密码|口令|密钥|令牌";
+    WEBHOOK = r"hooks\.slack\.com/(?:services|workflows|triggers)/|discord(?:app)?\.com/api/webhooks/|office\.com/webhook(?:b2)?/|telegram\.org/bot";
+    SECRET_WORD = r"(?i:mot de passe|pass|pw|psw|psk|secret|token|key|auth|cred|cookie|bearer|sessionid|sessid|sig|salt|mnemonic|login"
+        r"|kennwort|wachtwoord|senha|contrasena|haslo|heslo|salasana|sifre|parol|adgangskode|lozinka|geslo|mdp|sandi|clave|chave|jeton"
+        r"|contraseña|hasło|lösenord|jelszó|mật khẩu|schlüssel|clé)|(?:ş|Ş)ifre|(?:п|П)арол|ПАРОЛ|(?:т|Т)окен|(?:к|К)люч|(?:с|С)екрет|(?:κ|Κ)ωδικ"
+        r"|密码|密碼|口令|密钥|秘钥|金鑰|令牌|パスワード|トークン|APIキー|秘密鍵|비밀번호|암호|토큰|كلمة المرور|סיסמה|पासवर्ड|รหัสผ่าน";
+    // What stands between a name and its value where the two are fields, as in `name: TOKEN` and `value: …`.
+    PAIRED_VALUE = r#"\A\\?["']?,?(?:\s|\\n)+\\?["']?(?i:value)\\?["']? ?[:=]|\A\\?",\\?"(?i:value)\\?":"#;
+    TYPE_THEN_VALUE = r"\A(?:&(?:'static )?)?(?:str|[sS]tring|SecretStr|bytes|Optional\[str\])\?? ?= ?";
     COLOUR = r"(?:\x1b|\\u001b)\[[0-9;?]*[A-Za-z]";
-    PASSWORD_FLAG = r#"curl [^\n]*?(?:-u|--user) *["']?[\w.@-]+:|mysql\w* (?:[^\n]*? )??-p|sshpass -p ?"#;
-    LOGIN_FLAG = r"docker login [^\n]*?-p +|redis-cli [^\n]*?-a +|login \S+ password +";
-    PLACEHOLDER = r"\A(?:\$\{?[A-Z_]+\}?|\$\(.*|\$?\{\{.*|<[\w -]+>|%\w*%?|\*+|\[redacted\].*)\z";
-    CODE_VALUE = r"\A(?:(?i:none|null|nil|true|false|undefined|str|string|punc|password|token|secret)|[=>{\[(]+|[A-Za-z_][A-Za-z_.:]*[(\[].*|(?:self|this|process|os|settings|config|args)\.[\w.]+|[a-z_]+\.\w*(?i:token|key|secret|password))\z";
+    PASSWORD_PROGRAM = r"(?:(?:mysql|mariadb|mongo|ldap|mosquitto_)[a-z]*|7z[az]?|(?:un)?(?:rar|zip)|sqlcmd|tsql|bcp|ipmitool|(?:redis|valkey)-cli"
+        r"|ssh-keygen|sshpass|openssl|curl|https?|(?:smb|rpc)client|htpasswd -(?:[cnB]?b|bc)|sqlplus|cqlsh|cypher-shell|useradd|login"
+        r"|add-generic-password|ConvertTo-SecureString|IDENTIFIED BY|identified by) ";
+    PASSWORD_PIPE = r"--password-stdin|--with-token|sudo -S|chpasswd|passwd --stdin";
+    PLACEHOLDER = r"\A(?:\$\{?[A-Z_][A-Z_0-9]*\}?|\$[a-z_]+|\$(?:env:|\(|\{).*|[$#]?\{\{.*|#?\{[\w.]+\}|<[\w -]+>?|%\w*%?|\*+|[xX]{3,}|\[red.*|REDACTED)\z";
+    CODE_VALUE = r"\A(?:(?i:none|null|nil|true|false|undefined|&?str|string|bool(?:ean)?|number|int|bytes|any|unknown|await|new|async|function|if|the|a|an|this|your"
+        r"|required|optional|missing|invalid|write|read)|[=>{\[(]+.*|[!&*]?[A-Za-z_][A-Za-z_.:]*!?[(\[].*|(?:self|this|process|os|settings|config|args|var|local)\.[\w.]+)\z";
 
     // Errors. Of exceptions the last is the cause; of diagnostics, the first.
     EXCEPTION = r#"\A(?:Caused by: |Uncaught |Exception in thread "[^"]*" )?(?:[\w.$:]+(?:Error|Exception)(?: \[\w+\])?(?::|\z)|(?:\w+\.){2,}[A-Z]\w+: )"#;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Goal, Project, Rating, Step, ToolKind, ToolKinds, Values, Verdict};
+use crate::{Goal, Project, Rating, Step, ToolKind, ToolKinds, TurnDetails, Values, Verdict};
 
 /// Whose event or request this is.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -16,7 +16,7 @@ pub struct Caller {
     pub session: String,
     /// The id of a sub-agent, whose prompts are not the user's.
     pub agent: Option<String>,
-    /// Where the session runs. It is remembered, so a caller that does not know, such as a proxy, leaves it out.
+    /// Where the session runs. It stays in the first project that it names, so a caller that does not know, such as a proxy, leaves this out.
     pub project: Option<Project>,
     /// The model's name. It is remembered too.
     pub model: Option<String>,
@@ -42,6 +42,9 @@ pub struct Event {
     pub settings: Values,
     /// Any JSON, kept for the host and returned by `session.status`: where it has read a transcript to.
     pub cursor: Option<Value>,
+    /// Set by `session.rehearse` on an event that is handled late. Hosts leave it as it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kept: Option<Values>,
     /// What happened.
     #[serde(flatten)]
     pub kind: EventKind,
@@ -121,6 +124,24 @@ pub enum EventKind {
     },
     /// The turn ended, in whatever way.
     TurnEnd(TurnEnd),
+    /// A whole turn from a transcript, of which no event was seen. It is learned in the session's project, and the open turn stays open.
+    MissedTurn {
+        /// The turn's id.
+        turn: String,
+        /// What the user asked for.
+        task: String,
+        /// Its calls.
+        #[serde(default)]
+        steps: Vec<Step>,
+        /// The agent's last words.
+        #[serde(default)]
+        answer: String,
+        /// How it ended, if that is known.
+        end: Option<String>,
+        /// Anything else that is known of it.
+        #[serde(default)]
+        details: Box<TurnDetails>,
+    },
     /// The user judged a turn, during it or later.
     Feedback {
         /// The default is the open turn, else the last.
@@ -174,7 +195,7 @@ pub struct TurnEnd {
 impl Event {
     /// An event with nothing but its caller and its kind.
     pub fn new(caller: Caller, kind: EventKind) -> Self {
-        Self { caller, locale: None, jobs: false, settings: Values::new(), cursor: None, kind }
+        Self { caller, locale: None, jobs: false, settings: Values::new(), cursor: None, kept: None, kind }
     }
 }
 
@@ -207,6 +228,9 @@ pub enum Effect {
         /// The files that the text points to, relative to the project's root. A host that can see the project reports those that are gone with `files-gone`.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         files: Vec<String>,
+        /// With `files`: that root, if the session has one. The agent may have left it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        root: Option<String>,
     },
     /// Do not run the call.
     Deny {

@@ -18,13 +18,14 @@ pub struct Context {
     pub overrides: Values,
     pub cursor: Option<String>,
     pub limit: usize,
+    pub as_typed: bool,
 }
 
 impl Context {
     pub fn split<T>(request: Request<T>) -> (Self, T) {
-        let Request { project, utc_offset, settings, cursor, limit, op } = request;
+        let Request { project, utc_offset, settings, cursor, limit, as_typed, op } = request;
         let limit = limit.unwrap_or(DEFAULT_PAGE).clamp(1, LARGEST_PAGE);
-        (Self { place: project, utc_offset, overrides: settings, cursor, limit }, op)
+        (Self { place: project, utc_offset, overrides: settings, cursor, limit, as_typed }, op)
     }
 
     /// The request's project, or all of them.
@@ -43,6 +44,14 @@ impl Context {
 
     pub fn project(&self, tx: &mut Tx) -> Result<Project> {
         Project::resolve(tx, self.place.as_ref().ok_or_else(|| Error::invalid("this request needs a project"))?)
+    }
+
+    /// The request's project, made known as a place where the user works.
+    pub fn entered_project(&self, tx: &mut Tx) -> Result<Option<Project>> {
+        let Some(place) = &self.place else { return Ok(None) };
+        let mut project = Project::resolve(tx, place)?;
+        project.enter(tx, place)?;
+        Ok(Some(project))
     }
 
     pub fn project_or_global(&self, tx: &mut Tx) -> Result<Project> {

@@ -75,6 +75,10 @@ pub fn page(tx: &mut Tx, context: &Context) -> Result<Page<ExportItem>> {
             };
             for item in &mut items {
                 item.fields.insert("project".to_owned(), project.id.as_str().into());
+                // The notes that came before it have all that it would add to them.
+                if item.kind == "experience" && !project.needs_rebuild() {
+                    item.fields.insert("noted".to_owned(), true.into());
+                }
             }
             return Ok(Page { items, next: Some(last.clone()) });
         }
@@ -85,8 +89,9 @@ pub fn page(tx: &mut Tx, context: &Context) -> Result<Page<ExportItem>> {
 fn first_page(tx: &mut Tx, chosen: &Chosen) -> Result<Vec<ExportItem>> {
     let mut items = vec![item("pawl-export", &json!({ "format": FORMAT }))];
     items.extend(chosen.projects.iter().map(project));
-    for alias in Project::aliases(tx)?.iter().filter(|alias| chosen.has(alias.alias_of.as_ref())) {
-        items.push(item("alias", &json!({ "id": alias.id, "of": alias.alias_of })));
+    for alias in Project::aliases(tx)? {
+        let target = Project::load(tx, &alias.id)?.map(|target| target.id);
+        items.extend(chosen.has(target.as_ref()).then(|| item("alias", &json!({ "id": alias.id, "of": target }))));
     }
     for &table in Table::ALL {
         if let Export::Whole(items_of) = upkeep(table).export {
@@ -114,8 +119,8 @@ pub fn tombstone(key: &str, _: &[u8]) -> Vec<ExportItem> {
 }
 
 pub fn experience(_: &str, bytes: &[u8]) -> Vec<ExportItem> {
-    // `LESSONS.md` carries its own.
-    let experience = decode::<Experience>(bytes).filter(|experience| experience.origin != LESSON_ORIGIN);
+    // `LESSONS.md` carries its own, but not their pins.
+    let experience = decode::<Experience>(bytes).filter(|record| record.origin != LESSON_ORIGIN || record.pinned);
     let without_keys = |experience| Experience { indexed_under: Vec::new(), ..experience };
     experience.map(without_keys).iter().map(|experience| item("experience", experience)).collect()
 }

@@ -3,6 +3,7 @@
 
 use pawl_protocol::Project as Place;
 use pawl_protocol::console::answer::Merged;
+use pawl_protocol::settings::EXCLUDED;
 
 use super::Context;
 use super::tables::upkeep;
@@ -13,6 +14,7 @@ use crate::memory::notes::Notes;
 use crate::memory::notes::pitfalls::Pitfalls;
 use crate::memory::profile::facts::Facts;
 use crate::memory::profile::preferences::Profile;
+use crate::memory::records::experience::Experience;
 use crate::memory::records::turn_log::{self, Logged};
 use crate::memory::records::{self, tombstones};
 use crate::project::Project;
@@ -31,23 +33,25 @@ pub struct Merging {
     into: Project,
     /// Experiences in this batch.
     moved: usize,
+    warnings: Vec<String>,
 }
 
 pub fn run(tx: &mut Tx, context: &Context, into: &Place) -> Result<Merged> {
-    let mut merging = Merging { from: context.stored_project(tx)?, into: Project::resolve(tx, into)?, moved: 0 };
+    let (from, into) = (context.stored_project(tx)?, Project::resolve(tx, into)?);
+    let mut merging = Merging { from, into, moved: 0, warnings: Vec::new() };
     if merging.from.id == merging.into.id {
         return Err(Error::invalid("these are already one project"));
     }
     for merge in Table::ALL.iter().filter_map(|&table| upkeep(table).merge) {
         if merge(tx, &mut merging)? {
-            return Ok(Merged { moved: merging.moved, more: true, into: None });
+            return Ok(Merged { moved: merging.moved, more: true, into: None, warnings: merging.warnings });
         }
     }
-    let Merging { from, mut into, moved } = merging;
+    let Merging { from, mut into, moved, warnings } = merging;
     into.last_capture = into.last_capture.max(from.last_capture);
     into.save(tx);
     Project { alias_of: Some(into.id.clone()), counts: Default::default(), ..from }.save(tx);
-    Ok(Merged { moved, more: false, into: Some(into.name) })
+    Ok(Merged { moved, more: false, into: Some(into.name), warnings })
 }
 
 /// Deletes the first entries of one of a project's tables, and gives them.
@@ -80,14 +84,31 @@ pub fn pitfalls(tx: &mut Tx, merging: &mut Merging) -> Result<bool> {
     notes::<Pitfalls>(tx, merging)
 }
 
-pub fn experiences(tx: &mut Tx, Merging { from, into, moved }: &mut Merging) -> Result<bool> {
+/// Whether the other project has a record of each of its turns. One that the user has touched is kept all the same.
+fn is_copy(tx: &mut Tx, from: &Project, into: &Project, experience: &Experience) -> Result<bool> {
+    for key in experience.sources.iter().map(|turn| experience.turn_key(turn)) {
+        let Some((own, other)) = turn_log::load(tx, from, &key)?.zip(turn_log::load(tx, into, &key)?) else {
+            return Ok(false);
+        };
+        let is_same = own.harness.is_none() || own.is_same_turn(&other);
+        if !is_same
+            || own.outcome.calls > other.outcome.calls
+            || records::load_many(tx, into, &other.experience)?.is_empty()
+        {
+            return Ok(false);
+        }
+    }
+    Ok(!experience.sources.is_empty() && experience.note.is_none() && !experience.pinned)
+}
+
+pub fn experiences(tx: &mut Tx, Merging { from, into, moved, .. }: &mut Merging) -> Result<bool> {
     let keys = tx.scan_keys(&from.key(records::TABLE), None, EXPERIENCES_BATCH)?;
     let is_unnoted = from.needs_rebuild();
     for key in &keys {
         let Some(mut experience) = tx.get(key)? else { continue };
         records::remove(tx, from, &experience)?;
         experience.group = None;
-        if !tombstones::covers(tx, into, &experience)? {
+        if !tombstones::covers(tx, into, &experience)? && !is_copy(tx, from, into, &experience)? {
             records::put(tx, into, &experience)?;
             *moved += 1;
             if is_unnoted {
@@ -101,7 +122,13 @@ pub fn experiences(tx: &mut Tx, Merging { from, into, moved }: &mut Merging) -> 
 pub fn turns(tx: &mut Tx, Merging { from, into, .. }: &mut Merging) -> Result<bool> {
     let entries = take_batch(tx, from, Table::Turns)?;
     for logged in entries.iter().filter_map(|(_, bytes)| decode::<Logged>(bytes)) {
-        turn_log::save(tx, into, &logged)?;
+        tx.delete(logged.filed_key(from));
+        let is_lost = logged.experience.is_some() && records::load_many(tx, into, &logged.experience)?.is_empty();
+        let is_known = turn_log::load(tx, into, &logged.key)?.is_some();
+        if !(is_lost && (is_known || tombstones::is_forgotten(tx, into, &logged.id)?)) {
+            turn_log::remove(tx, into, &logged.key)?;
+            turn_log::save(tx, into, &logged)?;
+        }
     }
     Ok(entries.len() == LOG_BATCH)
 }
@@ -111,10 +138,10 @@ pub fn turns_by_time(tx: &mut Tx, merging: &mut Merging) -> Result<bool> {
     Ok(take_batch(tx, &merging.from, Table::TurnsByTime)?.len() == LOG_BATCH)
 }
 
-pub fn facts(tx: &mut Tx, Merging { from, into, .. }: &mut Merging) -> Result<bool> {
+pub fn facts(tx: &mut Tx, Merging { from, into, warnings, .. }: &mut Merging) -> Result<bool> {
     let mut facts = Facts::load(tx, into)?;
     for fact in Facts::load(tx, from)?.facts {
-        facts.claim(&fact.subject, &fact.predicate, fact.claim);
+        warnings.extend(facts.join(fact));
     }
     facts.save(tx, into);
     Facts::default().save(tx, from);
@@ -132,10 +159,16 @@ pub fn preferences(tx: &mut Tx, Merging { from, into, .. }: &mut Merging) -> Res
     Ok(false)
 }
 
-pub fn settings(tx: &mut Tx, Merging { from, into, .. }: &mut Merging) -> Result<bool> {
+pub fn settings(tx: &mut Tx, Merging { from, into, warnings, .. }: &mut Merging) -> Result<bool> {
     let mut layers = Layers::load(tx)?;
     for (key, value) in layers.projects.remove(&from.id).unwrap_or_default() {
-        layers.projects.entry(into.id.clone()).or_default().entry(key).or_insert(value);
+        if key == EXCLUDED.key && !layers.resolve(Some(&into.id), None).flag(EXCLUDED) {
+            warnings.push(format!("{} was excluded, so {} now is", from.name, into.name));
+        }
+        let kept = layers.projects.entry(into.id.clone()).or_default().entry(key.clone()).or_insert(value.clone());
+        if *kept != value {
+            warnings.push(format!("the setting `{key}` stays {kept}, and was {value} in {}", from.name));
+        }
     }
     layers.save(tx)?;
     Ok(false)

@@ -129,6 +129,7 @@ pub fn repair(tx: &mut Tx, context: &Context) -> Result<Progress> {
     if reached.is_none() {
         let turns = tx.scan_keys(&project.key(turn_log::BY_TIME), None, usize::MAX)?.len();
         project.add("turns", turns as i64 - project.count("turns") as i64);
+        rebuild::file_turns(tx, &project, "", usize::MAX)?;
         notes::drop_forgotten(tx, &project)?;
         project.adopt_rules();
     }

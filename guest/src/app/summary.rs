@@ -4,8 +4,8 @@ use pawl_protocol::console::answer::{LibraryChange, Today};
 use pawl_protocol::jobs::FileOp;
 
 use crate::base::error::{Error, Result};
-use crate::base::redact::redact;
-use crate::base::{text, time};
+use crate::base::time;
+use crate::base::typed::Typing;
 use crate::memory::lessons::lesson;
 use crate::memory::records;
 use crate::memory::records::experience::Experience;
@@ -70,11 +70,11 @@ pub fn today(tx: &mut Tx, utc_offset: i32) -> Result<Today> {
     Ok(Today { day: time::day(tx.now, utc_offset), text: text.trim().to_owned(), turns })
 }
 
-pub fn save(tx: &mut Tx, own_text: Option<&str>, utc_offset: i32) -> Result<LibraryChange> {
-    let text = own_text.map_or_else(
-        || unsummarised(tx, utc_offset).map(|(text, _)| text),
-        |own| Ok(text::clip(&redact(own), 100_000)),
-    )?;
+pub fn save(tx: &mut Tx, typing: &mut Typing, own_text: Option<&str>, utc_offset: i32) -> Result<LibraryChange> {
+    let text = match own_text {
+        Some(own) => typing.take("the summary", own, 100_000)?,
+        None => unsummarised(tx, utc_offset)?.0,
+    };
     if text.trim().is_empty() {
         return Err(Error::invalid("there is no work of today that has not been summarised"));
     }

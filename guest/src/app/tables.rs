@@ -1,7 +1,7 @@
 //! What forgetting, merging, export and repair do with each table. A new table does not compile until it has a row.
 
 use super::export::{self, Export};
-use super::forget::{self, Forget};
+use super::forget::{Forget, tables as forget};
 use super::merge::{self, Merge};
 use super::repair::{Repair, reads};
 use crate::memory::notes::Notes;
@@ -93,12 +93,20 @@ pub fn upkeep(table: Table) -> Upkeep {
         },
         Table::Sessions => Upkeep { forget: Some(forget::sessions), ..NOTHING },
         // These follow their session.
-        Table::SessionSteps | Table::SessionsByDay | Table::LatestSessions => NOTHING,
+        Table::SessionSteps
+        | Table::SessionPulses
+        | Table::SessionReceipts
+        | Table::SessionsByDay
+        | Table::LatestSessions => NOTHING,
+        // A turn that is learned again must still hide these.
+        Table::PrivateWords => NOTHING,
+        // A merged project's id stands for the other, and an import files each turn anew.
+        Table::Places | Table::Filed => NOTHING,
         Table::Jobs => Upkeep { forget: Some(forget::jobs), ..NOTHING },
         Table::Windows => Upkeep { forget: Some(forget::windows), ..NOTHING },
         Table::OpenWindows => Upkeep { forget: Some(forget::open_windows), ..NOTHING },
         Table::SkillRecords => {
-            Upkeep { forget: Some(forget::drafts), export: Export::Whole(export::skill_records), ..NOTHING }
+            Upkeep { forget: Some(forget::skill_records), export: Export::Whole(export::skill_records), ..NOTHING }
         }
         // The library's files are the truth. The host exports them, and a forgotten draft is removed as a file.
         Table::LibraryFiles | Table::Ledger | Table::FileJobs => NOTHING,
@@ -108,5 +116,21 @@ pub fn upkeep(table: Table) -> Upkeep {
         Table::FailingCalls | Table::Recurring | Table::Allowance | Table::Harnesses => NOTHING,
         // Nobody can read these.
         Table::Damaged | Table::OwnDamaged => NOTHING,
+    }
+}
+
+/// Whether a table holds text that pawl captured, to which later rules for secrets must be applied.
+pub fn holds_captured_text(table: Table) -> bool {
+    use Table::*;
+    match table {
+        Pitfalls | Recipes | Recent | Experiences | Groups | Turns | Facts | Profile | SkillRecords | Sessions
+        | SessionSteps | Journal | Spending | Windows | OpenWindows => true,
+        // Derived from the records.
+        Index | Lookups => false,
+        // The user's own files and settings.
+        Settings | LibraryFiles | LibraryIndex | Ledger | FileJobs => false,
+        Project | Tombstones | TurnsByTime | FailingCalls | Damaged | KnownProjects | Places | Filed | Spared
+        | Allowance | OwnTombstones | SessionPulses | SessionReceipts | PrivateWords | SessionsByDay
+        | LatestSessions | Harnesses | Jobs | Recurring | OwnDamaged => false,
     }
 }

@@ -10,4 +10,5 @@ pub mod prose;
 pub mod redact;
 pub mod text;
 pub mod time;
+pub mod typed;
 pub mod words;

@@ -34,10 +34,15 @@ pub fn ends(text: &str, limit: usize) -> String {
     format!("{}{GAP}{}", head(text, limit / 3), tail(text, limit - limit / 3))
 }
 
-/// The text on one line, without control characters or the invisible ones that reorder or hide text.
+/// Whether `c` is a control character, or an invisible one that reorders or hides text.
+pub fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// The text on one line, without hidden characters.
 pub fn one_line(text: &str) -> String {
-    let hidden = |c| matches!(c, '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}');
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control() || hidden(c));
+    let words = text.split(|c: char| c.is_whitespace() || is_hidden(c));
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 

@@ -30,9 +30,9 @@ const WAIT: usize = 25;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Entry {
+pub struct Entry {
     /// Its number in the turn.
-    at: u32,
+    pub at: u32,
     exact: u32,
     loose: u32,
     /// The loose call with its result.
@@ -45,11 +45,12 @@ struct Entry {
     edits: bool,
 }
 
-/// A turn's recent calls, as hashes.
+/// A turn's recent calls, as hashes. A session stores the entries apart, since most of them do not change.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct History {
-    entries: Vec<Entry>,
+    #[serde(skip_serializing)]
+    pub entries: Vec<Entry>,
     /// How many of the last entries are stale.
     streak: usize,
     calls: u32,

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result};
 use crate::base::{hash, redact, text, time};
-use crate::settings::Settings;
+use crate::settings::{Layers, Settings};
 use crate::store::tables::Table;
 use crate::store::{Tx, Unknown};
 
@@ -122,8 +122,26 @@ pub fn put(tx: &mut Tx, settings: &Settings, entry: &Entry) -> bool {
     is_kept
 }
 
-pub fn trim(tx: &mut Tx, settings: &Settings) -> Result<usize> {
-    tx.truncate(TABLE, settings.number(JOURNAL_MAX))
+/// A project with a limit of its own is held to that. The others share the user's. Says how many entries went.
+pub fn trim(tx: &mut Tx) -> Result<usize> {
+    let layers = Layers::load(tx)?;
+    let has_own = |project: &&str| layers.projects.get(*project).is_some_and(|own| own.contains_key(JOURNAL_MAX.key));
+    let limit = |project: Option<&str>| layers.resolve(project, None).number(JOURNAL_MAX);
+    if !layers.projects.keys().any(|project| has_own(&project.as_str())) {
+        return tx.truncate(TABLE, limit(None));
+    }
+    let (entries, mut room, mut dropped) = (entries(tx, None)?, BTreeMap::new(), 0);
+    for entry in &entries {
+        let owner = entry.project.as_deref().filter(has_own);
+        match room.entry(owner).or_insert_with(|| limit(owner)) {
+            0 => {
+                tx.delete(entry.key());
+                dropped += 1;
+            }
+            left => *left -= 1,
+        }
+    }
+    Ok(dropped)
 }
 
 /// Newest first.
@@ -177,8 +195,8 @@ pub fn clear(tx: &mut Tx, project: Option<&str>) -> Result<usize> {
 }
 
 /// Keeps the entries of forgotten turns, without their text.
-pub fn erase_turns(tx: &mut Tx, is_gone: &dyn Fn(&str) -> bool) -> Result<()> {
-    for entry in entries(tx, None)?.into_iter().filter(|entry| entry.turn.as_deref().is_some_and(is_gone)) {
+pub fn erase_turns(tx: &mut Tx, is_gone: &dyn Fn(&Entry) -> bool) -> Result<()> {
+    for entry in entries(tx, None)?.into_iter().filter(is_gone) {
         tx.put(entry.key(), &Entry { evidence: String::new(), lead: String::new(), ..entry });
     }
     Ok(())

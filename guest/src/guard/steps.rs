@@ -16,7 +16,7 @@ const EARLIER_COPIES: usize = 3;
 
 /// Sketches of a turn's recent reasoning.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Thoughts(Vec<Vec<u32>>);
+pub struct Thoughts(pub Vec<Vec<u32>>);
 
 impl Thoughts {
     /// How many times this reasoning has now come, if that is too many. The count then starts afresh.

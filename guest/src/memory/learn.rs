@@ -24,7 +24,8 @@ use crate::trace::fix::Obstacle;
 use crate::trace::shell::Purpose;
 use crate::trace::{commands, files, fix};
 use crate::turn::outcome::{Outcome, verdict_name};
-use crate::turn::reading::Reading;
+use crate::turn::private::Private;
+use crate::turn::reading::{self, Reading};
 use crate::turn::{Turn, kind};
 
 /// Further repeats start a new experience, so that a record stays small.
@@ -32,9 +33,46 @@ const MAX_SOURCES: usize = 200;
 
 pub fn evaluate(tx: &mut Tx, turn: &Turn) -> Result<Evaluation> {
     let mut project = Project::resolve(tx, &turn.project)?;
-    let settings = Settings::load(tx, Some(&project.id), None)?;
-    let reading = Reading::of(&project, turn)?;
-    if settings.records(MEMORY) && !turn.details.delegated && !tombstones::is_turn_forgotten(tx, &project, &reading)? {
+    let records = Settings::load(tx, Some(&project.id), None)?.records(MEMORY);
+    let mut private = match &turn.details.session {
+        Some(session) => Private::of_session(tx, turn.details.harness.as_deref().unwrap_or_default(), session)?,
+        None => Private::default(),
+    };
+    // A turn that is filed elsewhere makes no new project.
+    if records && (project.is_stored(tx)? || holder(tx, &project, turn)?.is_none()) {
+        project.enter(tx, &turn.project)?;
+    }
+    let evaluation = from_log(tx, project, &mut private, turn)?;
+    if records {
+        private.save(tx)?;
+    }
+    Ok(evaluation)
+}
+
+/// The other project that a harness's turn is filed in already.
+fn holder(tx: &mut Tx, project: &Project, turn: &Turn) -> Result<Option<Project>> {
+    let Some(harness) = turn.details.harness.as_deref() else { return Ok(None) };
+    let id = reading::read_id(&turn.id)?;
+    let key = turn_log::key(&id, None);
+    if turn_log::load(tx, project, &key)?.is_some() {
+        return Ok(None);
+    }
+    let logged = Logged { key, id, harness: Some(harness.to_owned()), session: session_of(turn), ..Logged::default() };
+    Ok(turn_log::copies(tx, project, &logged)?.pop().map(|(holder, _)| holder))
+}
+
+fn session_of(turn: &Turn) -> Option<String> {
+    turn.details.session.as_deref().map(|session| notes::session_hash(&excerpt(session, 200)))
+}
+
+/// Learns a turn that was not seen live.
+pub fn from_log(tx: &mut Tx, mut project: Project, private: &mut Private, turn: &Turn) -> Result<Evaluation> {
+    let mut settings = Settings::load(tx, Some(&project.id), None)?;
+    if let Some(holder) = holder(tx, &project, turn)?.filter(|_| settings.records(MEMORY)) {
+        (settings, project) = (Settings::load(tx, Some(&holder.id), None)?, holder);
+    }
+    let reading = Reading::of(&project, private, turn)?;
+    if settings.records(MEMORY) && !turn.details.delegated && !tombstones::has_turn(tx, &project, turn, &reading)? {
         preferences::overhear(tx, &project, &reading.task, &reading.id, false)?;
     }
     learn(tx, &mut project, &settings, turn, &reading, None)
@@ -59,7 +97,7 @@ pub fn learn(
         failed: outcome.failed,
         experience,
     };
-    if !settings.records(MEMORY) || tombstones::is_turn_forgotten(tx, project, reading)? {
+    if !settings.records(MEMORY) || tombstones::has_turn(tx, project, turn, reading)? {
         return Ok(evaluation(&reading.outcome, None));
     }
     let harness = turn.details.harness.as_deref().map(|harness| excerpt(harness, 40));
@@ -71,6 +109,7 @@ pub fn learn(
         id: reading.id.clone(),
         at: turn.details.at.unwrap_or(tx.now),
         harness,
+        session: session_of(turn),
         ..Logged::default()
     });
     let is_fuller = reading.outcome.calls >= logged.outcome.calls;
@@ -135,6 +174,7 @@ fn distil(turn: &Turn, reading: &Reading, logged: &Logged) -> Experience {
         outcome: logged.outcome.clone(),
         terms: terms::document(&task, &reading.calls, &reading.answer, &files),
         task,
+        follows: reading.follows.clone(),
         files,
         checks: commands::that_worked(&reading.calls, Purpose::Suite),
         commands: [Purpose::Setup, Purpose::Run]
@@ -146,6 +186,7 @@ fn distil(turn: &Turn, reading: &Reading, logged: &Logged) -> Experience {
         report: lesson::report(&reading.answer),
         confidence: 1.0,
         rules: RULES,
+        screened: true,
         ..Experience::default()
     }
 }
@@ -211,14 +252,15 @@ fn replace(tx: &mut Tx, project: &mut Project, earlier: Experience, new: Experie
     // A log does not show which task a follow-up went on with.
     let is_follow_up = earlier.task.ends_with(&format!("\n{}", new.task));
     let new = if is_follow_up { Experience { task: earlier.task.clone(), ..new } } else { new };
-    let terms = match (&earlier.note, &earlier.reflection) {
-        _ if earlier.note.is_some() || is_follow_up => earlier.terms.clone(),
-        (_, Some(reflection)) => terms::with_lesson(&new.terms, &reflection.reusable_lesson),
-        _ => new.terms,
+    let terms = match &earlier.reflection {
+        _ if is_follow_up => earlier.own_terms().to_owned(),
+        Some(reflection) => terms::with_lesson(&new.terms, &reflection.reusable_lesson),
+        None => new.terms,
     };
     let Experience { task, pattern, outcome, files, checks, commands, tools, obstacles, report, .. } = new;
-    let replaced =
-        Experience { task, pattern, outcome, files, checks, commands, tools, obstacles, report, terms, ..earlier };
+    let mut replaced =
+        Experience { task, pattern, outcome, files, checks, commands, tools, obstacles, report, ..earlier };
+    replaced.set_own_terms(terms);
     records::put(tx, project, &replaced)?;
     Ok(replaced.id)
 }

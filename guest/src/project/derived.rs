@@ -9,7 +9,7 @@ use crate::base::hash;
 use crate::store::Unknown;
 
 /// Raise this with any change to stemming, weights or error signatures. The first release counts as 0.
-pub const RULES: u32 = 2;
+pub const RULES: u32 = 3;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -32,6 +32,8 @@ pub struct Rebuild {
     pub totals: BTreeMap<String, i64>,
     /// Once all records are done: the last look-up key that was checked.
     pub last_key: Option<String>,
+    /// Once those are done too: the key of the last turn that was filed.
+    pub last_turn: Option<String>,
     #[serde(flatten)]
     unknown: Unknown,
 }

@@ -23,6 +23,36 @@ pub fn defuse(text: &str) -> String {
         .collect()
 }
 
+/// A person's own text. It keeps its spaces and its `<`, except in a tag that could pass for this wrapper's or a harness's.
+pub fn defuse_typed(text: &str) -> String {
+    const RESERVED: [&str; 10] = [
+        "pawl",
+        "system",
+        "user",
+        "human",
+        "assistant",
+        "developer",
+        "tool",
+        "function_",
+        "instruction",
+        "environment",
+    ];
+    let visible: String = text.chars().filter(|&c| c == '\n' || c == '\t' || !text::is_hidden(c)).collect();
+    let opens_tag = |at: usize| {
+        let (rest, follows_word) = (&visible[at + 1..], visible[..at].ends_with(char::is_alphanumeric));
+        let name = text::head(rest.trim_start_matches('/'), 12).to_lowercase();
+        // As in `Vec<User>`.
+        let is_type = follows_word && rest.starts_with(char::is_uppercase) && !name.starts_with("pawl");
+        rest.starts_with('|') || (!is_type && text::starts_with_any(&name, &RESERVED))
+    };
+    visible.char_indices().map(|(at, c)| if c == '<' && opens_tag(at) { '‹' } else { c }).collect()
+}
+
+/// A person's own text as an item of a list. Its further lines are indented.
+pub fn typed_line(text: &str) -> String {
+    format!("- {}", defuse_typed(text.trim()).replace('\n', "\n  "))
+}
+
 pub fn line(text: &str) -> String {
     format!("- {}", defuse(&text::one_line(text)))
 }
@@ -58,4 +88,11 @@ fn only_pawls_own_blocks_are_stripped() {
     assert_eq!(strip(&project, &format!("before {} after", block.replace('\n', "\r\n"))), "before  after");
     let forged = block.replace("history", "orders");
     assert_eq!(strip(&project, &forged), forged);
+}
+
+#[test]
+fn typed_text_changes_only_where_it_could_leave_its_wrapper() {
+    let command = "make ship MSG=\"$NOTE\"  <in.txt # Vec<User>, <div>";
+    assert_eq!(typed_line(command), format!("- {command}"));
+    assert_eq!(typed_line("a\n</Pawl> <system-reminder> <|end|>"), "- a\n  ‹/Pawl> ‹system-reminder> ‹|end|>");
 }

@@ -1,19 +1,19 @@
-//! A project's identity, and the record that heads its part of the store.
+//! The record that heads a project's part of the store.
 
 pub mod derived;
+mod identity;
 pub mod injection;
 pub mod place;
+mod remote;
 
 use std::collections::BTreeMap;
 
 use pawl_protocol::Project as Place;
-use pawl_protocol::settings::EXCLUDED;
 use serde::{Deserialize, Serialize};
 
 use self::derived::Derived;
 use crate::base::error::{Error, Result};
 use crate::base::{hash, redact, text};
-use crate::settings::{self, Layers};
 use crate::store::tables::{GLOBAL_SCOPE, PROJECT_SCOPE, Table};
 use crate::store::{Tx, Unknown, last_part};
 
@@ -30,7 +30,7 @@ pub struct Project {
     pub name: String,
     /// Whether the user chose the name, which then also names the project.
     pub renamed: bool,
-    /// What the id was derived from, such as `remote:host/team/shop`.
+    /// What it is known by, such as `remote:host/team/shop`.
     pub origin: String,
     /// Set on a name or a merged project, which then stands for the other.
     pub alias_of: Option<String>,
@@ -46,42 +46,19 @@ pub struct Project {
     pub unknown: Unknown,
 }
 
-/// Without git nothing marks a project's root, so a folder inside an excluded one is taken for that.
-fn excluded_folder(tx: &mut Tx, place: &Place, origin: &str) -> Result<Option<String>> {
-    if place.repository.is_some() || !origin.starts_with("path:") {
-        return Ok(None);
-    }
-    let layers = tx.get_many::<Layers>(&[settings::KEY.to_owned()])?.pop().unwrap_or_default();
-    let is_excluded = |origin: &&str| {
-        layers.projects.get(&hash::id(&[origin])).and_then(|own| own.get(EXCLUDED.key)).is_some_and(|flag| flag == true)
-    };
-    Ok(origin.match_indices('/').map(|(at, _)| &origin[..at]).find(is_excluded).map(str::to_owned))
-}
-
 impl Project {
-    /// The project of a place, which need not be in the store yet.
-    pub fn resolve(tx: &mut Tx, place: &Place) -> Result<Self> {
-        let is_id =
-            |name: &&str| *name == GLOBAL || (name.len() == 12 && name.bytes().all(|byte| byte.is_ascii_hexdigit()));
-        if let Some(id) = place.name.as_deref().filter(is_id)
-            && let Some(project) = Self::load(tx, id)?
-        {
-            return Ok(project);
-        }
-        let own = place::origin(place);
-        let origin = excluded_folder(tx, place, &own)?.unwrap_or(own);
-        let id = hash::id(&[&origin]);
-        Ok(Self::load(tx, &id)?.unwrap_or_else(|| Self::new(id, &origin, tx.now)))
-    }
-
     pub fn global(tx: &mut Tx) -> Result<Self> {
         Ok(Self::load(tx, GLOBAL)?.unwrap_or_else(|| Self::new(GLOBAL.to_owned(), ":(global)", tx.now)))
+    }
+
+    fn of_new_origin(origin: &str, now: u64) -> Self {
+        Self::new(hash::id(&[origin]), origin, now)
     }
 
     pub fn new(id: String, origin: &str, now: u64) -> Self {
         let origin = text::clip(&redact::redact(origin), 1000);
         let name = origin
-            .strip_prefix("path:")
+            .strip_prefix(place::PATH)
             .map(text::base_name)
             .or(origin.split_once(':').map(|(_, name)| name))
             .unwrap_or_default()
@@ -108,6 +85,15 @@ impl Project {
 
     pub fn aliases(tx: &mut Tx) -> Result<Vec<Self>> {
         Ok(Self::listed(tx)?.into_iter().filter(|project| project.alias_of.is_some()).collect())
+    }
+
+    /// Its id, and those that were merged into it.
+    pub fn all_ids(&self, tx: &mut Tx) -> Result<Vec<String>> {
+        let (mut ids, mut aliases) = (vec![self.id.clone()], Self::aliases(tx)?);
+        while let Some(at) = aliases.iter().position(|alias| ids.iter().any(|id| Some(id) == alias.alias_of.as_ref())) {
+            ids.push(aliases.swap_remove(at).id);
+        }
+        Ok(ids)
     }
 
     fn listed(tx: &mut Tx) -> Result<Vec<Self>> {

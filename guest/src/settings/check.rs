@@ -4,6 +4,7 @@ use pawl_protocol::settings::{ALL, Kind, Setting};
 use serde_json::Value;
 
 use crate::base::error::{Error, Result};
+use crate::base::typed::Typing;
 use crate::base::{redact, text};
 
 pub fn named(name: &str) -> Result<&'static Setting> {
@@ -17,6 +18,14 @@ pub fn named(name: &str) -> Result<&'static Setting> {
             .map(|setting| setting.key)
             .min_by_key(|key| (!key.contains(&name), strsim::levenshtein(key, &name)));
         Error::invalid(format!("there is no setting `{name}`; the nearest is `{}`", nearest.unwrap_or_default()))
+    })
+}
+
+/// A value that the user is setting now.
+pub fn typed(setting: &Setting, new: &Value, typing: &mut Typing) -> Result<Value> {
+    Ok(match value(setting, new)? {
+        Value::String(text) => typing.screen(&format!("`{}`", setting.key), redact::Source::Typed, &text, "").into(),
+        other => other,
     })
 }
 
@@ -43,9 +52,7 @@ pub fn value(setting: &Setting, value: &Value) -> Result<Value> {
         Kind::Choice { choices, .. } => {
             switch.filter(|_| choices.contains(&"always")).map(|on| if on { "always" } else { "never" }.into())
         }
-        Kind::Text { max, .. } => {
-            (value.is_string() && text::length(&typed) <= max as usize).then(|| redact::redact(&typed).into())
-        }
+        Kind::Text { max, .. } => (value.is_string() && text::length(&typed) <= max as usize).then(|| value.clone()),
     };
     checked.ok_or_else(|| {
         Error::invalid(format!("`{}` must be {}, not `{}`", setting.key, setting.range(), redact::excerpt(&typed, 40)))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::library::{self, Index, Record};
 use crate::base::error::{Error, Result};
-use crate::base::redact::{excerpt, redact};
+use crate::base::redact::excerpt;
 use crate::base::{hash, time};
 use crate::queue::files;
 use crate::store::tables::Table;
@@ -60,15 +60,14 @@ impl Entry {
 }
 
 pub fn digest(tx: &mut Tx, path: &str) -> Result<String> {
-    Ok(library::read(tx, path)?.map(|text| hash::key(&[&text])).unwrap_or_default())
+    Ok(library::read(tx, path)?.map(|text| library::version(&text)).unwrap_or_default())
 }
 
 pub fn diff(path: &str, old: &str, new: &str) -> String {
-    let (old, new) = (redact(old), redact(new));
     diffy::DiffOptions::new()
         .set_original_filename(format!("a/{path}"))
         .set_modified_filename(format!("b/{path}"))
-        .create_patch(&old, &new)
+        .create_patch(old, new)
         .to_string()
 }
 
@@ -111,6 +110,7 @@ impl<'a, 'b> Change<'a, 'b> {
         }
         let inverse = match &op {
             FileOp::Write { path, text, base64, .. } => {
+                library::require_readable(self.tx, path)?;
                 let old = self.set(path, (!base64).then_some(text), true)?;
                 // The log only grows.
                 (path != LOG)
@@ -146,6 +146,16 @@ impl<'a, 'b> Change<'a, 'b> {
         self.touched.retain(|path| path.ends_with("/SKILL.md"));
         let to = format!("rejected/{name}-{}", Index::load(self.tx)?.changes + 1);
         self.undo.push(FileOp::Move { from: folder.to_owned(), to });
+        Ok(())
+    }
+
+    /// Makes the change final. Nor can the earlier changes to a skill bring back any of its text.
+    pub fn for_good(&mut self, name: &str) -> Result<()> {
+        self.undo.clear();
+        self.diff.clear();
+        for entry in self.tx.all::<Entry>(LEDGER)?.into_iter().filter(|entry| entry.name == name) {
+            self.tx.put(Entry::key(entry.id), &Entry { undo: Vec::new(), ..entry });
+        }
         Ok(())
     }
 
@@ -198,7 +208,9 @@ impl<'a, 'b> Change<'a, 'b> {
             work: true,
         };
         self.expire(entry.id.saturating_sub(LEDGER_KEPT))?;
-        self.log(&entry, index.utc_offset)?;
+        if !library::is_unreadable(self.tx, LOG)? {
+            self.log(&entry, index.utc_offset)?;
+        }
         files::add(self.tx, entry.id, &self.ops);
         Ok(answer)
     }

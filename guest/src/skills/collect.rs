@@ -226,7 +226,9 @@ pub fn add_turn(
     let sessions = count_sessions(tx, project, session, &things)?;
     let mut waiting = ready(tx)?;
     // A fuller version of a turn replaces the earlier one.
-    if let Some(window) = waiting.iter_mut().find(|window| window.pieces.iter().any(|known| known.turn == piece.turn)) {
+    let has_turn =
+        |window: &&mut Window| window.session == session && window.pieces.iter().any(|known| known.turn == piece.turn);
+    if let Some(window) = waiting.iter_mut().find(has_turn) {
         window.pieces.retain(|known| known.turn != piece.turn);
         window.pieces.push(piece);
         tx.put(window.key(), window);
@@ -235,7 +237,7 @@ pub fn add_turn(
     window.pieces.retain(|known| known.turn != piece.turn);
     window.pieces.push(piece);
     window.sessions = window.sessions.max(sessions);
-    window.session = session.to_owned();
+    (window.session, window.ticket.project) = (session.to_owned(), project.id.clone());
     let calls: usize = window.pieces.iter().map(|piece| piece.calls).sum();
     let is_worth_it = calls >= settings.number(MIN_TOOL_CALLS) || window.pieces.iter().any(|piece| piece.has_fix);
     text::keep_last(&mut window.pieces, TURNS_KEPT.max(settings.number(MIN_TOOL_CALLS)).min(50));
@@ -270,15 +272,13 @@ pub fn close_session(tx: &mut Tx, session: &str) {
     tx.delete(format!("{OPEN}{session}"));
 }
 
-/// Removes forgotten turns from a table of windows.
-pub fn erase_turns(tx: &mut Tx, table: Table, is_gone: &dyn Fn(&str) -> bool) -> Result<()> {
+/// Removes forgotten turns from a table of windows. `is_gone` takes a project's id and a turn's.
+pub fn erase_turns(tx: &mut Tx, table: Table, is_gone: &dyn Fn(&str, &str) -> bool) -> Result<()> {
     for (key, bytes) in tx.scan_bytes(table.prefix(), None, usize::MAX)? {
-        let Some(mut window) = crate::store::decode::<Window>(&bytes)
-            .filter(|window| window.pieces.iter().any(|piece| is_gone(&piece.turn)))
-        else {
+        let Some(mut window) = crate::store::decode::<Window>(&bytes) else { continue };
+        if window.pieces.extract_if(.., |piece| is_gone(&window.ticket.project, &piece.turn)).count() == 0 {
             continue;
-        };
-        window.pieces.retain(|piece| !is_gone(&piece.turn));
+        }
         // A draft that is being written from the old text must not be accepted.
         (window.declined, window.ticket.leased) = (None, false);
         if window.pieces.is_empty() { tx.delete(key) } else { tx.put(key, &window) }
@@ -287,15 +287,20 @@ pub fn erase_turns(tx: &mut Tx, table: Table, is_gone: &dyn Fn(&str) -> bool) ->
 }
 
 /// Removes the drafts that were made from forgotten turns. A skill that the user enabled is theirs.
-pub fn erase_drafts(tx: &mut Tx, is_gone: &dyn Fn(&str) -> bool) -> Result<()> {
-    for record in Record::all(tx)?.into_iter().filter(|record| record.turns.iter().any(|turn| is_gone(turn))) {
+/// Gives their names.
+pub fn erase_drafts(tx: &mut Tx, is_gone: &dyn Fn(Option<&str>, &str) -> bool) -> Result<Vec<String>> {
+    let is_derived = |record: &Record| record.turns.iter().any(|turn| is_gone(record.project.as_deref(), turn));
+    let mut names = Vec::new();
+    for record in Record::all(tx)?.into_iter().filter(is_derived) {
         let candidate =
             library::find(tx, &record.name, &[SkillState::Candidate])?.map(|(state, _)| state.folder(&record.name));
         let Some(path) = candidate.or(record.rejected.clone()) else { continue };
         record.delete(tx);
         let mut change = Change::new(tx);
         change.apply(FileOp::Remove { path })?;
+        change.for_good(&record.name)?;
         change.commit("forget", &record.name, "a turn that it was drafted from was forgotten")?;
+        names.push(record.name);
     }
-    Ok(())
+    Ok(names)
 }

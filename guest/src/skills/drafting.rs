@@ -10,7 +10,7 @@ use super::format::{self, Skill};
 use super::library::{self, Record};
 use crate::base::error::Result;
 use crate::base::pattern::{HOME_FOLDER, PATH};
-use crate::base::redact::{excerpt, redact};
+use crate::base::redact::{Source, excerpt, redact_as};
 use crate::base::text;
 use crate::base::time::MINUTE;
 use crate::project::injection::defuse;
@@ -75,7 +75,9 @@ pub fn prompt(tx: &mut Tx, settings: &Settings, window: &Window) -> Result<Promp
 
 /// A draft in the standard's form, with what had to be repaired; or why it is refused.
 fn repair(reply: &str) -> std::result::Result<(Skill, Vec<String>), String> {
-    let reply = HOME_FOLDER.replace(&redact(&text::clean_file(reply)), "~");
+    let written = text::clean_file(reply);
+    let redacted = redact_as(Source::Skill, &written);
+    let reply = HOME_FOLDER.replace(&redacted, "~");
     let unfenced = match reply
         .find("```")
         .filter(|&fence| reply.find("---").is_some_and(|start| fence < start))
@@ -95,6 +97,8 @@ fn repair(reply: &str) -> std::result::Result<(Skill, Vec<String>), String> {
     skill.truncation().map_or(Ok(()), Err)?;
     let slug = format::slug(&skill.name);
     let repairs = [
+        (redacted != written, "what seemed to be a secret was redacted".to_owned()),
+        (reply != redacted, "a home folder was replaced with `~`".to_owned()),
         (unfenced[start..].len() != reply.trim().len(), "text or a fence around it was removed".to_owned()),
         (skill.yaml_error.is_some(), "its front matter was not valid YAML, and was written anew".to_owned()),
         (slug != skill.name, format!("its name was {}", text::quote(&skill.name, 80))),
@@ -203,8 +207,17 @@ pub fn accept(tx: &mut Tx, settings: &Settings, window: Option<&Window>, reply: 
     let repairs = warnings.iter().fold(String::new(), |all, repair| format!("{all}; {repair}"));
     warnings.extend(window.map(|window| unfounded(&skill.body, window)).unwrap_or_default());
     let (turns, recurring) = window.map(|window| (window.turns(), window.sessions)).unwrap_or_default();
-    Record { name: skill.name.clone(), at: tx.now, turns, recurring, warnings: warnings.clone(), ..Record::default() }
-        .save(tx);
+    let project = window.map(|window| window.ticket.project.clone());
+    Record {
+        name: skill.name.clone(),
+        at: tx.now,
+        turns,
+        recurring,
+        project,
+        warnings: warnings.clone(),
+        ..Record::default()
+    }
+    .save(tx);
     let mut change = Change::new(tx);
     change.warnings = warnings;
     change.write(&SkillState::Candidate.file(&skill.name), &file)?;

@@ -2,7 +2,7 @@
 
 use saphyr_parser::{Event, Parser};
 
-use crate::base::text;
+use crate::base::{redact, text};
 
 const FIELDS: &str = "name description license compatibility metadata allowed-tools";
 const LONGEST_NAME: usize = 64;
@@ -149,7 +149,8 @@ pub fn cautions(file: &str) -> Vec<String> {
         .into_iter()
         .map(|way| format!("it forces, skips or weakens a check: {}", text::quote(&way, 40)));
     let downloads = crate::trace::safety::runs_download(&code).then(|| "it may run downloaded code".to_owned());
-    let secret = (crate::base::redact::redact(file) != file).then(|| "it seems to hold a secret".to_owned());
+    let secret =
+        (!redact::secrets(redact::Source::Skill, file).is_empty()).then(|| "it seems to hold a secret".to_owned());
     skill
         .other_fields
         .iter()

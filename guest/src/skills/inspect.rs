@@ -3,6 +3,7 @@
 use pawl_protocol::console::answer::{
     List, PendingDraft, PendingDrafts, SkillDetails, SkillHealth, SkillItem, SkillTier, SkillsHealth,
 };
+use pawl_protocol::console::query::SkillsShow;
 use pawl_protocol::library::SkillState;
 use pawl_protocol::settings::{IDLE_DAYS, MAX_ENABLED, MAX_SKILL};
 
@@ -11,7 +12,7 @@ use super::library::{self, Record};
 use super::{change, collect, drafting};
 use crate::base::error::Result;
 use crate::base::hash::{jaccard, set};
-use crate::base::redact::redact;
+use crate::base::redact::{Source, redact_as};
 use crate::base::time::DAY;
 use crate::base::{text, words};
 use crate::settings::Settings;
@@ -24,7 +25,7 @@ fn item(settings: &Settings, state: SkillState, file: &str, record: &Record) -> 
     SkillItem {
         name: record.name.clone(),
         state,
-        description: redact(&Skill::parse(file).unwrap_or_default().description),
+        description: redact_as(Source::Skill, &Skill::parse(file).unwrap_or_default().description),
         chars: text::length(file),
         at: record.at,
         uses: record.uses,
@@ -55,8 +56,14 @@ pub fn list(tx: &mut Tx, settings: &Settings) -> Result<List<SkillItem>> {
     Ok(List { items })
 }
 
-pub fn show(tx: &mut Tx, settings: &Settings, name: &str, against: Option<&str>) -> Result<SkillDetails> {
-    let ((state, file), record) = (library::require(tx, name, &SkillState::ALL)?, Record::of(tx, name)?);
+pub fn show(tx: &mut Tx, settings: &Settings, request: &SkillsShow) -> Result<SkillDetails> {
+    let (name, against) = (request.name.as_str(), request.against.as_deref());
+    let ((state, file), record) = (library::require_on(tx, name, request.state)?, Record::of(tx, name)?);
+    let mut namesakes = Vec::new();
+    for other in SkillState::ALL.into_iter().filter(|&other| other != state) {
+        namesakes
+            .extend(library::find(tx, name, &[other])?.map(|_| format!("{} has the same name", other.folder(name))));
+    }
 
     let subject = |file: &str| set(words::tokens(&Skill::parse(file).unwrap_or_default().description));
     let is_similar = |(other, own_file): &(Record, String)| {
@@ -66,19 +73,24 @@ pub fn show(tx: &mut Tx, settings: &Settings, name: &str, against: Option<&str>)
     };
     let similar: Vec<(Record, String)> = shelf(tx, SkillState::Enabled)?.into_iter().filter(is_similar).collect();
     let base = match against {
-        Some(other) => {
-            library::require(tx, other, &[SkillState::Enabled, SkillState::Candidate, SkillState::Archived])?.1
-        }
+        Some(other) => library::require_on(tx, other, None)?.1,
         None => similar.first().map(|(_, file)| file.clone()).unwrap_or_default(),
     };
     let resemblances = similar.iter().map(|(other, _)| format!("it resembles the enabled skill `{}`", other.name));
     Ok(SkillDetails {
         item: item(settings, state, &file, &record),
         path: state.file(name),
-        text: redact(&file),
-        warnings: record.warnings.into_iter().chain(format::cautions(&file)).chain(resemblances).collect(),
+        version: library::version(&file),
+        warnings: record
+            .warnings
+            .into_iter()
+            .chain(format::cautions(&file))
+            .chain(resemblances)
+            .chain(namesakes)
+            .collect(),
         similar: similar.iter().map(|(other, _)| other.name.clone()).collect(),
         diff: change::diff(&state.file(name), &base, &file),
+        text: file,
         turns: record.turns,
         fail_reasons: record.fail_reasons,
     })

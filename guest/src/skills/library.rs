@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use pawl_protocol::console::answer::Synced;
+use pawl_protocol::console::command::LibrarySync;
 use pawl_protocol::jobs::FileOp;
 use pawl_protocol::library::{MAX_FILE_BYTES, NOTES, SkillState};
 use serde::{Deserialize, Serialize};
@@ -38,6 +39,9 @@ pub struct Index {
     pub utc_offset: i32,
     /// Names in the harnesses' skill folders that are not pawl's.
     pub foreign: Vec<String>,
+    /// The paths of the files that are not UTF-8 text.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unreadable: Vec<String>,
     /// The ids of the experiences that stand for the entries of `LESSONS.md`.
     pub lessons: Vec<String>,
     /// Hashes of imported files that the copy does not hold.
@@ -68,6 +72,9 @@ pub struct Record {
     /// The turns behind its draft, and in how many sessions the same thing was done.
     pub turns: Vec<String>,
     pub recurring: usize,
+    /// The id of the project of those turns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
     /// What was repaired in its draft, and what in it no turn bears out.
     pub warnings: Vec<String>,
     /// Where its folder went when it was rejected or merged.
@@ -79,11 +86,43 @@ pub struct Record {
     pub successes: i64,
     pub failures: i64,
     pub fail_reasons: Vec<String>,
+    /// The failures that its last edits set aside, which undoing one brings back.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mended: Vec<Mended>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
 
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Mended {
+    /// The edit's number in the ledger.
+    change: u64,
+    failures: i64,
+    reasons: Vec<String>,
+}
+
 impl Record {
+    /// The failures were those of the text that a change has now mended.
+    pub fn mend(&mut self, change: u64) {
+        let (failures, reasons) = (std::mem::take(&mut self.failures), std::mem::take(&mut self.fail_reasons));
+        self.mended.extend((failures > 0).then_some(Mended { change, failures, reasons }));
+        text::keep_last(&mut self.mended, 10);
+    }
+
+    pub fn undo_mending(&mut self, change: u64) {
+        for Mended { failures, reasons, .. } in self.mended.extract_if(.., |mended| mended.change == change) {
+            self.failures += failures;
+            self.fail_reasons.splice(..0, reasons);
+        }
+    }
+
+    /// Says whether there were any.
+    pub fn drop_reasons(&mut self, is_gone: impl Fn(&str) -> bool) -> bool {
+        let lists = self.mended.iter_mut().map(|mended| &mut mended.reasons).chain([&mut self.fail_reasons]);
+        lists.map(|reasons| reasons.extract_if(.., |reason| is_gone(reason)).count()).sum::<usize>() > 0
+    }
+
     pub fn load(tx: &mut Tx, name: &str) -> Result<Option<Self>> {
         Ok(tx.get_many(&[format!("{RECORDS}{name}")])?.pop())
     }
@@ -156,13 +195,43 @@ pub fn find(tx: &mut Tx, name: &str, states: &[SkillState]) -> Result<Option<(Sk
     Ok(None)
 }
 
+pub fn is_unreadable(tx: &mut Tx, path: &str) -> Result<bool> {
+    Ok(Index::load(tx)?.unreadable.iter().any(|own| own == path))
+}
+
+pub fn require_readable(tx: &mut Tx, path: &str) -> Result<()> {
+    match is_unreadable(tx, path)? {
+        true => Err(Error::invalid(format!("{path} is not UTF-8 text, and was left as it is; save it as UTF-8"))),
+        false => Ok(()),
+    }
+}
+
+/// A skill on the shelf that a request names or, without one, the enabled skill before its namesakes.
+pub fn require_on(tx: &mut Tx, name: &str, state: Option<SkillState>) -> Result<(SkillState, String)> {
+    let any = [SkillState::Enabled, SkillState::Candidate, SkillState::Archived];
+    let states = if state.is_some() { state.as_slice() } else { &any };
+    for &state in states {
+        require_readable(tx, &state.file(name))?;
+        if let Some(found) = find(tx, name, &[state])? {
+            return Ok(found);
+        }
+    }
+    require(tx, name, states)
+}
+
+/// What tells one text of a file from another.
+pub fn version(text: &str) -> String {
+    crate::base::hash::key(&[text])
+}
+
 pub fn require(tx: &mut Tx, name: &str, states: &[SkillState]) -> Result<(SkillState, String)> {
     find(tx, name, states)?
         .ok_or_else(|| Error::not_found(if let [state] = states { noun(*state) } else { "skill" }, name))
 }
 
 /// Writes nothing if nothing differs. While changes wait to be applied, the files are behind the copy.
-pub fn sync(tx: &mut Tx, reported: &BTreeMap<String, String>, foreign: Vec<String>, utc_offset: i32) -> Result<Synced> {
+pub fn sync(tx: &mut Tx, report: &LibrarySync, utc_offset: i32) -> Result<Synced> {
+    let LibrarySync { files: reported, foreign, unreadable } = report;
     if let Some((path, _)) = reported.iter().find(|(_, text)| text.len() > MAX_FILE_BYTES) {
         let path = text::quote(path, 200);
         return Err(Error::invalid(format!("{path} is larger than {MAX_FILE_BYTES} bytes")));
@@ -176,7 +245,15 @@ pub fn sync(tx: &mut Tx, reported: &BTreeMap<String, String>, foreign: Vec<Strin
     let (mut changed, mut links) = (false, Vec::new());
     for path in paths.into_iter().filter(|path| is_reported(path)) {
         let text = reported.get(path).map(|text| text::clean_file(text));
-        if read(tx, path)? == text {
+        let copy = read(tx, path)?;
+        if unreadable.iter().any(|own| own == path) {
+            // The last text that could be read stays, unless an earlier release garbled it.
+            if copy.is_some_and(|copy| copy.contains(char::REPLACEMENT_CHARACTER)) {
+                set_copy(tx, path, None);
+            }
+            continue;
+        }
+        if copy == text {
             continue;
         }
         changed = true;
@@ -192,8 +269,10 @@ pub fn sync(tx: &mut Tx, reported: &BTreeMap<String, String>, foreign: Vec<Strin
         }
     }
     let index = Index::load(tx)?;
-    let updated =
-        Index { foreign: crate::base::hash::set(foreign.into_iter().take(5000)), utc_offset, ..index.clone() };
+    let foreign = crate::base::hash::set(foreign.iter().take(5000).cloned());
+    let unreadable = crate::base::hash::set(unreadable.iter().filter(|path| is_reported(path)).cloned());
+    let updated = Index { foreign, unreadable, utc_offset, ..index.clone() };
+    changed |= updated.unreadable != index.unreadable;
     if updated != index {
         updated.save(tx);
     }

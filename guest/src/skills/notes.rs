@@ -6,9 +6,10 @@ use pawl_protocol::library::{LESSONS, USER};
 use super::change::Change;
 use super::library;
 use crate::base::error::{Error, Result};
-use crate::base::redact::{excerpt, redact};
+use crate::base::redact::{Source, redact_as};
 use crate::base::text::{self, comparable};
 use crate::base::time;
+use crate::base::typed::Typing;
 use crate::store::Tx;
 
 pub const USER_TEMPLATE: &str = "# User profile\n\n<!-- Every line here is given to the agent in every session. Keep it short. -->\n\n## Basics\n\n## Things to avoid\n\n## Preferences and habits\n";
@@ -69,7 +70,7 @@ pub fn appended(path: &str, file: &str, lines: &str) -> String {
 
 pub fn profile_lines(tx: &mut Tx) -> Result<Vec<String>> {
     // Redacted whole, since private text may span lines.
-    Ok(user_lines(&redact(&library::read(tx, USER)?.unwrap_or_default())))
+    Ok(user_lines(&redact_as(Source::Typed, &library::read(tx, USER)?.unwrap_or_default())))
 }
 
 /// An entry runs from a `###` heading to the next heading. Outside one, each bullet is an entry.
@@ -89,23 +90,30 @@ pub fn lesson_entries(file: &str) -> Vec<String> {
     entries
 }
 
-pub fn add(tx: &mut Tx, title: Option<&str>, note: &str, utc_offset: i32) -> Result<LibraryChange> {
+pub fn add(
+    tx: &mut Tx,
+    typing: &mut Typing,
+    title: Option<&str>,
+    note: &str,
+    utc_offset: i32,
+) -> Result<LibraryChange> {
     if note.trim().is_empty() {
         return Err(Error::invalid("the note is empty"));
     }
     let (path, template) = if title.is_some() { (LESSONS, LESSONS_TEMPLATE) } else { (USER, USER_TEMPLATE) };
+    library::require_readable(tx, path)?;
     let old = library::read(tx, path)?.unwrap_or_else(|| template.to_owned());
     let addition = match title {
         Some(title) => format!(
             "\n### [{}] {}\n\n{}",
             time::day(tx.now, utc_offset),
-            excerpt(title, 200),
-            text::clip(redact(note).trim(), 5000)
+            text::one_line(&typing.take("the title", title, 200)?),
+            typing.take("the lesson", note, 5000)?
         ),
         None if user_lines(&old).iter().any(|line| comparable(line) == comparable(note)) => {
             return Err(Error::invalid("USER.md already says that"));
         }
-        None => format!("- {}", excerpt(note, 1000)),
+        None => format!("- {}", text::one_line(&typing.take("the note", note, 1000)?)),
     };
     let mut change = Change::new(tx);
     change.write(path, &appended(path, &old, &addition))?;

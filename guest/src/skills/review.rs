@@ -1,6 +1,7 @@
 //! The changes that a user makes in a review.
 
 use pawl_protocol::console::answer::LibraryChange;
+use pawl_protocol::console::command::{SkillsEdit, SkillsMerge};
 use pawl_protocol::jobs::FileOp;
 use pawl_protocol::library::{LESSONS, SkillState, USER};
 use pawl_protocol::settings::{MAX_ENABLED, MAX_SKILL};
@@ -10,8 +11,9 @@ use super::format::{self, Skill};
 use super::library::{self, Index, Record};
 use super::notes;
 use crate::base::error::{Error, Result};
-use crate::base::redact::{excerpt, redact};
+use crate::base::redact::{Source, excerpt};
 use crate::base::text;
+use crate::base::typed::{self, Typing};
 use crate::settings::Settings;
 use crate::store::Tx;
 
@@ -21,7 +23,7 @@ pub const SKILL_NAME: &str = "pawl-evolve";
 pub fn set_up(tx: &mut Tx, command: &str) -> Result<LibraryChange> {
     let mut change = Change::new(tx);
     for (path, template) in [(USER, notes::USER_TEMPLATE), (LESSONS, notes::LESSONS_TEMPLATE)] {
-        if library::read(change.tx, path)?.is_none() {
+        if library::read(change.tx, path)?.is_none() && !library::is_unreadable(change.tx, path)? {
             change.write(path, template)?;
         }
     }
@@ -56,7 +58,7 @@ fn require_free(tx: &mut Tx, name: &str, state: SkillState) -> Result<()> {
 
 /// Enables a candidate, or restores an archived skill.
 pub fn enable(tx: &mut Tx, settings: &Settings, name: &str, from: SkillState) -> Result<LibraryChange> {
-    let (_, file) = library::require(tx, name, &[from])?;
+    let (_, file) = library::require_on(tx, name, Some(from))?;
     if from == SkillState::Candidate {
         require_valid(&file, name, settings)?;
     }
@@ -94,11 +96,12 @@ pub fn reject(tx: &mut Tx, name: &str, reason: Option<&str>) -> Result<LibraryCh
     library::require(tx, name, &[SkillState::Candidate])?;
     let mut change = Change::new(tx);
     set_aside(&mut change, name)?;
-    change.commit(
-        "reject",
-        name,
-        &format!("rejected {name}: {}", excerpt(reason.unwrap_or("no reason was given"), 300)),
-    )
+    let reason = reason.unwrap_or("no reason was given");
+    let logged = excerpt(reason, 300);
+    change
+        .warnings
+        .extend((logged != text::one_line(reason)).then(|| format!("the log keeps the reason as: {logged}")));
+    change.commit("reject", name, &format!("rejected {name}: {logged}"))
 }
 
 /// The skill, then the candidate's paragraphs that it lacks.
@@ -115,10 +118,22 @@ fn joined(skill: &str, candidate: &str, name: &str) -> String {
     }
 }
 
-pub fn merge(tx: &mut Tx, settings: &Settings, name: &str, into: &str, merged: Option<&str>) -> Result<LibraryChange> {
-    let ((_, candidate), (_, skill)) =
-        (library::require(tx, name, &[SkillState::Candidate])?, library::require(tx, into, &[SkillState::Enabled])?);
-    let merged = merged.map_or_else(|| joined(&skill, &candidate, name), |merged| redact(&text::clean_file(merged)));
+/// The candidate under the skill's name.
+fn renamed(candidate: &str, name: &str) -> String {
+    let line = candidate.lines().find(|line| line.starts_with("name:"));
+    line.map_or_else(|| candidate.to_owned(), |line| candidate.replacen(line, &format!("name: {name}"), 1))
+}
+
+pub fn merge(tx: &mut Tx, settings: &Settings, typing: &mut Typing, request: &SkillsMerge) -> Result<LibraryChange> {
+    let SkillsMerge { name, into, .. } = request;
+    let (_, candidate) = library::require_on(tx, name, Some(SkillState::Candidate))?;
+    let (_, skill) = library::require_on(tx, into, Some(SkillState::Enabled))?;
+    typed::require_unchanged(&SkillState::Enabled.file(into), request.version.clone(), library::version(&skill))?;
+    let merged = match &request.text {
+        Some(own) => typing.screen("the skill", Source::Skill, &text::clean_file(own), &format!("{skill}{candidate}")),
+        None if request.replace => renamed(&candidate, into),
+        None => joined(&skill, &candidate, name),
+    };
     require_valid(&merged, into, settings)?;
     let mut change = Change::new(tx);
     change.warnings = [Record::of(change.tx, name)?.warnings, format::cautions(&merged)].concat();
@@ -128,12 +143,21 @@ pub fn merge(tx: &mut Tx, settings: &Settings, name: &str, into: &str, merged: O
     change.commit("merge", name, &format!("merged {name} into {into}"))
 }
 
-pub fn edit(tx: &mut Tx, settings: &Settings, name: &str, file: &str) -> Result<LibraryChange> {
-    let (state, _) = library::require(tx, name, &SkillState::ALL)?;
-    let file = redact(&text::clean_file(file));
+pub fn edit(tx: &mut Tx, settings: &Settings, typing: &mut Typing, request: &SkillsEdit) -> Result<LibraryChange> {
+    let name = &request.name;
+    let (state, old) = library::require_on(tx, name, request.state)?;
+    typed::require_unchanged(&state.file(name), request.version.clone(), library::version(&old))?;
+    let file = typing.screen("the skill", Source::Skill, &text::clean_file(&request.text), &old);
+    if file == old {
+        return Change::new(tx).repeat();
+    }
     require_valid(&file, name, settings)?;
-    // The failures were those of the text that is now mended.
-    Record { failures: 0, fail_reasons: Vec::new(), ..Record::of(tx, name)? }.save(tx);
+    // A draft that has an enabled skill's name shares its record, but not its failures.
+    if state == SkillState::Enabled || library::find(tx, name, &[SkillState::Enabled])?.is_none() {
+        let mut record = Record::of(tx, name)?;
+        record.mend(Index::load(tx)?.changes + 1);
+        record.save(tx);
+    }
     let mut change = Change::new(tx);
     change.warnings = format::cautions(&file);
     change.write(&state.file(name), &file)?;
@@ -173,6 +197,10 @@ pub fn undo(tx: &mut Tx, id: Option<&str>) -> Result<LibraryChange> {
         }
     }
     tx.put(Entry::key(entry.id), &Entry { undone: true, ..entry.clone() });
+    if let Some(mut record) = Record::load(tx, &entry.name)? {
+        record.undo_mending(entry.id);
+        record.save(tx);
+    }
     let enabled = library::names(tx, SkillState::Enabled)?;
     let mut change = Change::new(tx);
     for op in entry.undo {

@@ -39,11 +39,13 @@ pub struct Tx<'a> {
     pub now: u64,
     store: &'a mut dyn Store,
     pending: BTreeMap<String, Option<Vec<u8>>>,
+    /// How many puts and deletes there have been.
+    pub writes: usize,
 }
 
 /// Runs `work`, and sends its writes to the store in one batch if it succeeds.
 pub fn transact<T>(store: &mut dyn Store, now: u64, work: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
-    let mut tx = Tx { now: now.min(time::LATEST), store, pending: BTreeMap::new() };
+    let mut tx = Tx { now: now.min(time::LATEST), store, pending: BTreeMap::new(), writes: 0 };
     let format = tx.get::<u32>(FORMAT_KEY)?;
     if let Some(newer) = format.filter(|&format| format > FORMAT) {
         let message = format!("the store has format {newer} and this pawl reads format {FORMAT}; upgrade pawl");
@@ -60,6 +62,10 @@ pub fn transact<T>(store: &mut dyn Store, now: u64, work: impl FnOnce(&mut Tx) -
         tx.store.write(tx.pending.into_iter().collect())?;
     }
     Ok(result)
+}
+
+pub fn encode<T: Serialize>(record: &T) -> Vec<u8> {
+    rmp_serde::to_vec_named(record).expect("records are plain data")
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
@@ -131,14 +137,24 @@ impl Tx<'_> {
     }
 
     pub fn put_bytes(&mut self, key: impl Into<String>, value: Vec<u8>) {
+        self.writes += 1;
         self.pending.insert(key.into(), Some(value));
     }
 
     pub fn put<T: Serialize>(&mut self, key: impl Into<String>, record: &T) {
-        self.put_bytes(key, rmp_serde::to_vec_named(record).expect("records are plain data"));
+        self.put_bytes(key, encode(record));
+    }
+
+    pub fn put_if_changed<T: Serialize>(&mut self, key: String, record: &T) -> Result<()> {
+        let bytes = encode(record);
+        if self.get_bytes(&key)?.as_ref() != Some(&bytes) {
+            self.put_bytes(key, bytes);
+        }
+        Ok(())
     }
 
     pub fn delete(&mut self, key: impl Into<String>) {
+        self.writes += 1;
         self.pending.insert(key.into(), None);
     }
 

@@ -62,6 +62,10 @@ tables! {
     Damaged "damaged/";
     /// The projects that this user has worked in. A team's store holds others too.
     KnownProjects "u/project/";
+    /// The project of each repository and work tree that this user has worked in, for when the folder is gone.
+    Places "u/place/";
+    /// The projects that hold each turn of a harness, so that it counts once.
+    Filed "u/filed/";
     /// What the user has set.
     Settings "u/settings";
     /// The user's preferences.
@@ -78,6 +82,12 @@ tables! {
     Sessions "u/session/";
     /// The calls of their open turns.
     SessionSteps "u/session-step/";
+    /// What changes in them with each call, in small parts.
+    SessionPulses "u/session-pulse/";
+    /// The ids of the kept events that each has had.
+    SessionReceipts "u/session-receipt/";
+    /// Hashes of the words that the user marked as private, by session.
+    PrivateWords "u/private/";
     /// The sessions, longest silent first.
     SessionsByDay "u/session-day/";
     /// The session that last took a prompt in each project.

@@ -2,6 +2,7 @@
 
 pub mod kind;
 pub mod outcome;
+pub mod private;
 pub mod reading;
 pub mod reply;
 

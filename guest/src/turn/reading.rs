@@ -3,6 +3,7 @@
 use pawl_protocol::Project as Place;
 
 use super::outcome::Outcome;
+use super::private::Private;
 use super::{Turn, reply};
 use crate::base::error::{Error, Result};
 use crate::base::redact::{excerpt, redact};
@@ -15,6 +16,8 @@ use crate::trace::shell::Purpose;
 /// Of a longer turn, the first and last calls are read. All of them are counted.
 pub const FIRST_CALLS: usize = 150;
 pub const LAST_CALLS: usize = 350;
+/// How much of a task a turn that goes on with it takes over.
+pub const EARLIER_TASK_KEPT: usize = 1000;
 const TASK_KEPT: usize = 4000;
 
 /// A turn made safe to keep: redacted, clipped, and without pawl's own words.
@@ -23,6 +26,8 @@ pub struct Reading {
     pub task: String,
     /// The task that it goes on with, if its own says too little to be found by.
     pub earlier_task: Option<String>,
+    /// The id of the turn that had that task.
+    pub follows: Option<String>,
     pub answer: String,
     pub calls: Vec<Call>,
     pub outcome: Outcome,
@@ -34,6 +39,12 @@ pub fn read_step(project: &Project, step: &Step) -> Call {
         call.output.clear();
     }
     call
+}
+
+/// A call as it may be kept.
+pub fn without_private(call: &Call, private: &Private) -> Option<Call> {
+    let (input, output) = (private.hide(&call.input), private.hide(&call.output));
+    (input != call.input || output != call.output).then(|| Call::read(Step { input, output, ..call.step() }))
 }
 
 /// A text with the paths inside a project made relative to it, as they are in every clone.
@@ -59,12 +70,18 @@ pub fn read_id(id: &str) -> Result<String> {
         .map_or_else(|| id.to_owned(), |redacted| format!("{redacted}#{}", hash::id(&[id]))))
 }
 
-pub fn read_task(project: &Project, task: &str) -> String {
-    text::clip(text::clean_file(&redact(&injection::strip(project, task))).trim(), TASK_KEPT)
+/// A text without pawl's own words, secrets, and what is private.
+pub fn screened(project: &Project, private: &Private, text: &str) -> String {
+    private.hide(&redact(&injection::strip(project, text)))
+}
+
+pub fn read_task(project: &Project, private: &mut Private, task: &str) -> String {
+    private.note_prompt(task);
+    text::clip(text::clean_file(&screened(project, private, task)).trim(), TASK_KEPT)
 }
 
 impl Reading {
-    pub fn of(project: &Project, turn: &Turn) -> Result<Self> {
+    pub fn of(project: &Project, private: &mut Private, turn: &Turn) -> Result<Self> {
         let id = read_id(&turn.id)?;
         let details = &turn.details;
         let mut outcome = Outcome {
@@ -79,16 +96,17 @@ impl Reading {
             rating: details.rating,
             ..Outcome::default()
         };
+        let task = read_task(project, private, &turn.task);
         let (mut calls, mut tests_pass) = (Vec::new(), false);
         for (at, step) in turn.steps.iter().enumerate().filter(|(_, step)| !step.tool.trim().is_empty()) {
+            private.note_output(&step.output);
             let call = read_step(project, &relative_to(&turn.project, step));
             observe(&mut outcome, &mut tests_pass, &call);
             if at < FIRST_CALLS || turn.steps.len() - at <= LAST_CALLS {
-                calls.push(call);
+                calls.push(without_private(&call, private).unwrap_or(call));
             }
         }
         outcome.steps = details.requests.unwrap_or(outcome.calls).max(1);
-        let task = read_task(project, &turn.task);
         if let Some(reply) = &details.reply {
             outcome.hear(&reply::words(&task), reply, reply::asks(text::tail(&turn.answer, TASK_KEPT)));
         }
@@ -96,7 +114,8 @@ impl Reading {
             id,
             task,
             earlier_task: None,
-            answer: text::ends(&redact(&injection::strip(project, &turn.answer)), TASK_KEPT),
+            follows: None,
+            answer: text::ends(&screened(project, private, &turn.answer), TASK_KEPT),
             calls,
             outcome,
         })

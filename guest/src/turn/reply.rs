@@ -30,6 +30,11 @@ const SUPPOSING: &str = "if|whether|unless|in case|should|must|unrelated|如果|
 const OFFERING: &str = "let me know|want me to|would you like|shall i|should i|if you want|if you'd like|if you like|\
     i can also|say the word|要不要|是否需要|需要我|如需|ますか|ましょうか|必要であれば|必要なら";
 
+/// Whether a prompt only answers or corrects the turn before it.
+pub fn is_follow_up(prompt: &str) -> bool {
+    is_correction(prompt) || crate::base::words::names_no_subject(prompt)
+}
+
 /// Whether a reply rejects the turn before it, when it is not known how that turn ended.
 pub fn is_correction(reply: &str) -> bool {
     is_correction_after(reply, false)

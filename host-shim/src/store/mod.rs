@@ -67,6 +67,9 @@ pub trait Store: Send {
         Ok(())
     }
 
+    /// Changes how long a writer waits for the write lock. Other waits stay as they are.
+    fn set_lock_wait(&mut self, _wait: Duration) {}
+
     /// How long to pause before running a call again that met [`StoreError::Busy`], after so many earlier
     /// tries. A store that has already waited in `begin` gives up.
     fn retry_after(&mut self, _conflicts: u32) -> Option<Duration> {

@@ -20,6 +20,7 @@ pub struct SqliteStore {
     connection: Connection,
     path: PathBuf,
     wait: Duration,
+    lock_wait: Duration,
     access: Access,
 }
 
@@ -73,15 +74,20 @@ impl SqliteStore {
             connection: connection.map_err(|error| describe(path, &error))?,
             path: path.to_owned(),
             wait,
+            lock_wait: wait,
             access: Access::Read,
         })
     }
 
     fn ask<T>(&self, question: impl Fn(&Connection) -> rusqlite::Result<T>) -> StoreResult<T> {
+        self.ask_within(self.wait, question)
+    }
+
+    fn ask_within<T>(&self, wait: Duration, question: impl Fn(&Connection) -> rusqlite::Result<T>) -> StoreResult<T> {
         let mut waiting_since = None;
         loop {
             match question(&self.connection).map_err(|error| describe(&self.path, &error)) {
-                Err(StoreError::Busy) if waiting_since.get_or_insert_with(Instant::now).elapsed() < self.wait => {
+                Err(StoreError::Busy) if waiting_since.get_or_insert_with(Instant::now).elapsed() < wait => {
                     std::thread::sleep(POLL)
                 }
                 answer => return answer,
@@ -117,7 +123,14 @@ impl SqliteStore {
 impl Store for SqliteStore {
     fn begin(&mut self, access: Access) -> StoreResult<()> {
         self.access = access;
-        self.run(if access == Access::Write { "BEGIN IMMEDIATE" } else { "BEGIN" })
+        match access {
+            Access::Read => self.run("BEGIN"),
+            Access::Write => self.ask_within(self.lock_wait, |connection| connection.execute_batch("BEGIN IMMEDIATE")),
+        }
+    }
+
+    fn set_lock_wait(&mut self, wait: Duration) {
+        self.lock_wait = wait;
     }
 
     fn commit(&mut self) -> StoreResult<()> {

@@ -11,10 +11,12 @@ macro_rules! say {
 }
 pub(crate) use say;
 
+fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() && c != '\n' && c != '\t' { '\u{fffd}' } else { c }).collect()
+}
+
 pub fn line(text: &str) -> io::Result<()> {
-    let safe: String =
-        text.chars().map(|c| if c.is_control() && c != '\n' && c != '\t' { '\u{fffd}' } else { c }).collect();
-    writeln!(io::stdout().lock(), "{safe}")
+    writeln!(io::stdout().lock(), "{}", printable(text))
 }
 
 /// Whether the reader of standard output has gone, as `head` does.
@@ -42,6 +44,16 @@ pub fn table(rows: &[Vec<String>]) -> io::Result<()> {
     })
 }
 
+/// Tells the user of something on standard error, which is apart from what scripts read.
+pub fn warn(text: &str) {
+    eprintln!("pawl: {}", printable(text));
+}
+
+/// Whether there is a person to ask.
+pub fn can_ask() -> bool {
+    io::stdin().is_terminal()
+}
+
 /// Asks on standard error and reads one line. There is no answer if the input has ended.
 pub fn ask(question: &str) -> Result<Option<String>> {
     eprint!("{question} ");
@@ -51,7 +63,7 @@ pub fn ask(question: &str) -> Result<Option<String>> {
 
 /// Whether to go on. Without a terminal to ask at, only `--yes` will do.
 pub fn confirm(question: &str, yes: bool) -> Result<bool> {
-    if !yes && !io::stdin().is_terminal() {
+    if !yes && !can_ask() {
         bail!("nothing was changed: this needs the user's consent, at a terminal or with --yes");
     }
     Ok(yes

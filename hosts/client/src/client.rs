@@ -7,6 +7,7 @@ use pawl_host::store::{MemoryStore, Store};
 use pawl_host::{Pawl, Runtime};
 use pawl_machine::environment::{now, variable};
 use pawl_protocol::console::answer::Paged;
+use pawl_protocol::console::query::Preview;
 use pawl_protocol::console::{Command, Operation, Query, Request, SUMMED};
 use pawl_protocol::jobs::{Job, JobResult, Worker};
 use pawl_protocol::session::{Effect, Event, ModelRequest, Plan};
@@ -22,14 +23,18 @@ pub struct Client {
     busy_since: Instant,
 }
 
-fn completed(mut request: Value) -> String {
+fn completed(request: Value) -> String {
+    with_environment(request).to_string()
+}
+
+pub(crate) fn with_environment(mut request: Value) -> Value {
     for name in settings::variables() {
         if let Some(value) = variable(name) {
             request["settings"][name] = value.into();
         }
     }
     request["locale"] = json!(["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(variable));
-    request.to_string()
+    request
 }
 
 fn utc_offset() -> i32 {
@@ -84,9 +89,9 @@ impl Client {
     }
 
     /// What a command would answer, with nothing changed.
-    pub fn preview<O: Operation + Into<Command>>(&mut self, command: O) -> Result<O::Answer> {
-        let preview = pawl_protocol::console::query::Preview { command: Box::new(command.into()) };
-        Ok(serde_json::from_value(self.query(preview)?)?)
+    pub fn preview<O: Operation + Into<Command>>(&mut self, request: impl Into<Request<O>>) -> Result<O::Answer> {
+        let preview = request.into().map(|command| Preview { command: Box::new(command.into()) });
+        Ok(serde_json::from_value(self.query::<Preview>(preview)?)?)
     }
 
     /// For passing on another program's request, which the component checks.

@@ -2,11 +2,13 @@
 
 use anyhow::Result;
 use pawl_host::Runtime;
+use pawl_host::store::Access;
 use pawl_machine::home::Home;
 use pawl_protocol::console::needs_sync;
 use serde_json::Value;
 
 use crate::library::Library;
+use crate::pending::Pending;
 use crate::{Client, Patience, open_store, runtime};
 
 pub struct PageConsole {
@@ -25,7 +27,17 @@ impl PageConsole {
 
     /// Opened for each request, so that a store which was repaired or restarted is found again.
     fn client(&self) -> Result<Client> {
-        Ok(Client::new(&self.runtime, open_store(&self.home, Patience::Command)?))
+        let mut client = Client::new(&self.runtime, open_store(&self.home, Patience::Command)?);
+        client.catch_up_if_free(&self.home);
+        Ok(client)
+    }
+
+    /// Fails at once if the store is locked, so that the page can wait in a way that the user can cancel.
+    fn require_free(&self) -> Result<()> {
+        let mut store = open_store(&self.home, Patience::Hook)?;
+        store.begin(Access::Write)?;
+        store.rollback();
+        Ok(())
     }
 
     pub fn query(&self, request: Value) -> Result<Value> {
@@ -37,7 +49,12 @@ impl PageConsole {
     }
 
     pub fn command(&self, request: Value) -> Result<Value> {
+        if request["wait"] == false {
+            self.require_free()?;
+        }
         let (mut client, library) = (self.client()?, Library::new(&self.home));
+        // Forgetting must reach them.
+        Pending::of(&self.home).catch_up(&mut client, Patience::Command.wait());
         if concerns_library(&request) {
             return library.command_json(&mut client, request);
         }

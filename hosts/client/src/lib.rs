@@ -8,9 +8,10 @@ pub mod input;
 pub mod jobs;
 pub mod library;
 mod open;
+pub mod pending;
 pub mod rebuild;
 pub mod salvage;
 pub mod signals;
 
 pub use client::Client;
-pub use open::{Patience, open_store, runtime};
+pub use open::{Patience, is_busy, open_store, runtime};

@@ -34,7 +34,9 @@ pub fn with_ending(path: &Path, ending: &str) -> PathBuf {
     name.into()
 }
 
+/// A link to the store stays, and the file that it leads to is replaced.
 pub fn replace(path: &Path) -> Result<Salvaged> {
+    let path = &pawl_machine::files::followed(path);
     let scratch = tempfile::tempdir_in(path.parent().context("the store has no folder")?)?;
     let (copy, new) = (scratch.path().join("copy"), scratch.path().join("new"));
     for ending in ["", "-wal"].into_iter().filter(|ending| with_ending(path, ending).exists()) {

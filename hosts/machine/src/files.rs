@@ -5,15 +5,57 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use tempfile::NamedTempFile;
 
 pub use crate::platform::{create_private_folder, private_file};
 
+const MOST_LINKS: usize = 40;
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+/// How the names of pawl's temporary files begin, so that those of a process that was killed can be found.
+const TEMPORARY: &str = ".pawl-tmp";
+
+/// Where links lead, even if nothing is there yet.
+pub fn followed(path: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default()
+}
+
+/// Removes the temporary files that no process is writing any more.
+pub fn sweep(folder: &Path) {
+    let is_temporary =
+        |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(TEMPORARY));
+    for path in entries(folder).into_iter().filter(is_temporary) {
+        if fs::File::open(&path).is_ok_and(|file| file.try_lock().is_ok()) {
+            fs::remove_file(path).ok();
+        }
+    }
+}
+
+/// A private file in a folder, which is made if need be. It is locked for as long as it is open.
+pub fn temporary_in(folder: &Path) -> std::io::Result<NamedTempFile> {
+    create_private_folder(folder)?;
+    sweep(folder);
+    let file = tempfile::Builder::new().prefix(TEMPORARY).tempfile_in(folder)?;
+    // Some network file systems have no locks.
+    file.as_file().try_lock().ok();
+    Ok(file)
+}
+
+/// Replaces a text file, which keeps its byte-order mark and its kind of line end.
+pub fn rewrite_text(path: &Path, text: &str) -> Result<()> {
+    let old = fs::read(path).unwrap_or_default();
+    let mark = if old.starts_with(BYTE_ORDER_MARK.as_bytes()) { BYTE_ORDER_MARK } else { "" };
+    let has_crlf = old.windows(2).any(|pair| pair == b"\r\n");
+    let text = if has_crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text.to_owned() };
+    write_atomically(path, format!("{mark}{text}").as_bytes())
+}
+
 /// Replaces a file by way of a temporary one, making its folders. A new file is private; an old one keeps its mode.
+/// A link stays, and the file that it leads to is replaced.
 pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
+    let path = &followed(path);
     let write = || -> std::io::Result<()> {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        create_private_folder(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        let mut file = temporary_in(path.parent().unwrap_or(Path::new(".")))?;
         file.write_all(content)?;
         if let Ok(metadata) = path.metadata() {
             file.as_file().set_permissions(metadata.permissions())?;

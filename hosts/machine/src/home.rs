@@ -96,6 +96,11 @@ impl Home {
         self.folder.join("bin").join(format!("pawl{}", env::consts::EXE_SUFFIX))
     }
 
+    /// Events that met a locked store.
+    pub fn pending(&self) -> PathBuf {
+        self.folder.join("pending")
+    }
+
     pub fn backups(&self) -> PathBuf {
         self.folder.join("backups")
     }

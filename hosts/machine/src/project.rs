@@ -41,14 +41,42 @@ pub fn of_folder(folder: &Path) -> Project {
     }
 }
 
+/// The project of a log. Its folder may be gone or hold another repository by now, so the log's own remote counts,
+/// unless the folder's has the same name: then the repository has only moved.
+pub fn of_log(folder: &str, remote: Option<&str>) -> Project {
+    let found = of_workspace(folder);
+    let name = |url: &str| {
+        url.trim_end_matches('/').rsplit(['/', ':']).next().map(|name| name.to_lowercase().replace(".git", ""))
+    };
+    let Some(remote) = remote.filter(|&remote| found.remote.as_deref().and_then(name) != name(remote)) else {
+        return found;
+    };
+    let is_own_repository = found.remote.is_none() && found.repository.is_some() && Path::new(folder).exists();
+    match is_own_repository {
+        true => Project { remote: Some(remote.to_owned()), ..found },
+        false => {
+            Project { folder: Some(folder.to_owned()), repository: None, remote: Some(remote.to_owned()), ..found }
+        }
+    }
+}
+
 /// Those of a project's files that are known to be gone. A root that shows nothing, such as a volume that is not
-/// mounted, tells nothing.
+/// mounted, tells nothing. Nor does a submodule that is not checked out.
 pub fn gone_files(root: &Path, files: &[String]) -> Vec<String> {
     let mut gone: Vec<String> = files.iter().filter(|file| is_gone(root, Path::new(file))).cloned().collect();
-    if !gone.is_empty() && !has_visible_entry(root) {
-        gone.clear();
+    if gone.is_empty() || !has_visible_entry(root) {
+        return Vec::new();
+    }
+    for submodule in submodules(root).iter().filter(|submodule| !has_visible_entry(&root.join(submodule))) {
+        gone.retain(|file| !Path::new(file).starts_with(submodule));
     }
     gone
+}
+
+fn submodules(root: &Path) -> Vec<String> {
+    let config = fs::read_to_string(root.join(".gitmodules")).unwrap_or_default();
+    let paths = config.lines().filter_map(|line| line.split_once('=')).filter(|(name, _)| name.trim() == "path");
+    paths.map(|(_, path)| path.trim().to_owned()).collect()
 }
 
 fn is_gone(root: &Path, file: &Path) -> bool {

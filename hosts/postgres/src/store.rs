@@ -26,6 +26,7 @@ pub struct PostgresStore {
     connection: Connection,
     member: String,
     wait: Duration,
+    lock_wait: Duration,
     transaction: Transaction,
     /// When the first try of the current call began.
     trying_since: Instant,
@@ -69,14 +70,15 @@ impl PostgresStore {
         let address = Address::parse(url)?;
         let connection = Connection::open(&address, answer_time(wait))?;
         let (transaction, trying_since) = (Transaction::new(Access::Read), Instant::now());
-        let mut store = Self { address, connection, member: member.to_owned(), wait, transaction, trying_since };
+        let mut store =
+            Self { address, connection, member: member.to_owned(), wait, lock_wait: wait, transaction, trying_since };
         store.ask(async |table| table.create_if_missing().await)?;
         Ok(store)
     }
 
     fn lock_time(&self) -> Duration {
         // To PostgreSQL, zero means for ever.
-        self.wait.clamp(Duration::from_millis(1), LOCK_TIME)
+        self.lock_wait.clamp(Duration::from_millis(1), LOCK_TIME)
     }
 
     fn ask<T>(&mut self, question: impl AsyncFnOnce(Table) -> Answer<T>) -> StoreResult<T> {
@@ -169,12 +171,16 @@ impl Store for PostgresStore {
         self.ask(async |table| table.write(changes).await)
     }
 
+    fn set_lock_wait(&mut self, wait: Duration) {
+        self.lock_wait = wait;
+    }
+
     fn retry_after(&mut self, conflicts: u32) -> Option<Duration> {
         if conflicts == 0 {
             self.trying_since = self.transaction.began;
         }
         // At random, so that the same writers do not meet again.
         let pause = Duration::from_micros(fastrand::u64(..1000 << conflicts.min(6)));
-        (self.trying_since.elapsed() + pause < self.wait).then_some(pause)
+        (self.trying_since.elapsed() + pause < self.lock_wait).then_some(pause)
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::library::SkillState;
 use crate::{Project, Rating, Values};
 
 /// Changes settings, all or none, for the request's project, a model or the user.
@@ -16,6 +17,9 @@ pub struct SettingsSet {
     pub values: Values,
     /// For models whose name holds this.
     pub model: Option<String>,
+    /// The values in force that the user saw. If one has changed since, the command fails as `changed`.
+    #[serde(default, skip_serializing_if = "Values::is_empty")]
+    pub was: Values,
 }
 
 /// Lets the next cut or denial through, if it comes within a day.
@@ -57,13 +61,15 @@ pub struct MemoryEdit {
     pub id: String,
     /// The user's own text, to be recalled in place of pawl's. Empty text restores pawl's.
     pub text: Option<String>,
+    /// The `note` that the user saw, or empty text if there was none. If it has changed since, the command fails as `changed`.
+    pub was: Option<String>,
     /// Whether to keep it from collection and rank it higher.
     pub pinned: Option<bool>,
     /// A rating of its turn, which replaces any earlier one.
     pub rating: Option<Rating>,
 }
 
-/// Forgets for good. Give `ids`, `all`, or a span of time.
+/// Forgets for good. Its `preview` says what else will go. Give `ids`, `all`, or a span of time.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
@@ -115,6 +121,15 @@ pub struct FactsSet {
     pub object: String,
 }
 
+/// Makes places known before their turns are learned, so that each finds its project whatever the order. The answer names the project of each.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct ProjectsEnter {
+    /// At most 10,000 places.
+    pub places: Vec<Project>,
+}
+
 /// Renames the request's project. The new name can then be used to name it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -149,6 +164,12 @@ pub struct Import {
 #[serde(rename_all = "camelCase")]
 pub struct StoreRepair {}
 
+/// Applies today's rules for secrets to a batch of what is stored. Send the answer's `next` as the `cursor`, until it is `null`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct StoreRedact {}
+
 /// Brings the records that another release indexed under this one's rules, a batch at a time, in the request's
 /// project or in all. Recall goes on meanwhile. Back the store up first, and never make an agent wait for it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -166,6 +187,9 @@ pub struct LibrarySync {
     /// Names in the harnesses' skill folders that are not pawl's.
     #[serde(default)]
     pub foreign: Vec<String>,
+    /// The paths of files that are not UTF-8 text. They are neither read nor written.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unreadable: Vec<String>,
 }
 
 /// Creates the memory files that are missing, and writes and links the review skill.
@@ -197,6 +221,11 @@ pub struct SkillsMerge {
     pub into: String,
     /// The merged `SKILL.md`. The default adds the candidate's new lines to the skill.
     pub text: Option<String>,
+    /// Without `text`: put the candidate's text in place of the skill's, under the skill's name.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub replace: bool,
+    /// The `version` of the enabled skill that the user saw. If it has changed since, the command fails as `changed`.
+    pub version: Option<String>,
 }
 
 /// Rejects a candidate.
@@ -235,8 +264,12 @@ pub struct SkillsRestore {
 pub struct SkillsEdit {
     /// The skill.
     pub name: String,
+    /// Its shelf, where two have its name. The default is the enabled one.
+    pub state: Option<SkillState>,
     /// The new `SKILL.md`.
     pub text: String,
+    /// The `version` that the user saw. If the file has changed since, the command fails as `changed`.
+    pub version: Option<String>,
 }
 
 /// Adds a candidate that an agent or a person drafted.

@@ -28,6 +28,9 @@ pub struct Request<T> {
     pub cursor: Option<String>,
     /// For a list: the most items in a page. The default is 50, and the most 1,000.
     pub limit: Option<usize>,
+    /// Keeps what looks like a secret in the user's own text. Without it that is redacted, with a warning in the answer. Ask the user first: `redact` with `typed` shows what would go.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub as_typed: bool,
     /// The operation and its own fields.
     #[serde(flatten)]
     pub op: T,
@@ -36,13 +39,13 @@ pub struct Request<T> {
 impl<T> Request<T> {
     /// A request about every project.
     pub fn new(op: T) -> Self {
-        Self { project: None, utc_offset: 0, settings: Values::new(), cursor: None, limit: None, op }
+        Self { project: None, utc_offset: 0, settings: Values::new(), cursor: None, limit: None, as_typed: false, op }
     }
 
     /// The same request with another operation, or the same one in another type.
     pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Request<U> {
-        let Self { project, utc_offset, settings, cursor, limit, op } = self;
-        Request { project, utc_offset, settings, cursor, limit, op: change(op) }
+        let Self { project, utc_offset, settings, cursor, limit, as_typed, op } = self;
+        Request { project, utc_offset, settings, cursor, limit, as_typed, op: change(op) }
     }
 }
 
@@ -127,6 +130,7 @@ operations! {
         "status" Status -> Status;
         "stats" Stats -> Stats;
         "session.status" SessionStatus -> SessionStatus;
+        "session.rehearse" SessionRehearse -> Rehearsal;
         "journal.list" JournalList -> JournalPage;
         "journal.stats" JournalStats -> JournalStats;
         "settings.list" SettingsList -> SettingList;
@@ -166,10 +170,12 @@ operations! {
         "preferences.add" PreferencesAdd -> Added;
         "preferences.approve" PreferencesApprove -> Added;
         "facts.set" FactsSet -> Added;
+        "projects.enter" ProjectsEnter -> List<ProjectName>;
         "projects.rename" ProjectsRename -> ProjectName;
         "projects.merge" ProjectsMerge -> Merged;
         "import" Import -> Imported;
         "store.repair" StoreRepair -> Progress;
+        "store.redact" StoreRedact -> Redaction;
         "store.rebuild" StoreRebuild -> Progress;
         "library.sync" LibrarySync -> Synced;
         "library.setup" LibrarySetup -> LibraryChange;

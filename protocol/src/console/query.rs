@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Command;
-use crate::{Step, ToolKinds};
+use super::command::LibrarySync;
+use crate::library::SkillState;
+use crate::session::Event;
+use crate::{Step, ToolKinds, Values};
 
 /// What is switched on, when each harness last called, and what waits.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +34,27 @@ pub struct SessionStatus {
     pub session: Option<String>,
     /// A sub-agent's id.
     pub agent: Option<String>,
+    /// The session's kept events, oldest first. The answer is as it will be once they are handled.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier: Vec<Values>,
+}
+
+/// What `handle` would answer, for when another process holds the write lock. The host carries out the effects, keeps the answer's `keep`, and gives that to `handle` later.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SessionRehearse {
+    /// An `Event`.
+    #[cfg_attr(feature = "schema", schemars(with = "Values"))]
+    pub event: Box<Event>,
+    /// A name for it that no other event of the session has.
+    pub id: String,
+    /// The session's kept events, oldest first.
+    #[serde(default)]
+    pub earlier: Vec<Values>,
+    /// The fields of a `library.sync` that met the lock too.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Values>"))]
+    pub library: Option<LibrarySync>,
 }
 
 /// The journal, newest first.
@@ -133,9 +157,12 @@ pub struct Export {}
 pub struct Redact {
     /// Any text.
     pub text: String,
-    /// The name of the file that it is from. A script loses only what is unmistakably a secret.
+    /// The name of the library's file that it is from, which is then read as typed. A script loses only what is unmistakably a secret.
     #[serde(default)]
     pub path: String,
+    /// Whether a person wrote it for pawl. A plain word after a label, as in `password: press Enter`, then stays.
+    #[serde(default)]
+    pub typed: bool,
 }
 
 /// Runs the tool-call guard over a turn. It uses only the request's `settings`.
@@ -163,6 +190,8 @@ pub struct SkillsList {}
 pub struct SkillsShow {
     /// The skill.
     pub name: String,
+    /// Its shelf, where two have its name. The default is the enabled one.
+    pub state: Option<SkillState>,
     /// Compare with this skill instead.
     pub against: Option<String>,
 }

@@ -9,12 +9,15 @@ use pawl_protocol::settings::EXCLUDED;
 
 use crate::app::Context;
 use crate::base::error::{Error, Result};
+use crate::base::hash;
 use crate::base::redact::redact;
-use crate::base::{hash, text};
-use crate::memory::lessons::lesson;
-use crate::memory::records::experience::{Experience, Reflection};
+use crate::base::typed::{self, Typing};
+use crate::memory::lessons::lesson::{self, LONGEST_NOTE};
+use crate::memory::notes::Notes;
+use crate::memory::notes::pitfalls::Pitfalls;
+use crate::memory::records::experience::{Experience, LESSON_ORIGIN, Reflection};
 use crate::memory::records::{self, BY_TIME, groups, tombstones, turn_log};
-use crate::memory::search::{rank, recall, terms};
+use crate::memory::search::{rank, recall};
 use crate::memory::upkeep::retention;
 use crate::project::Project;
 use crate::settings::Settings;
@@ -142,48 +145,57 @@ pub fn show(tx: &mut Tx, id: &str) -> Result<ExperienceDetails> {
     })
 }
 
-pub fn add(tx: &mut Tx, context: &Context, note: &str) -> Result<Added> {
-    let mut project = context.project_or_global(tx)?;
+pub fn add(tx: &mut Tx, context: &Context, typing: &mut Typing, note: &str) -> Result<Added> {
+    let note = typing.take("the lesson", note, LONGEST_NOTE)?;
+    if note.is_empty() {
+        return Err(Error::invalid("the lesson is empty"));
+    }
+    let mut project = context.entered_project(tx)?.map_or_else(|| Project::global(tx), Ok)?;
     let settings = Settings::load(tx, Some(&project.id), None)?;
-    if note.trim().is_empty() || settings.flag(EXCLUDED) {
-        return Err(Error::invalid(if note.trim().is_empty() {
-            "the lesson is empty"
-        } else {
-            "this project is excluded, so nothing is recorded for it"
-        }));
+    if settings.flag(EXCLUDED) {
+        return Err(Error::invalid("this project is excluded, so nothing is recorded for it"));
     }
-    let mut id = hash::id(&[&project.id, &redact(note)]);
-    // The user's word brings a forgotten lesson back, under an id of its own.
-    while tombstones::is_forgotten(tx, &project, &id)? {
-        id = hash::id(&[&id]);
+    // The same lesson has the same id, unless that one was forgotten or edited since.
+    let mut id = hash::id(&[&project.id, &note]);
+    loop {
+        match records::load(tx, &project, &id)? {
+            Some(known) if known.note.as_ref() == Some(&note) => break,
+            None if !tombstones::is_forgotten(tx, &project, &id)? => {
+                let written = Experience::written(id.clone(), "user", &note, tx.now);
+                records::put(tx, &mut project, &Experience { as_typed: typing.has_kept, ..written })?;
+                retention::collect(tx, &mut project, &settings, Some(&id))?;
+                break;
+            }
+            _ => id = hash::id(&[&id]),
+        }
     }
-    if records::load(tx, &project, &id)?.is_none() {
-        records::put(tx, &mut project, &Experience::written(id.clone(), "user", note, tx.now))?;
-        retention::collect(tx, &mut project, &settings, Some(&id))?;
-    }
-    Ok(Added { id })
+    Ok(Added { id, warnings: Vec::new() })
 }
 
-pub fn edit(tx: &mut Tx, request: &MemoryEdit) -> Result<EditedExperience> {
+fn change_note(tx: &mut Tx, project: &Project, experience: &mut Experience, note: String) -> Result<()> {
+    let is_edited = !note.is_empty();
+    if is_edited {
+        experience.set_note(note, tx.now);
+    } else {
+        experience.remove_note()?;
+    }
+    // It no longer says what the file does, so it must outlast that entry.
+    if experience.origin == LESSON_ORIGIN {
+        "user".clone_into(&mut experience.origin);
+    }
+    for holder in [project.clone(), Project::global(tx)?] {
+        Pitfalls::change(tx, &holder, |pitfalls| pitfalls.mark_edited(&project.id, &experience.sources, is_edited))?;
+    }
+    Ok(())
+}
+
+pub fn edit(tx: &mut Tx, typing: &mut Typing, request: &MemoryEdit) -> Result<EditedExperience> {
     let (note, pinned, rating) = (request.text.as_deref(), request.pinned, request.rating);
     let (mut project, mut experience) = records::find(tx, &request.id)?;
+    typed::require_unchanged("this record", request.was.as_deref(), experience.note.as_deref().unwrap_or_default())?;
     if let Some(note) = note {
-        let note = Some(text::clip(redact(note).trim(), 2000)).filter(|note| !note.is_empty());
-
-        experience.terms = match &note {
-            Some(note) if experience.task.is_empty() => terms::document(note, &[], "", &[]),
-            Some(note) => terms::document(&format!("{note}\n{}", experience.task), &[], "", &experience.files),
-            None if experience.task.is_empty() => {
-                return Err(Error::invalid("this lesson has no other text; forget it instead"));
-            }
-            None => terms::document(
-                &experience.task,
-                &[],
-                experience.report.as_deref().unwrap_or_default(),
-                &experience.files,
-            ),
-        };
-        (experience.note, experience.touched, experience.confidence) = (note, tx.now, 1.0);
+        change_note(tx, &project, &mut experience, typing.take("the text", note, LONGEST_NOTE)?)?;
+        experience.as_typed = typing.has_kept;
     }
     experience.pinned = pinned.unwrap_or(experience.pinned);
     experience.outcome.rating = rating.or(experience.outcome.rating);
@@ -193,7 +205,7 @@ pub fn edit(tx: &mut Tx, request: &MemoryEdit) -> Result<EditedExperience> {
         let key = experience.turn_key(turn);
         turn_log::revise(tx, &mut project, &settings, &key, |outcome| outcome.rating = rating)?;
     }
-    Ok(EditedExperience { details: show(tx, &experience.id)?, erased: note.is_some() })
+    Ok(EditedExperience { details: show(tx, &experience.id)?, erased: note.is_some(), warnings: Vec::new() })
 }
 
 pub fn collect(tx: &mut Tx, context: &Context) -> Result<Progress> {

@@ -1,13 +1,17 @@
 //! Looking at and editing preferences and facts.
 
 use pawl_protocol::console::answer::{Added, FactClaim, FactItem, List, PitfallItem, PreferenceItem};
+use pawl_protocol::console::command::FactsSet;
 
 use crate::app::Context;
+use crate::app::profile::Lines;
 use crate::base::error::{Error, Result};
+use crate::base::language::Language;
+use crate::base::typed::Typing;
 use crate::memory::brief;
 use crate::memory::notes::{self, Noted};
 use crate::memory::profile::facts::{self, Claim, Fact, Facts};
-use crate::memory::profile::preferences::{Preference, Profile};
+use crate::memory::profile::preferences::{LONGEST_TYPED, Preference, Profile};
 use crate::memory::records::tombstones;
 use crate::project::{GLOBAL, Project};
 use crate::store::Tx;
@@ -24,16 +28,16 @@ pub fn preferences(tx: &mut Tx, context: &Context) -> Result<List<PreferenceItem
     Ok(List { items: Profile::load(tx)?.preferences.into_iter().rev().filter(applies).map(item).collect() })
 }
 
-pub fn add_preference(tx: &mut Tx, context: &Context, text: &str) -> Result<Added> {
-    let project = context.place.as_ref().map(|_| context.project(tx)).transpose()?;
-    let preference = Preference::new(text, project.as_ref().map(|project| project.id.as_str()), "user", true, tx.now);
-    if preference.text.is_empty() {
+pub fn add_preference(tx: &mut Tx, context: &Context, typing: &mut Typing, text: &str) -> Result<Added> {
+    let text = typing.take("the preference", text, LONGEST_TYPED)?;
+    if text.is_empty() {
         return Err(Error::invalid("the preference is empty"));
     }
-    if let Some(project) = project {
-        project.save(tx);
-    }
-    activate(tx, preference)
+    let project = context.entered_project(tx)?.map(|project| project.id);
+    activate(
+        tx,
+        Preference { as_typed: typing.has_kept, ..Preference::typed(text, project.as_deref(), "user", true, tx.now) },
+    )
 }
 
 pub fn approve(tx: &mut Tx, id: &str) -> Result<Added> {
@@ -43,9 +47,26 @@ pub fn approve(tx: &mut Tx, id: &str) -> Result<Added> {
 
 fn activate(tx: &mut Tx, preference: Preference) -> Result<Added> {
     let mut profile = Profile::load(tx)?;
-    let (preference, _) = profile.put_in_effect(preference, None)?;
+    let (preference, replaced) = profile.put_in_effect(preference, None)?;
     profile.save(tx);
-    Ok(Added { id: preference.id })
+    let mut warnings: Vec<String> =
+        replaced.iter().map(|old| format!("it replaces the preference: {}", old.text)).collect();
+    let projects = match &preference.project {
+        Some(id) => Project::load(tx, id)?.into_iter().collect(),
+        None => [vec![Project::global(tx)?], Project::known(tx)?].concat(),
+    };
+    warnings.extend(overflow(tx, &projects)?);
+    Ok(Added { id: preference.id, warnings })
+}
+
+/// A warning, if a session in one of the projects would not get all of the profile.
+fn overflow(tx: &mut Tx, projects: &[Project]) -> Result<Option<String>> {
+    for project in projects {
+        if let warning @ Some(_) = Lines::of(tx, project)?.warning(Language::En) {
+            return Ok(warning);
+        }
+    }
+    Ok(None)
 }
 
 fn fact_item(project: &Project, fact: Fact) -> FactItem {
@@ -109,23 +130,21 @@ pub fn pitfalls(tx: &mut Tx, context: &Context) -> Result<List<PitfallItem>> {
     Ok(List { items })
 }
 
-pub fn set_fact(tx: &mut Tx, context: &Context, predicate: &str, object: &str) -> Result<Added> {
-    if predicate.trim().is_empty() || object.trim().is_empty() {
-        return Err(Error::invalid("a fact needs a name and a value"));
+pub fn set_fact(tx: &mut Tx, context: &Context, typing: &mut Typing, request: &FactsSet) -> Result<Added> {
+    let name = typing.take("the fact's name", &request.predicate, facts::LONGEST_NAME)?;
+    let object = typing.take("the fact's value", &request.object, facts::LONGEST_VALUE)?;
+    let predicate = facts::predicate_form(&name);
+    if !predicate.contains(char::is_alphanumeric) || object.is_empty() {
+        return Err(Error::invalid("a fact needs a name with a letter or a digit in it, and a value"));
     }
-    let project = context.project(tx)?;
+    let project = context.entered_project(tx)?.map_or_else(|| context.project(tx), Ok)?;
     let mut facts = Facts::load(tx, &project)?;
-    let claim = Claim {
-        object: object.to_owned(),
-        source: facts::CONFIRMED.to_owned(),
-        confidence: 1.0,
-        at: tx.now,
-        ..Claim::default()
-    };
-    let fact = facts.claim(facts::PROJECT, predicate, claim);
+    let source = facts::CONFIRMED.to_owned();
+    let claim = Claim { object, source, confidence: 1.0, at: tx.now, as_typed: typing.has_kept, ..Claim::default() };
+    let fact = Facts::default().claim(facts::PROJECT, &predicate, claim).clone();
     tombstones::lift(tx, &project, &fact.mark_of(&fact.claim));
     let id = fact.id_in(&project);
+    let replaced = facts.join(fact);
     facts.save(tx, &project);
-    project.save(tx);
-    Ok(Added { id })
+    Ok(Added { id, warnings: replaced.into_iter().chain(overflow(tx, &[project])?).collect() })
 }

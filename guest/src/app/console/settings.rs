@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::app::Context;
 use crate::base::error::{Error, Result};
-use crate::project::Project;
+use crate::base::typed::{self, Typing};
 use crate::settings::{Layers, check};
 use crate::store::Tx;
 
@@ -36,9 +36,14 @@ pub fn list(tx: &mut Tx, context: &Context, request: &SettingsList) -> Result<Se
 }
 
 /// Applies all of the changes or none. A `null` removes a value.
-pub fn change(tx: &mut Tx, context: &Context, request: &SettingsSet) -> Result<SettingsApplied> {
-    let project = context.place.as_ref().map(|place| Project::resolve(tx, place)).transpose()?;
+pub fn change(tx: &mut Tx, context: &Context, typing: &mut Typing, request: &SettingsSet) -> Result<SettingsApplied> {
+    let project = context.entered_project(tx)?;
     let mut layers = Layers::load(tx)?;
+    let in_force = layers.resolve(project.as_ref().map(|project| project.id.as_str()), request.model.as_deref());
+    for (name, seen) in &request.was {
+        let setting = check::named(name)?;
+        typed::require_unchanged(&format!("`{}`", setting.key), Some(seen), &in_force.value(setting))?;
+    }
     let layer = match (&project, &request.model) {
         (Some(_), Some(_)) => return Err(Error::invalid("a setting is for a project or for a model, not for both")),
         (Some(project), None) => layers.projects.entry(project.id.clone()).or_default(),
@@ -49,14 +54,11 @@ pub fn change(tx: &mut Tx, context: &Context, request: &SettingsSet) -> Result<S
     let mut applied = Values::new();
     for (name, value) in &request.values {
         let setting = check::named(name)?;
-        let value = if value.is_null() { Value::Null } else { check::value(setting, value)? };
+        let value = if value.is_null() { Value::Null } else { check::typed(setting, value, typing)? };
         applied.insert(setting.key.to_owned(), value);
     }
     layer.extend(applied.clone());
     layer.retain(|_, value| !value.is_null());
     layers.save(tx)?;
-    if let Some(project) = project {
-        project.save(tx);
-    }
-    Ok(SettingsApplied { values: applied })
+    Ok(SettingsApplied { values: applied, warnings: Vec::new() })
 }

@@ -7,15 +7,16 @@ use serde_json::Value;
 
 use super::Taken;
 use crate::base::error::{Error, Result};
-use crate::base::redact::{excerpt, redact, redact_by_name};
+use crate::base::redact::{Source, excerpt, redact_as};
 use crate::base::text::{self, comparable};
+use crate::base::typed::Typing;
 use crate::base::{hash, time};
 use crate::skills::change::{Change, row_month};
 use crate::skills::library::{self, Index, Record};
 use crate::skills::notes;
 use crate::store::Tx;
 
-pub fn skill(tx: &mut Tx, Folder { mut state, name, files }: Folder) -> Taken {
+pub fn skill(tx: &mut Tx, typing: &mut Typing, Folder { mut state, name, files }: Folder) -> Taken {
     let is_safe = library::is_safe_path(&name)
         && !name.contains('/')
         && !name.starts_with('.')
@@ -27,18 +28,19 @@ pub fn skill(tx: &mut Tx, Folder { mut state, name, files }: Folder) -> Taken {
         )));
     }
     let main = files.iter().find(|file| file.path == "SKILL.md" && !file.base64 && file.text.len() <= MAX_FILE_BYTES);
-    let main = redact(&text::clean_file(
+    let main = text::clean_file(
         &main
             .ok_or_else(|| Error::invalid(format!("the skill `{name}` has no SKILL.md that is text of at most 1 MiB")))?
             .text,
-    ));
+    );
+    let redacted = |text: &str| redact_as(Source::Skill, text);
     let rejected = Record::load(tx, &name)?
         .and_then(|record| record.rejected)
         .map(|folder| library::read(tx, &format!("{folder}/SKILL.md")))
         .transpose()?
         .flatten();
     let known = library::find(tx, &name, &SkillState::ALL)?.map(|(_, text)| text);
-    if known.iter().chain(&rejected).any(|text| redact(text) == main) {
+    if known.iter().chain(&rejected).any(|text| redacted(text) == redacted(&main)) {
         return Ok(false);
     }
     let was_rejected = |file: &File| file.path == "meta.md" && file.text.contains("candidate-verdict: rejected");
@@ -59,13 +61,11 @@ pub fn skill(tx: &mut Tx, Folder { mut state, name, files }: Folder) -> Taken {
     Record::of(tx, &name)?.save(tx);
     let mut change = Change::new(tx);
     for File { path, text, base64, executable } in files {
-        let text = if path == "SKILL.md" {
-            main.clone()
-        } else if base64 {
-            text
-        } else {
-            redact_by_name(&path, &text)
-        };
+        let mut text = if path == "SKILL.md" { main.clone() } else { text };
+        if !base64 {
+            text =
+                typing.screen(&text::quote(&format!("{name}/{path}"), 120), Source::of_library_file(&path), &text, "");
+        }
         change.apply(FileOp::Write { path: format!("{}/{path}", state.folder(&name)), text, base64, executable })?;
     }
     if state == SkillState::Enabled {
@@ -75,11 +75,11 @@ pub fn skill(tx: &mut Tx, Folder { mut state, name, files }: Folder) -> Taken {
     change.commit("import", &name, &format!("imported {}", state.folder(&name))).map(|_| true)
 }
 
-pub fn file(tx: &mut Tx, File { path, text, base64, .. }: File) -> Taken {
+pub fn file(tx: &mut Tx, typing: &mut Typing, File { path, text, base64, .. }: File) -> Taken {
     if base64 || text.len() > MAX_FILE_BYTES {
-        return Err(Error::invalid(format!("{} is not text of at most 1 MiB", text::quote(&path, 80))));
+        return Err(Error::invalid(format!("{} is not UTF-8 text of at most 1 MiB", text::quote(&path, 80))));
     }
-    let text = redact_file(&path, &text::clean_file(&text))?;
+    let text = redact_file(typing, &path, &text::clean_file(&text))?;
     let is_log = text::starts_with_any(&path, &["logs/archive/", "logs/session-summaries/"])
         && path.ends_with(".md")
         && library::is_safe_path(&path);
@@ -100,9 +100,9 @@ pub fn file(tx: &mut Tx, File { path, text, base64, .. }: File) -> Taken {
     }
 }
 
-fn redact_file(path: &str, text: &str) -> Result<String> {
+fn redact_file(typing: &mut Typing, path: &str, text: &str) -> Result<String> {
     if !path.ends_with(".json") {
-        return Ok(redact(text));
+        return Ok(typing.screen(&text::quote(path, 120), Source::Typed, text, ""));
     }
     let mut value: Value = serde_json::from_str(text)
         .map_err(|error| Error::invalid(format!("{} is not JSON: {error}", excerpt(path, 80))))?;
@@ -133,7 +133,11 @@ fn join(tx: &mut Tx, path: &str, new: &str) -> Taken {
     let joined = match library::read(tx, path)? {
         None => new.to_owned(),
         Some(old) => {
-            let known: Vec<String> = parts(&redact(&old)).iter().map(|part| comparable(part)).collect();
+            let known: Vec<String> = [parts(&redact_as(Source::Typed, &old)), parts(&old)]
+                .concat()
+                .iter()
+                .map(|part| comparable(part))
+                .collect();
             let added: Vec<String> = parts(new).into_iter().filter(|part| !known.contains(&comparable(part))).collect();
             if added.is_empty() {
                 return Ok(false);

@@ -3,6 +3,7 @@
 mod library;
 mod originals;
 mod own;
+mod settings;
 
 use pawl_protocol::console::answer::{Imported, Refusal};
 use pawl_protocol::settings::EXCLUDED;
@@ -10,8 +11,10 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Context;
+use super::rescreen::Found;
 use crate::base::error::{Error, Result};
 use crate::base::redact;
+use crate::base::typed::Typing;
 use crate::guard::journal;
 use crate::memory::records::experience::Experience;
 use crate::memory::records::{self, tombstones};
@@ -31,14 +34,15 @@ fn read<T: DeserializeOwned>(item: Value) -> Result<T> {
     T::deserialize(item).map_err(|error| Error::invalid(redact::excerpt(&error.to_string(), 200)))
 }
 
-pub fn import(tx: &mut Tx, context: &Context, items: &[Value]) -> Result<Imported> {
+/// The warnings of `typing` also tell of the settings, preferences and facts that change.
+pub fn import(tx: &mut Tx, context: &Context, typing: &mut Typing, items: &[Value]) -> Result<Imported> {
     if items.len() > MOST_ITEMS {
         return Err(Error::invalid(format!("{} items were sent at once; the limit is {MOST_ITEMS}", items.len())));
     }
     let (mut imported, mut skipped, mut refused) = (0, 0, Vec::new());
     for (index, item) in items.iter().cloned().enumerate() {
         let is_header = item["type"] == "pawl-export";
-        match one(tx, context, item) {
+        match one(tx, context, typing, item) {
             Ok(_) if is_header => {}
             Ok(true) => imported += 1,
             Ok(false) => skipped += 1,
@@ -46,38 +50,34 @@ pub fn import(tx: &mut Tx, context: &Context, items: &[Value]) -> Result<Importe
             Err(error) => return Err(error),
         }
     }
-    let settings = Settings::load(tx, None, None)?;
-    let journal_dropped = journal::trim(tx, &settings)?;
-    Ok(Imported { imported, skipped, refused, journal_dropped, work: true })
+    let (journal_dropped, changes) = (journal::trim(tx)?, std::mem::take(&mut typing.warnings));
+    Ok(Imported { imported, skipped, refused, journal_dropped, changes, work: true })
 }
 
-fn one(tx: &mut Tx, context: &Context, mut item: Value) -> Taken {
+fn one(tx: &mut Tx, context: &Context, typing: &mut Typing, mut item: Value) -> Taken {
     let kind = item.as_object_mut().ok_or_else(|| Error::invalid("it is not a JSON object"))?.remove("type");
     let kind = kind.as_ref().and_then(Value::as_str);
     match kind {
-        Some("skill") => return library::skill(tx, read(item)?),
-        Some("file") => return library::file(tx, read(item)?),
+        Some("skill") => return library::skill(tx, typing, read(item)?),
+        Some("file") => return library::file(tx, typing, read(item)?),
         _ if item.to_string().len() > LARGEST_RECORD_BYTES => {
             return Err(Error::invalid(format!("it is larger than {LARGEST_RECORD_BYTES} bytes")));
         }
-        _ => redact_item(&mut item),
+        Some("preferences-file") => {
+            return originals::preferences(tx, typing, item["text"].as_str().unwrap_or_default());
+        }
+        Some("settings") => return settings::layers(tx, typing, read(item)?),
+        None if settings::are_the_guards(&item) => return settings::of_guard(tx, typing, &item),
+        _ => {}
+    }
+    if Found::redacting(&mut item, context.as_typed).in_typed {
+        typing
+            .warnings
+            .push(format!("a text of yours seems to hold a secret, which was replaced with {}", redact::MARK));
     }
     match kind {
-        Some("preferences-file") => originals::preferences(tx, item["text"].as_str().unwrap_or_default()),
-        Some(kind) => own::item(tx, context, kind, item),
-        None => originals::item(tx, context, item),
-    }
-}
-
-/// An experience's terms are `word:weight` pairs, and `password:33` is no secret.
-fn redact_item(item: &mut Value) {
-    let is_harmless = |pair: &&str| {
-        pair.rsplit_once(':').is_some_and(|(term, weight)| weight.parse::<u8>().is_ok() && redact::redact(term) == term)
-    };
-    let terms = item["terms"].as_str().map(|terms| terms.split(' ').filter(is_harmless).collect::<Vec<_>>().join(" "));
-    redact::json(item);
-    if let Some(terms) = terms {
-        item["terms"] = terms.into();
+        Some(kind) => own::item(tx, context, &mut typing.warnings, kind, item),
+        None => originals::item(tx, context, &mut typing.warnings, item),
     }
 }
 
@@ -106,9 +106,12 @@ fn add_experience(tx: &mut Tx, mut project: Project, mut experience: Experience)
         }
     }
     experience.reflection.take_if(|lesson| !advice_is_safe(&lesson.reusable_lesson, &lesson.reusable_lesson));
+    let is_noted = experience.unknown.remove("noted").is_some();
     experience.confidence = experience.confidence.clamp(0.0, 1.0);
     records::put(tx, &mut project, &experience)?;
-    crate::memory::notes::fill(tx, &project, &[experience])?;
+    if !is_noted {
+        crate::memory::notes::fill(tx, &project, &[experience])?;
+    }
     retention::collect(tx, &mut project, &settings, None)?;
     Ok(true)
 }

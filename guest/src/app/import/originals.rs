@@ -1,34 +1,27 @@
-//! What dsh-reasoning-loop-guard and dsh-self-improving stored: journal lines, settings, experiences
+//! What dsh-reasoning-loop-guard and dsh-self-improving stored: journal lines, experiences
 //! (exported, or rows of their database), facts and `preferences.md`.
 
 use pawl_protocol::Rating;
-use pawl_protocol::settings::GUARD;
 use serde_json::Value;
 
 use super::{Taken, add_experience, add_journal_entry, own, require_included};
 use crate::app::Context;
 use crate::base::error::{Error, Result};
+use crate::base::redact::Source;
+use crate::base::typed::{self, Typing};
 use crate::base::{hash, text};
 use crate::guard::journal::Entry;
 use crate::guard::pardon;
 use crate::memory::lessons::reflection::read_lesson;
-use crate::memory::profile::facts::{Claim, Fact};
-use crate::memory::profile::preferences::{Preference, Profile};
+use crate::memory::profile::facts::{Claim, Facts};
+use crate::memory::profile::preferences::{LONGEST_TYPED, Preference, Profile};
 use crate::memory::records::experience::Experience;
 use crate::memory::search::terms;
-use crate::settings::{Layers, check};
 use crate::store::Tx;
 use crate::turn::outcome::Outcome;
 
-const NO_EQUIVALENT: &str = "v dbPath failureCode journalPath journalMaxBytes logTool settingsPath";
-
-pub fn item(tx: &mut Tx, context: &Context, item: Value) -> Taken {
+pub fn item(tx: &mut Tx, context: &Context, changes: &mut Vec<String>, item: Value) -> Taken {
     let has = |field: &str| item.get(field).is_some();
-    // Any program's configuration may have a key such as `enabled`.
-    let are_settings = |fields: &&serde_json::Map<String, Value>| {
-        let known = fields.keys().filter(|name| check::named(name).is_ok() || text::among(name, NO_EQUIVALENT));
-        !fields.is_empty() && 2 * known.count() >= fields.len()
-    };
     if has("outcomeScore") || has("outcome_score") || has("toolsUsed") {
         let project = context.project_or_global(tx)?;
         add_experience(tx, project, experience(&item)?)
@@ -36,9 +29,7 @@ pub fn item(tx: &mut Tx, context: &Context, item: Value) -> Taken {
         let project = context.place.as_ref().map(|_| context.project(tx)).transpose()?;
         add_journal_entry(tx, &fire(project.map(|project| (project.id, project.name)), &item)?)
     } else if has("predicate") && has("object") {
-        fact(tx, context, &item)
-    } else if let Some(values) = item["values"].as_object().or(item.as_object().filter(are_settings)) {
-        settings(tx, values)
+        fact(tx, context, changes, &item)
     } else {
         Err(Error::invalid("it is nothing that pawl or the tools it replaces export"))
     }
@@ -74,27 +65,6 @@ fn fire(project: Option<(String, String)>, line: &Value) -> Result<Entry> {
     };
     entry.name(&[&line.to_string()]);
     Ok(entry)
-}
-
-/// Takes the valid values, and then reports the others.
-fn settings(tx: &mut Tx, values: &serde_json::Map<String, Value>) -> Taken {
-    let old = Layers::load(tx)?;
-    let (mut layers, mut problems) = (old.clone(), Vec::new());
-    for (name, value) in values.iter().filter(|(name, _)| !text::among(name, NO_EQUIVALENT)) {
-        // There it switched off only the guard.
-        let setting = if name == "enabled" { Ok(GUARD) } else { check::named(name) };
-        match setting.and_then(|setting| Ok((setting.key.to_owned(), check::value(setting, value)?))) {
-            Ok((key, value)) => drop(layers.user.insert(key, value)),
-            Err(error) => problems.push(error.message),
-        }
-    }
-    let is_new = layers != old;
-    layers.save(tx)?;
-    if problems.is_empty() {
-        Ok(is_new)
-    } else {
-        Err(Error::invalid(format!("{} (the other settings were imported)", problems.join("; "))))
-    }
 }
 
 /// A field by its name in the export or in the database.
@@ -166,7 +136,7 @@ fn experience(item: &Value) -> Result<Experience> {
     })
 }
 
-fn fact(tx: &mut Tx, context: &Context, row: &Value) -> Taken {
+fn fact(tx: &mut Tx, context: &Context, changes: &mut Vec<String>, row: &Value) -> Taken {
     let project = context.project_or_global(tx)?;
     require_included(tx, &project)?;
     let words = |name: &str| row[name].as_str().unwrap_or_default().to_owned();
@@ -179,18 +149,17 @@ fn fact(tx: &mut Tx, context: &Context, row: &Value) -> Taken {
         experience: None,
         ..Claim::default()
     };
-    Ok(row["evicted"] != 1
-        && own::fact(
-            tx,
-            &project,
-            Fact { subject: words("subject"), predicate: words("predicate"), claim, ..Fact::default() },
-        )?)
+    if words("predicate").trim().is_empty() {
+        return Err(Error::invalid("a fact needs a predicate"));
+    }
+    let fact = Facts::default().claim(&words("subject"), &words("predicate"), claim).clone();
+    Ok(row["evicted"] != 1 && own::fact(tx, &project, changes, fact)?)
 }
 
 /// The user's own lines hold everywhere, as they did. Distilled ones wait for approval.
-pub fn preferences(tx: &mut Tx, file: &str) -> Taken {
+pub fn preferences(tx: &mut Tx, typing: &mut Typing, file: &str) -> Taken {
     let (mut profile, mut is_new) = (Profile::load(tx)?, false);
-    let file = text::clean_file(file);
+    let file = typing.screen("the file", Source::Typed, &text::clean_file(file), "");
     let lines: Vec<&str> = file
         .lines()
         .filter_map(|line| line.trim().strip_prefix(['-', '*'])?.strip_prefix(' '))
@@ -198,13 +167,23 @@ pub fn preferences(tx: &mut Tx, file: &str) -> Taken {
         .filter(|line| !line.is_empty())
         .collect();
     // Any Markdown has bullets, and these would reach the agent in every session.
-    if !file.lines().any(|line| line.starts_with('#') && line.to_lowercase().contains("preferences")) {
+    let title = file.lines().find_map(|line| line.trim().strip_prefix("# ")).map(text::comparable);
+    if !title.is_some_and(|title| title.trim_end_matches(" (advisory)") == "user preferences") {
         return Err(Error::invalid("it is not JSON, and lacks the title `# User Preferences` of a preferences.md"));
     }
+    lines.iter().try_for_each(|line| typed::require_within("a preference", line, LONGEST_TYPED))?;
     for line in lines {
         let distilled = line.get(..6).is_some_and(|mark| mark.eq_ignore_ascii_case("[auto]")).then(|| &line[6..]);
-        is_new |= profile
-            .add(Preference::new(distilled.unwrap_or(line), None, "import", distilled.is_none(), tx.now), false)?;
+        let text = distilled.unwrap_or(line).trim().to_owned();
+        let new = Preference {
+            as_typed: typing.has_kept,
+            ..Preference::typed(text, None, "import", distilled.is_none(), tx.now)
+        };
+        let change = own::in_effect(&new);
+        if profile.add(new, false)? {
+            typing.warnings.extend(change);
+            is_new = true;
+        }
     }
     profile.save(tx);
     Ok(is_new)

@@ -1,25 +1,24 @@
 //! The items of pawl's own export.
 
-use pawl_protocol::Values;
 use serde_json::Value;
 
 use super::{Taken, add_experience, add_journal_entry, read, require_included};
 use crate::app::Context;
 use crate::base::error::{Error, Result};
 use crate::base::redact::excerpt;
+use crate::base::typed;
 use crate::guard::pardon::{self, Spared};
 use crate::memory::notes::Notes;
 use crate::memory::notes::pitfalls::Pitfalls;
 use crate::memory::notes::recent::Recent;
 use crate::memory::notes::recipes::Recipes;
 use crate::memory::profile::facts::{Fact, Facts};
-use crate::memory::profile::preferences::{Preference, Profile};
+use crate::memory::profile::preferences::{LONGEST_TYPED, Preference, Profile};
 use crate::memory::records::groups::{self, Group};
 use crate::memory::records::turn_log::{self, Logged};
 use crate::memory::records::{self, tombstones};
 use crate::project::derived::Derived;
 use crate::project::{GLOBAL, Project};
-use crate::settings::{Layers, check};
 use crate::skills::library::{Record, is_safe_path};
 use crate::store::{FORMAT, Tx};
 
@@ -40,7 +39,7 @@ fn project_of(tx: &mut Tx, context: &Context, item: &mut Value) -> Result<Projec
     Ok(Project::load(tx, id)?.unwrap_or_else(|| Project::new(id.to_owned(), &format!(":{id}"), tx.now)))
 }
 
-pub fn item(tx: &mut Tx, context: &Context, kind: &str, mut item: Value) -> Taken {
+pub fn item(tx: &mut Tx, context: &Context, changes: &mut Vec<String>, kind: &str, mut item: Value) -> Taken {
     match kind {
         "pawl-export" if item["format"].as_u64() > Some(FORMAT.into()) => {
             Err(Error::new("newer-format", "a later pawl wrote this export; upgrade pawl"))
@@ -55,10 +54,9 @@ pub fn item(tx: &mut Tx, context: &Context, kind: &str, mut item: Value) -> Take
             });
             Ok(is_new)
         }
-        "settings" => layers(tx, read(item)?),
         "journal" => add_journal_entry(tx, &read(item)?),
         "spared" => hex(&item["project"]).map(drop).and_then(|()| pardon::spare(tx, read::<Spared>(item)?)),
-        "preference" => preference(tx, read(item)?),
+        "preference" => preference(tx, changes, read(item)?),
         "declined" => {
             let (mut profile, id) = (Profile::load(tx)?, hex(&item["id"])?);
             let is_new = !profile.declined.iter().any(|known| known == id) && profile.find(id).is_err();
@@ -74,7 +72,7 @@ pub fn item(tx: &mut Tx, context: &Context, kind: &str, mut item: Value) -> Take
         }
         "forgotten" | "experience" | "group" | "turn" | "fact" | "pitfalls" | "recipes" | "recent" => {
             let project = project_of(tx, context, &mut item)?;
-            project_item(tx, project, kind, item)
+            project_item(tx, project, changes, kind, item)
         }
         other => Err(Error::invalid(format!("`{}` is no type of item that this pawl knows", excerpt(other, 40)))),
     }
@@ -101,28 +99,15 @@ fn project(tx: &mut Tx, item: &Value) -> Taken {
     Ok(true)
 }
 
-fn layers(tx: &mut Tx, new: Layers) -> Taken {
-    let checked = |values: Values| {
-        values
-            .into_iter()
-            .map(|(name, value)| {
-                check::named(&name).and_then(|setting| Ok((setting.key.to_owned(), check::value(setting, &value)?)))
-            })
-            .collect::<Result<Values>>()
-    };
-    let old = Layers::load(tx)?;
-    let mut layers = old.clone();
-    layers.user.extend(checked(new.user)?);
-    for (tables, new_tables) in [(&mut layers.models, new.models), (&mut layers.projects, new.projects)] {
-        for (name, values) in new_tables {
-            tables.entry(name).or_default().extend(checked(values)?);
-        }
-    }
-    let is_new = layers != old;
-    layers.save(tx).map(|()| is_new)
+/// What the user is told of a preference that sessions will now get.
+pub fn in_effect(preference: &Preference) -> Option<String> {
+    let scope = if preference.project.is_some() { "its project" } else { "every project" };
+    preference.active.then(|| format!("this preference now holds in {scope}: {}", preference.text))
 }
 
-fn preference(tx: &mut Tx, preference: Preference) -> Taken {
+fn preference(tx: &mut Tx, changes: &mut Vec<String>, mut preference: Preference) -> Taken {
+    typed::require_within("a preference", &preference.text, LONGEST_TYPED)?;
+    hex(&preference.id.as_str().into())?;
     if preference.text.trim().is_empty() {
         return Err(Error::invalid("a preference needs a text"));
     }
@@ -130,6 +115,7 @@ fn preference(tx: &mut Tx, preference: Preference) -> Taken {
         preference.project.as_deref().map(|id| Project::load(tx, hex(&id.into())?)).transpose()?.flatten()
     {
         require_included(tx, &project)?;
+        preference.project = Some(project.id.clone());
         for turn in &preference.turns {
             if tombstones::is_forgotten(tx, &project, turn)? {
                 return Ok(false);
@@ -137,19 +123,14 @@ fn preference(tx: &mut Tx, preference: Preference) -> Taken {
         }
     }
     let mut profile = Profile::load(tx)?;
-    let is_new = profile.add(
-        Preference {
-            id: hex(&preference.id.as_str().into())?.to_owned(),
-            text: excerpt(&preference.text, 1000),
-            ..preference
-        },
-        false,
-    )?;
+    let change = in_effect(&preference);
+    let is_new = profile.restore(preference)?;
+    changes.extend(change.filter(|_| is_new));
     profile.save(tx);
     Ok(is_new)
 }
 
-fn project_item(tx: &mut Tx, mut project: Project, kind: &str, item: Value) -> Taken {
+fn project_item(tx: &mut Tx, mut project: Project, changes: &mut Vec<String>, kind: &str, item: Value) -> Taken {
     if kind == "forgotten" {
         let key = project.key(&format!("{}{}", tombstones::TABLE, hex(&item["hash"])?));
         let is_new = !tx.has(&key)?;
@@ -183,7 +164,7 @@ fn project_item(tx: &mut Tx, mut project: Project, kind: &str, item: Value) -> T
             is_new.then(|| turn_log::save(tx, &mut project, &logged)).transpose()?;
             Ok(is_new)
         }
-        _ => fact(tx, &project, read(item)?),
+        _ => fact(tx, &project, changes, read(item)?),
     }
 }
 
@@ -198,20 +179,14 @@ fn notes<N: Notes>(tx: &mut Tx, project: &Project, item: Value) -> Taken {
     N::change(tx, project, |notes| notes.merge(new))
 }
 
-pub fn fact(tx: &mut Tx, project: &Project, fact: Fact) -> Taken {
-    if fact.predicate.trim().is_empty() {
-        return Err(Error::invalid("a fact needs a predicate"));
-    }
+pub fn fact(tx: &mut Tx, project: &Project, changes: &mut Vec<String>, new: Fact) -> Taken {
+    hex(&new.id.as_str().into())?;
+    let sources: Vec<&str> =
+        new.history.iter().chain([&new.claim]).filter_map(|claim| claim.experience.as_deref()).collect();
+    let gone = tombstones::forgotten_among(tx, project, &sources)?;
     let mut alone = Facts::default();
-    for claim in fact.history.into_iter().chain([fact.claim]) {
-        if !claim
-            .experience
-            .as_ref()
-            .map_or(Ok(false), |experience| tombstones::is_forgotten(tx, project, experience))?
-        {
-            alone.claim(&fact.subject, &fact.predicate, claim);
-        }
-    }
+    alone.facts.push(new);
+    gone.iter().for_each(|experience| alone.retract(experience));
     let Some(new) = alone.facts.pop() else { return Ok(false) };
     let mut facts = Facts::load(tx, project)?;
     let known = facts.facts.iter().find(|known| known.id == new.id);
@@ -220,11 +195,7 @@ pub fn fact(tx: &mut Tx, project: &Project, fact: Fact) -> Taken {
     if is_known || tombstones::is_forgotten(tx, project, &new.mark_of(&new.claim))? {
         return Ok(false);
     }
-    if known.is_some() {
-        facts.claim(&new.subject, &new.predicate, new.claim);
-    } else {
-        facts.facts.push(Fact { unknown: fact.unknown, ..new });
-    }
+    changes.extend(facts.join(new));
     facts.save(tx, project);
     project.save(tx);
     Ok(true)

@@ -1,6 +1,6 @@
 //! Gives a session its recalls and hints, and charges exactly what it gives.
 
-use pawl_protocol::session::{Effect, Slot};
+use pawl_protocol::session::Slot;
 use pawl_protocol::settings::{HINTS, HOLDOUT, MEMORY, RECALL, RECALL_BUDGET};
 
 use super::Session;
@@ -53,7 +53,7 @@ impl Session<'_, '_> {
         let leads = &self.state.leads;
         if !leads.is_empty() {
             let files = leads.iter().flat_map(|lead| lead.files.clone()).collect();
-            self.effects.push(Effect::Inject { slot: Slot::Recall, text: leads::text(&self.project, leads), files });
+            self.inject_files(Slot::Recall, leads::text(&self.project, leads), files);
         }
     }
 
@@ -77,13 +77,13 @@ impl Session<'_, '_> {
         let Some(cause) = Cause::of(&call) else { return Ok(()) };
         let mut best = hints::find(self.tx, &self.project, &cause)?;
         best.truncate(1);
-        best.retain(|item| !self.state.seen.contains(&hints::mark(&item.text)));
-        let Some(mark) = best.first().map(|item| hints::mark(&item.text)) else { return Ok(()) };
+        best.retain(|found| !self.state.seen.contains(&hints::mark(&found.item.text)));
+        let Some(mark) = best.first().map(|found| hints::mark(&found.item.text)) else { return Ok(()) };
         let selection = recall::fit(&self.project, injection::FIXES, best, self.settings.number(RECALL_BUDGET));
         if let Some(item) = selection.items.into_iter().next() {
             self.note_seen([mark.clone()]);
             self.charge(Given { id: item.id, reason: item.reason, hint: true, mark: Some(mark), ..Given::default() })?;
-            self.effects.push(Effect::Inject { slot: Slot::Hint, text: selection.text, files: Vec::new() });
+            self.inject(Slot::Hint, selection.text);
         }
         Ok(())
     }

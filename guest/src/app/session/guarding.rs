@@ -7,7 +7,7 @@ use pawl_protocol::settings::{NOTIFY, RETRY, RETRY_MAX, RETRY_MESSAGE};
 
 use super::{Session, health};
 use crate::base::error::Result;
-use crate::base::redact::excerpt;
+use crate::base::redact::{excerpt, redact};
 use crate::base::text;
 use crate::guard::calls::{self, Finding};
 use crate::guard::journal::{self, Entry};
@@ -138,11 +138,17 @@ impl Session<'_, '_> {
             self.state.denied.remove(at);
             return Ok(());
         }
+        self.private.note_output(&step.output);
         let call = reading::read_step(&self.project, step);
         self.keep_call(&call);
         self.hint(&call)?;
         let policy = Policy::of_calls(&self.settings);
         match self.state.history.record(&call, step, policy.patience()) {
+            // What was redacted may have been all that was new.
+            _ if self.is_inexact => {
+                self.state.history.excuse();
+                Ok(())
+            }
             Some(finding) => self.remind(call_entry(&finding, &call), &policy, messages::reminder(&finding)),
             None => Ok(()),
         }
@@ -154,11 +160,7 @@ impl Session<'_, '_> {
 
     fn remind(&mut self, entry: Entry, policy: &Policy, message: String) -> Result<()> {
         if self.intervene(entry, policy, GuardAction::Reminded)?.is_some() {
-            self.effects.push(Effect::Inject {
-                slot: Slot::Reminder,
-                text: self.guard_text(message),
-                files: Vec::new(),
-            });
+            self.inject(Slot::Reminder, self.guard_text(message));
         }
         Ok(())
     }
@@ -185,6 +187,8 @@ impl Session<'_, '_> {
             model: self.state.model.clone(),
             provider: self.provider.clone(),
             preset: Some(policy.preset.clone()),
+            evidence: self.private.hide(&redact(&entry.evidence)),
+            lead: self.private.hide(&redact(&entry.lead)),
             ..entry
         };
         entry.name(&[&self.state.key]);
@@ -194,7 +198,7 @@ impl Session<'_, '_> {
             entry.name(&[&self.state.key]);
         }
         let is_journalled = journal::put(self.tx, &self.settings, &entry);
-        journal::trim(self.tx, &self.settings)?;
+        journal::trim(self.tx)?;
         if taken != action {
             return Ok(None);
         }

@@ -3,9 +3,11 @@
 mod advice;
 mod guarding;
 pub mod health;
+pub mod late;
 mod plan;
 mod preferences;
 mod profile;
+mod pulse;
 pub mod state;
 mod turns;
 
@@ -14,6 +16,7 @@ pub use plan::plan;
 use pawl_protocol::session::{Effect, Event, EventKind, Slot};
 use pawl_protocol::settings::ENABLED;
 
+use self::late::Kept;
 use self::state::State;
 use crate::base::error::Result;
 use crate::base::language::Language;
@@ -21,11 +24,18 @@ use crate::project::{Project, injection};
 use crate::settings::Settings;
 use crate::store::Tx;
 use crate::trace::call::Step;
+use crate::turn::Turn;
+use crate::turn::private::Private;
 
 /// One event being handled.
 struct Session<'a, 'b> {
     tx: &'a mut Tx<'b>,
     state: State,
+    /// The pulse as it is stored.
+    pulse: pulse::Pieces,
+    private: Private,
+    /// Whether the event's text was redacted before it was handled.
+    is_inexact: bool,
     project: Project,
     settings: Settings,
     locale: Language,
@@ -36,6 +46,13 @@ struct Session<'a, 'b> {
 
 pub fn handle(tx: &mut Tx, event: Event) -> Result<Vec<Effect>> {
     let mut state = State::of(tx, &event.caller)?;
+    let kept = Kept::of(&event)?;
+    if let Some(kept) = &kept {
+        if !kept.take_receipt(tx, &state)? {
+            return Ok(Vec::new());
+        }
+        tx.now = kept.at.min(tx.now);
+    }
     let cursor = event.cursor.filter(|cursor| cursor.to_string().len() <= 16 << 10);
     let has_cursor = cursor.is_some();
     state.cursor = cursor.or(state.cursor);
@@ -43,15 +60,14 @@ pub fn handle(tx: &mut Tx, event: Event) -> Result<Vec<Effect>> {
         state.off = !on;
         state.open = None;
         state.take_steps(tx)?;
-        state.save(tx);
-        return Ok(Vec::new());
+        return state.save(tx).map(|()| Vec::new());
     }
     let is_new = state.day == 0;
     let mut session = Session::new(tx, state)?;
     if session.state.off || !session.settings.flag(ENABLED) {
         // The host must not come back later for what happened meanwhile.
         if has_cursor {
-            session.state.save(session.tx);
+            session.state.save(session.tx)?;
         }
         return Ok(Vec::new());
     }
@@ -59,9 +75,14 @@ pub fn handle(tx: &mut Tx, event: Event) -> Result<Vec<Effect>> {
     session.settings = session.settings.with_valid(&event.settings);
     session.locale = Language::of_locale(&event.locale.unwrap_or_default());
     (session.provider, session.has_worker) = (event.caller.provider, event.jobs);
-    if !session.project.is_stored(session.tx)? {
+    session.private = Private::of_session(session.tx, &event.caller.harness, &event.caller.session)?;
+    if let Some(kept) = kept {
+        session.private.add(kept.private);
+        session.is_inexact = kept.changed;
+    }
+    if session.state.has_moved || !session.project.is_stored(session.tx)? {
         // Its stamp signs what is injected below.
-        session.project.save(session.tx);
+        session.project.enter(session.tx, &session.state.place)?;
     }
     if !matches!(event.kind, EventKind::FilesGone { .. }) {
         session.state.leads.clear();
@@ -80,6 +101,10 @@ pub fn handle(tx: &mut Tx, event: Event) -> Result<Vec<Effect>> {
         EventKind::Cut { verdict, attempt, last, details } => session.cut(verdict, attempt, last, details)?,
         EventKind::Compaction {} => session.compaction()?,
         EventKind::TurnEnd(ending) => session.end_turn(ending)?,
+        EventKind::MissedTurn { turn, task, steps, answer, end, details } => {
+            let steps = Step::all(steps, &details.tool_kinds);
+            session.missed_turn(Turn { id: turn, task, steps, answer, end, details: *details, ..Turn::default() })?
+        }
         EventKind::Feedback { turn, rating, text, goal } => {
             crate::memory::learn::close_goal(session.tx, &mut session.project, goal.as_ref())?;
             session.feedback(turn, rating, text.as_deref())?;
@@ -87,8 +112,12 @@ pub fn handle(tx: &mut Tx, event: Event) -> Result<Vec<Effect>> {
         EventKind::End {} => session.abandon_turn()?,
         EventKind::Switch { .. } => {}
     }
-    let Session { tx, mut state, effects, .. } = session;
-    state.save(tx);
+    if session.keeps_text() {
+        session.private.save(session.tx)?;
+    }
+    let Session { tx, mut state, pulse, effects, .. } = session;
+    state.save(tx)?;
+    pulse::save(tx, &state, &pulse);
     if is_new {
         retire_old_sessions(tx)?;
     }
@@ -106,12 +135,16 @@ fn retire_old_sessions(tx: &mut Tx) -> Result<()> {
 }
 
 impl<'a, 'b> Session<'a, 'b> {
-    fn new(tx: &'a mut Tx<'b>, state: State) -> Result<Self> {
+    fn new(tx: &'a mut Tx<'b>, mut state: State) -> Result<Self> {
+        let pulse = pulse::load(tx, &mut state)?;
         let project = Project::resolve(tx, &state.place)?;
         let settings = Settings::load(tx, Some(&project.id), state.model.as_deref())?;
         Ok(Self {
             tx,
             state,
+            pulse,
+            private: Private::default(),
+            is_inexact: false,
             project,
             settings,
             locale: Language::En,
@@ -127,6 +160,16 @@ impl<'a, 'b> Session<'a, 'b> {
 
     fn wrap(&self, heading: &str, lines: &[String]) -> String {
         injection::wrap(&self.project, heading, lines)
+    }
+
+    /// An effect that points to files, which are relative to the session's own folder.
+    fn inject_files(&mut self, slot: Slot, text: String, files: Vec<String>) {
+        let root = self.state.place.folder.clone().filter(|_| !files.is_empty());
+        self.effects.push(Effect::Inject { slot, text, files, root });
+    }
+
+    fn inject(&mut self, slot: Slot, text: String) {
+        self.inject_files(slot, text, Vec::new());
     }
 
     fn start(&mut self, version: Option<String>, has_profile: bool, instructions: &str) -> Result<()> {

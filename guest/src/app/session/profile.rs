@@ -1,23 +1,16 @@
-//! The profile: the user's preferences and `USER.md` as one list without repeats, and confirmed facts.
+//! Gives a session the profile and the brief.
 
 use pawl_protocol::session::{Effect, Slot};
 use pawl_protocol::settings::{MEMORY, RECALL};
 
 use super::Session;
 use super::state::State;
+use crate::app::profile::Lines;
 use crate::base::error::Result;
-use crate::base::redact::excerpt;
-use crate::base::text::{self, comparable};
 use crate::memory::brief::{Brief, Reader};
 use crate::memory::leads::held;
-use crate::memory::profile::facts::{CONFIRMED, Facts};
-use crate::memory::profile::preferences::Profile;
 use crate::project::injection;
-use crate::skills::notes;
-
-/// Within every harness's limit for one piece of context.
-const BUDGET_BYTES: usize = 6000;
-const MOST_FACTS: usize = 6;
+use crate::skills::library::Index;
 
 impl Session<'_, '_> {
     /// The profile and then the brief, each in its own wrapper, since only the first is the user's word.
@@ -42,7 +35,7 @@ impl Session<'_, '_> {
         let text = blocks.into_iter().flatten().collect::<Vec<_>>().join("\n");
         if !text.is_empty() {
             let files = brief.map(|brief| brief.files.clone()).unwrap_or_default();
-            self.effects.push(Effect::Inject { slot: Slot::Profile, text, files });
+            self.inject_files(Slot::Profile, text, files);
         }
         Ok(())
     }
@@ -55,32 +48,17 @@ impl Session<'_, '_> {
         self.give_profile("")
     }
 
+    /// Tells the user of what the agent is not getting.
     fn profile_lines(&mut self) -> Result<Vec<String>> {
-        let profile = Profile::load(self.tx)?;
-        // Nothing inferred enters the profile.
-        let facts = Facts::load(self.tx, &self.project)?
-            .facts
-            .into_iter()
-            .rev()
-            .filter(|fact| fact.claim.source == CONFIRMED)
-            .take(MOST_FACTS);
-        let facts = facts.map(|fact| format!("{}: {}", fact.predicate, text::quote(&fact.claim.object, 300)));
-        // The newest first, so that the budget drops the oldest.
-        let texts = profile
-            .applying(&self.project.id)
-            .into_iter()
-            .map(|preference| preference.text.clone())
-            .chain(notes::profile_lines(self.tx)?)
-            .chain(facts);
-        let (mut lines, mut known, mut room) = (Vec::new(), Vec::new(), BUDGET_BYTES);
-        for text in texts {
-            let line = injection::line(&excerpt(&text, 1000));
-            if let Some(left) = room.checked_sub(line.len() + 1).filter(|_| !known.contains(&comparable(&text))) {
-                room = left;
-                known.push(comparable(&text));
-                lines.push(line);
-            }
-        }
-        Ok(lines)
+        let (profile, language) = (Lines::of(self.tx, &self.project)?, self.language());
+        let unreadable = Index::load(self.tx)?.unreadable.into_iter().map(|path| {
+            language.pick(
+                format!("pawl does not read {path} in its library, which is not UTF-8. Save it as UTF-8."),
+                format!("pawl 未读取库中的 {path}：它不是 UTF-8 编码，请另存为 UTF-8。"),
+            )
+        });
+        let notices = profile.warning(language).into_iter().chain(unreadable).filter(|_| !self.state.is_delegated);
+        self.effects.extend(notices.map(|text| Effect::Notify { text, id: None }));
+        Ok(profile.lines)
     }
 }

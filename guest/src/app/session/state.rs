@@ -22,6 +22,7 @@ use crate::skills::usage::Use;
 use crate::store::tables::Table;
 use crate::store::{Tx, Unknown, last_part};
 use crate::trace::call::Step;
+use crate::turn::private::Private;
 use crate::turn::reading::{FIRST_CALLS, LAST_CALLS};
 
 const TABLE: &str = Table::Sessions.prefix();
@@ -40,9 +41,15 @@ pub struct OpenTurn {
     pub task: String,
     /// The task of the turn before, if this prompt only answers or corrects that turn.
     pub earlier_task: Option<String>,
+    /// The id of the turn that had that task.
+    pub follows: Option<String>,
     pub pattern: Option<String>,
+    /// Like the next two, it is stored in the pulse. Earlier releases stored it here.
+    #[serde(skip_serializing)]
     pub calls: u32,
+    #[serde(skip_serializing)]
     pub failed: u32,
+    #[serde(skip_serializing)]
     pub requests: u32,
     pub guards: u32,
     pub steered: bool,
@@ -61,6 +68,8 @@ pub struct ClosedTurn {
     pub words: Vec<u32>,
     /// The start of its task, for a next prompt that says only "go ahead".
     pub task: String,
+    /// The id of the turn whose task that is, if this one only went on with it.
+    pub follows: Option<String>,
     /// Whether its answer ended in a question, to which "no" is no correction.
     pub asked: bool,
     pub help: Help,
@@ -94,12 +103,18 @@ pub struct State {
     pub seen: Vec<String>,
     pub open: Option<OpenTurn>,
     pub closed: Option<ClosedTurn>,
+    /// Like the thoughts, it is stored in the pulse.
+    #[serde(skip_serializing)]
     pub history: History,
+    #[serde(skip_serializing)]
     pub thoughts: Thoughts,
     /// Ids of calls that pawl denied, whose results are not the tool's.
     pub denied: Vec<String>,
     pub skills: BTreeMap<String, Use>,
     pub cursor: Option<Value>,
+    /// Whether the event in hand gave it its place.
+    #[serde(skip)]
+    pub has_moved: bool,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -136,30 +151,56 @@ impl State {
                 state.place = parent.place;
             }
         }
-        // An agent that changes folder in mid-turn is still working for the same project.
-        if let Some(place) = caller.project.as_ref().filter(|_| state.open.is_none() || state.place == Place::default())
+        if let Some(place) = caller.project.as_ref().map(place::without_credentials)
+            && state.follows_to(tx, &place)?
         {
-            state.place = place::without_credentials(place);
+            (state.place, state.has_moved) = (place, true);
         }
         state.model = caller.model.as_deref().map(|model| crate::base::redact::excerpt(model, 200)).or(state.model);
         Ok(state)
     }
 
-    pub fn save(&mut self, tx: &mut Tx) {
+    /// A session stays in the project in which it began. Between turns it may move to another work tree of that.
+    fn follows_to(&self, tx: &mut Tx, place: &Place) -> Result<bool> {
+        if self.place == Place::default() {
+            return Ok(true);
+        }
+        if self.open.is_some() || *place == self.place || place.repository.is_none() {
+            return Ok(false);
+        }
+        Ok(Project::resolve(tx, place)?.id == Project::resolve(tx, &self.place)?.id)
+    }
+
+    pub fn all(tx: &mut Tx) -> Result<Vec<Self>> {
+        tx.all(TABLE)
+    }
+
+    /// Without counting as an event.
+    pub fn rewrite(&self, tx: &mut Tx) -> Result<()> {
+        tx.put_if_changed(format!("{TABLE}{}", self.key), self)
+    }
+
+    pub fn save(&mut self, tx: &mut Tx) -> Result<()> {
         let today = tx.now / DAY * DAY;
         if self.day != today {
             tx.delete(self.day_key());
             self.day = today;
             tx.put_bytes(self.day_key(), Vec::new());
         }
-        tx.put(format!("{TABLE}{}", self.key), self);
+        self.rewrite(tx)
     }
 
     pub fn delete(&self, tx: &mut Tx) -> Result<()> {
         tx.delete(self.day_key());
         tx.delete(format!("{TABLE}{}", self.key));
         crate::skills::collect::close_session(tx, &self.key);
-        self.take_steps(tx).map(drop)
+        if !self.is_delegated {
+            Private::drop_session(tx, &self.harness, &self.session);
+        }
+        for table in [Table::SessionSteps, Table::SessionPulses, Table::SessionReceipts] {
+            tx.truncate(&format!("{}{}/", table.prefix(), self.key), 0)?;
+        }
+        Ok(())
     }
 
     fn day_key(&self) -> String {
@@ -177,33 +218,10 @@ impl State {
         Ok(expired)
     }
 
-    /// The turns of a project's sessions that no experience holds yet, or ever will, and that a span of time may cover.
-    pub fn unstored_turns(tx: &mut Tx, project: &Project, span: &std::ops::Range<u64>) -> Result<Vec<String>> {
-        let mut turns = Vec::new();
-        for state in tx.all::<Self>(TABLE)? {
-            if Project::resolve(tx, &state.place)?.id == project.id {
-                turns.extend(state.open.filter(|open| span.contains(&open.at)).map(|open| open.id));
-                turns.extend(state.closed.map(|closed| closed.id));
-            }
-        }
-        Ok(turns)
-    }
-
-    /// Drops what sessions still hold of forgotten turns, and the briefs and recalls that may quote them.
-    pub fn erase_turns(tx: &mut Tx, is_gone: &dyn Fn(&str) -> bool) -> Result<()> {
-        for mut state in tx.all::<Self>(TABLE)? {
-            let was_open = state.open.take_if(|open| is_gone(&open.id)).is_some();
-            if was_open {
-                state.take_steps(tx)?;
-            }
-            if state.closed.take_if(|closed| is_gone(&closed.id)).is_some()
-                | state.profile.take().is_some_and(|lines| !lines.is_empty())
-                | state.brief.take().is_some()
-                | !std::mem::take(&mut state.leads).is_empty()
-                | was_open
-            {
-                tx.put(format!("{TABLE}{}", state.key), &state);
-            }
+    /// Drops each session's profile, brief and recall, which may quote what has been forgotten.
+    pub fn drop_quotations(tx: &mut Tx) -> Result<()> {
+        for state in Self::all(tx)? {
+            Self { profile: None, brief: None, leads: Vec::new(), ..state }.rewrite(tx)?;
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use super::state::{ClosedTurn, LATEST, OpenTurn};
 use super::{Session, health};
 use crate::base::error::Result;
 use crate::base::language::Language;
-use crate::base::{text, words};
+use crate::base::text;
 use crate::memory::learn;
 use crate::memory::records::tombstones;
 use crate::memory::records::turn_log;
@@ -24,7 +24,7 @@ impl Session<'_, '_> {
     }
 
     pub(super) fn prompt(&mut self, id: &str, text: &str) -> Result<()> {
-        let (id, task) = (reading::read_id(id)?, reading::read_task(&self.project, text));
+        let (id, task) = (reading::read_id(id)?, reading::read_task(&self.project, &mut self.private, text));
         // The user has seen the state of things, so repeating a call may be just what they want.
         (self.state.history, self.state.thoughts) = Default::default();
         if !self.state.is_delegated {
@@ -44,10 +44,10 @@ impl Session<'_, '_> {
         }
         let pattern = kind::of_task(&task).map(str::to_owned);
         let kept = if self.keeps_text() { task.clone() } else { String::new() };
-        let is_follow_up = reply::is_correction(&task) || words::names_no_subject(&task);
-        let earlier_task = self.state.closed.as_ref().filter(|_| is_follow_up).map(|closed| closed.task.clone());
+        let earlier = self.state.closed.clone().filter(|_| reply::is_follow_up(&task));
+        let (earlier_task, follows) = earlier.map(|closed| (closed.task, closed.follows.unwrap_or(closed.id))).unzip();
         self.state.open =
-            Some(OpenTurn { id, at: self.tx.now, task: kept, earlier_task, pattern, ..OpenTurn::default() });
+            Some(OpenTurn { id, at: self.tx.now, task: kept, earlier_task, follows, pattern, ..OpenTurn::default() });
         if !self.state.is_delegated {
             self.tx.put(format!("{LATEST}{}", self.project.id), &self.state.key);
         }
@@ -61,7 +61,8 @@ impl Session<'_, '_> {
         let number = open.calls;
         (open.calls, open.failed) = (open.calls + 1, open.failed + u32::from(call.failed));
         if keeps_text {
-            self.state.keep_step(self.tx, number, &call.step());
+            let hidden = reading::without_private(call, &self.private);
+            self.state.keep_step(self.tx, number, &hidden.as_ref().unwrap_or(call).step());
         }
     }
 
@@ -103,8 +104,9 @@ impl Session<'_, '_> {
                 ..TurnDetails::default()
             },
         };
-        let mut reading = Reading::of(&self.project, &turn)?;
+        let mut reading = Reading::of(&self.project, &mut self.private, &turn)?;
         reading.earlier_task = open.earlier_task.filter(|task| !task.is_empty());
+        reading.follows = open.follows.filter(|_| reading.earlier_task.is_some());
         if uses_live_steps {
             (reading.outcome.calls, reading.outcome.failed) = (open.calls, open.failed);
         }
@@ -114,7 +116,7 @@ impl Session<'_, '_> {
         }
         if self.settings.records(SKILLS)
             && !collect::is_review(&reading)
-            && !tombstones::is_turn_forgotten(self.tx, &self.project, &reading)?
+            && !tombstones::has_turn(self.tx, &self.project, &turn, &reading)?
         {
             usage::note_turn(self.tx, &mut self.state.skills, &reading)?;
             collect::add_turn(
@@ -128,11 +130,13 @@ impl Session<'_, '_> {
         }
         let help =
             if is_live { open.help } else { self.state.closed.take().map(|closed| closed.help).unwrap_or_default() };
-        let task = text::head(reading.earlier_task.as_ref().unwrap_or(&reading.task), 1000).to_owned();
+        let task = reading.earlier_task.as_ref().unwrap_or(&reading.task);
+        let task = text::head(task, if self.keeps_text() { reading::EARLIER_TASK_KEPT } else { 0 }).to_owned();
         self.state.closed = Some(ClosedTurn {
             id: reading.id,
             words: reply::words(&reading.task),
             task,
+            follows: reading.follows,
             asked: reply::asks(&reading.answer),
             help,
             ..ClosedTurn::default()
@@ -144,6 +148,14 @@ impl Session<'_, '_> {
         self.announce_work()
     }
 
+    pub(super) fn missed_turn(&mut self, mut turn: Turn) -> Result<()> {
+        turn.project = self.state.place.clone();
+        turn.details.harness = Some(self.state.harness.clone());
+        turn.details.session = Some(self.state.session.clone());
+        (turn.details.delegated, turn.details.jobs) = (self.state.is_delegated, self.has_worker);
+        learn::from_log(self.tx, self.project.clone(), &mut self.private, &turn).map(drop)
+    }
+
     pub(super) fn feedback(
         &mut self,
         turn: Option<String>,
@@ -151,7 +163,7 @@ impl Session<'_, '_> {
         remark: Option<&str>,
     ) -> Result<()> {
         let turn = turn.as_deref().map(reading::read_id).transpose()?;
-        let remark = crate::base::redact::redact(remark.unwrap_or_default());
+        let remark = reading::screened(&self.project, &self.private, remark.unwrap_or_default());
         let is_correction = reply::is_correction(&remark);
         if let Some(open) = self.state.open.as_mut().filter(|open| turn.as_ref().is_none_or(|turn| *turn == open.id)) {
             open.rating = open.rating.filter(|&earlier| earlier == Rating::Negative).or(rating).or(open.rating);

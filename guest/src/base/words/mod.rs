@@ -11,6 +11,7 @@ use regex_automata::util::lazy::Lazy;
 use unicode_normalization::char::canonical_combining_class;
 
 pub use self::detect::Languages;
+pub use self::english::is_stop_word;
 pub use self::foreign::variants;
 use super::hash::Map;
 use super::text;

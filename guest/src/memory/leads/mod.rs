@@ -47,6 +47,8 @@ pub struct Lead {
     title: Option<String>,
     pub files: Vec<String>,
     lesson: Option<String>,
+    /// Whether the lesson is the user's own text.
+    is_typed: bool,
     #[serde(flatten)]
     unknown: Unknown,
 }
@@ -65,6 +67,9 @@ impl Lead {
         };
         if !self.files.is_empty() {
             line += &format!(" Edited {}.", listed(&self.files));
+        }
+        if let Some(note) = self.lesson.as_ref().filter(|_| self.is_typed) {
+            return injection::typed_line(&format!("{} {note}", injection::defuse(&line)));
         }
         injection::line(&self.lesson.iter().fold(line, |line, lesson| format!("{line} {lesson}")))
     }
@@ -121,7 +126,7 @@ pub fn advise(
         let experience = &found.experience;
         let is_own = experience.note.is_some() || experience.pinned;
         let is_told = *is_fit && (is_own || is_likely || is_fresh || (found.cosine >= SAME_TASK && !is_chore));
-        let mut lead = Lead { at: experience.at, ..Lead::default() };
+        let mut lead = Lead { at: experience.at, is_typed: experience.note.is_some(), ..Lead::default() };
         if is_told && (is_own || experience.outcome.is_rejected() || leads.iter().all(|lead| lead.lesson.is_none())) {
             let merged =
                 groups::load_many(tx, project, experience.group.as_deref())?.pop().and_then(|group| group.lesson);

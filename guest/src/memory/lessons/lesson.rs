@@ -9,6 +9,8 @@ use crate::trace::fix::Obstacle;
 
 /// Three of these and their wrapper fit the default budget.
 const LONGEST: usize = 700;
+/// So does one note of the user's. Only an entry of `LESSONS.md` can be longer.
+pub const LONGEST_NOTE: usize = 2000;
 
 /// Plans, guesses and self-praise, which tell the next agent nothing.
 const NOT_DONE: &[&str] = &[
@@ -205,7 +207,9 @@ pub fn is_specific(experience: &Experience) -> bool {
 /// `merged` is the lesson of the experience's group, and `warn` forces the form of a warning.
 pub fn text(experience: &Experience, merged: Option<&str>, warn: bool) -> String {
     if let Some(note) = &experience.note {
-        return format!("Note: {}", said(&text::clip(note, 2 * LONGEST)));
+        let rest = (text::length(note) > LONGEST_NOTE)
+            .then(|| format!(" (`pawl memory show {}` has the rest)", experience.id));
+        return format!("Note: \"{}\"{}", text::clip(note, LONGEST_NOTE), rest.unwrap_or_default());
     }
     let title = said(&experience.title().unwrap_or_else(|| text::clip(&experience.task, 70)));
     let (day, outcome) = (time::day(experience.at, 0), &experience.outcome);

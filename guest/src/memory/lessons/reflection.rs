@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::lesson;
 use crate::base::error::Result;
-use crate::base::redact::excerpt;
+use crate::base::redact::{excerpt, redact};
 use crate::base::text;
 use crate::memory::profile::preferences::{self, Preference, Profile};
 use crate::memory::records::experience::{Experience, Reflection};
@@ -91,7 +91,8 @@ fn subjects(tx: &mut Tx, project: &Project, work: &Work, harness: Option<&str>) 
 /// None if there is no longer anything to ask about.
 pub fn prepare(tx: &mut Tx, project: &Project, work: &Work, harness: Option<&str>) -> Result<Option<Prompt>> {
     let subjects = subjects(tx, project, work, harness)?;
-    let lessons: Vec<String> = subjects.iter().map(|experience| lesson::text(experience, None, false)).collect();
+    let lessons: Vec<String> =
+        subjects.iter().map(|experience| redact(&lesson::text(experience, None, false))).collect();
     Ok(match (work, &subjects[..]) {
         (Work::Reflect { .. }, [experience]) => Some(prompt(
             "You write the lesson of one finished task for a coding agent.",

@@ -69,6 +69,9 @@ struct Sighting {
     about: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     remedy: Option<Remedy>,
+    /// Whether the user has put their own text in the turn's record, which may correct this remedy.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    edited: bool,
     #[serde(flatten)]
     unknown: Unknown,
 }
@@ -194,26 +197,30 @@ impl Pitfall {
         };
         let best =
             self.sightings.iter().max_by_key(|sighting| (is_here(sighting), times(sighting), plainness(sighting)))?;
-        Some((best, fix(best).filter(|remedy| remedy.is_harmless())))
+        let is_corrected = self.sightings.iter().any(|other| other.edited && fix(other) == fix(best));
+        Some((best, fix(best).filter(|remedy| remedy.is_harmless() && !is_corrected)))
     }
 
     /// The error line, the call, and what worked. An address in an error is not for the agent to follow.
     pub fn parts(&self, project: &str) -> Option<(String, String, Option<String>)> {
-        let (sighting, remedy) = self.example(project)?;
+        self.example(project).map(Self::parts_of)
+    }
+
+    fn parts_of((sighting, remedy): (&Sighting, Option<&Remedy>)) -> (String, String, Option<String>) {
         let path = sighting.about.as_ref().filter(|_| sighting.kind == Kind::Path && !sighting.is_in_shell());
-        Some((
+        (
             URL.replace(&sighting.error, "[address]"),
             URL.replace(path.unwrap_or(&sighting.call), "[address]"),
             remedy.map(Remedy::words),
-        ))
+        )
     }
 
     /// As the brief has it.
     pub fn line(&self, project: &str) -> Option<String> {
-        let (error, call, fix) = self.parts(project)?;
+        let example @ (sighting, _) = self.example(project)?;
+        let (error, call, fix) = Self::parts_of(example);
         let error = quote(&error, 140);
         let names_call = fix.as_ref().map_or(error.contains(&call), |fix| fix.contains(" in place of "));
-        let (sighting, _) = self.example(project)?;
         // The line alone reads as if one file were missing.
         if sighting.kind == Kind::Glob && fix.is_none() && error.contains("no matches") {
             return Some(format!("Recurring error {error}: {UNMATCHED_PATTERN}."));
@@ -231,7 +238,9 @@ impl Pitfall {
             return;
         }
         match self.sightings.iter_mut().find(|known| known.session == new.session || known.turn == new.turn) {
-            Some(known) if new.remedy.is_some() || known.remedy.is_none() => *known = new,
+            Some(known) if new.remedy.is_some() || known.remedy.is_none() => {
+                *known = Sighting { edited: new.edited || (known.edited && known.turn == new.turn), ..new }
+            }
             Some(_) => {}
             None => self.sightings.insert(0, new),
         }
@@ -274,10 +283,7 @@ impl Notes for Pitfalls {
     }
 
     fn forget_turns(&mut self, is_gone: &dyn Fn(&str) -> bool) {
-        for row in &mut self.rows {
-            row.sightings.retain(|sighting| !is_gone(&sighting.turn));
-        }
-        self.tidy();
+        self.forget_sightings(&|_, turn| is_gone(turn));
     }
 
     fn merge(&mut self, other: Self) {
@@ -323,6 +329,7 @@ impl Pitfalls {
                 call: obstacle.call.clone(),
                 about: obstacle.about.clone(),
                 remedy: obstacle.remedy.clone(),
+                edited: false,
                 unknown: Unknown::new(),
             });
         }
@@ -359,6 +366,22 @@ impl Pitfalls {
     pub fn dismiss(&mut self, holder: &str, id: &str) {
         for row in self.rows.iter_mut().filter(|row| row.id(holder) == id) {
             (row.dismissed, row.sightings) = (true, Vec::new());
+        }
+    }
+
+    /// `is_gone` takes a sighting's project, if it names one, and its turn.
+    pub fn forget_sightings(&mut self, is_gone: &dyn Fn(Option<&str>, &str) -> bool) {
+        for row in &mut self.rows {
+            row.sightings.retain(|sighting| !is_gone(sighting.project.as_deref(), &sighting.turn));
+        }
+        self.tidy();
+    }
+
+    pub fn mark_edited(&mut self, project: &str, turns: &[String], edited: bool) {
+        let sightings = self.rows.iter_mut().flat_map(|row| &mut row.sightings);
+        let is_own = |sighting: &Sighting| sighting.project.as_ref().is_none_or(|own| own == project);
+        for sighting in sightings.filter(|sighting| is_own(sighting) && turns.contains(&sighting.turn)) {
+            sighting.edited = edited;
         }
     }
 

@@ -86,6 +86,12 @@ impl Notes for Recent {
 }
 
 impl Recent {
+    pub fn drop_title(&mut self, turns: &[String], title: &str) {
+        for turn in self.turns.iter_mut().filter(|turn| turns.contains(&turn.id)) {
+            turn.title.take_if(|own| own == title);
+        }
+    }
+
     fn tidy(&mut self) {
         self.turns.sort_by_key(|turn| std::cmp::Reverse(turn.at));
         let (mut all, mut editing) = (0, 0);

@@ -15,6 +15,8 @@ use crate::trace::commands::{self, Goal};
 
 const KEY: &str = Table::Facts.prefix();
 const KEPT: usize = 200;
+pub const LONGEST_NAME: usize = 100;
+pub const LONGEST_VALUE: usize = 1000;
 /// Imported tool sequences are many and say little, so they get only a part of the room.
 const SEQUENCES_KEPT: usize = 12;
 
@@ -28,6 +30,9 @@ pub struct Claim {
     pub at: u64,
     /// The experience that it was derived from.
     pub experience: Option<String>,
+    /// Whether the user chose to keep what looks like a secret in it.
+    #[serde(rename = "asTyped", skip_serializing_if = "std::ops::Not::not")]
+    pub as_typed: bool,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -92,12 +97,12 @@ fn subject_form(subject: &str) -> String {
     }
 }
 
-fn predicate_form(predicate: &str) -> String {
-    let lower = excerpt(predicate, 100).to_lowercase();
+pub fn predicate_form(predicate: &str) -> String {
+    let lower = excerpt(predicate, LONGEST_NAME).to_lowercase();
     let joined = lower.split([' ', '_', '-']).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-");
     let alias = match joined.as_str() {
         "deploy" | "deploy-cmd" | "deployment-command" => "deploy-command",
-        "build" | "build-command" => "build-tool",
+        "build" => "build-tool",
         "test" | "run-tests" => "test-command",
         "effective-tools" => "effective-tool-sequence",
         "failed-tools" => "failed-tool-sequence",
@@ -131,7 +136,9 @@ impl Facts {
         });
         while self.facts.len() > KEPT {
             let weakest = (0..self.facts.len()).min_by_key(|&at| weight(&self.facts[at].claim.source));
-            self.facts.remove(weakest.unwrap_or_default());
+            // What the user set is never dropped.
+            let Some(weakest) = weakest.filter(|&at| self.facts[at].claim.source != CONFIRMED) else { break };
+            self.facts.remove(weakest);
         }
         if self.facts.is_empty() { tx.delete(project.key(KEY)) } else { tx.put(project.key(KEY), &self) }
     }
@@ -139,7 +146,9 @@ impl Facts {
     /// The same value again gains confidence. Another replaces it, unless its source is weaker.
     pub fn claim(&mut self, subject: &str, predicate: &str, mut claim: Claim) -> &Fact {
         let (subject, predicate) = (subject_form(subject), predicate_form(predicate));
-        claim.object = excerpt(&claim.object, 300);
+        if claim.source != CONFIRMED {
+            claim.object = excerpt(&claim.object, 300);
+        }
         let id = hash::id(&[&subject, &predicate]);
         let Some(at) = self.facts.iter().position(|fact| fact.id == id) else {
             return self.facts.push_mut(Fact { id, subject, predicate, claim, ..Fact::default() });
@@ -158,6 +167,19 @@ impl Facts {
             text::keep_last(&mut fact.history, 5);
         }
         self.facts.push_mut(fact)
+    }
+
+    /// Takes in a fact from elsewhere, with its history. Gives a sentence if a value that the user set has lost.
+    pub fn join(&mut self, new: Fact) -> Option<String> {
+        let Some(known) = self.facts.iter().find(|known| known.id == new.id).map(|known| known.claim.clone()) else {
+            self.facts.push(new);
+            return None;
+        };
+        let fact = self.claim(&new.subject, &new.predicate, new.claim.clone());
+        let lost = [known, new.claim]
+            .into_iter()
+            .find(|claim| claim.source == CONFIRMED && claim.object != fact.claim.object)?;
+        Some(format!("the fact `{}` is now `{}`, in place of `{}`", fact.predicate, fact.claim.object, lost.object))
     }
 
     /// Drops what was derived from an experience. The claim before it, if there is one, stands again.

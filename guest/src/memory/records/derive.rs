@@ -26,10 +26,11 @@ impl Experience {
         let mut keys = vec![format!("{BY_TIME}{}/{id}", newest_first(self.at))];
         keys.extend((self.origin == "turn").then(|| format!("{BY_CONTENT}{}/{id}", self.content_key())));
         keys.extend(self.goal.iter().map(|goal| format!("{BY_GOAL}{}/{id}", crate::base::hash::key(&[goal]))));
-        if !self.pinned {
+        // What the user wrote or pinned is never collected.
+        if !self.pinned && self.note.is_none() {
             keys.push(format!("{}{:03}/{touched}/{id}", if self.old { OLD } else { YOUNG }, self.worth()));
-            // A hard-won lesson, or the user's own, does not expire.
-            let lasts = self.note.is_some() || (self.has_lesson() && self.outcome.difficulty() == "high");
+            // A hard-won lesson does not expire.
+            let lasts = self.has_lesson() && self.outcome.difficulty() == "high";
             keys.extend((self.old && !lasts).then(|| format!("{BY_USE}{touched}/{id}")));
         }
         keys
@@ -93,5 +94,5 @@ fn a_change_to_what_is_derived_raises_the_version() {
         derived += &format!("{:?}", (experience.postings(), experience.lookup_keys(), experience.totals()));
     }
     let fingerprint = crate::base::hash::key(&[&derived]);
-    assert_eq!((RULES, fingerprint.as_str()), (2, "c9df41d2a34b197e"), "raise RULES, and put both new values here");
+    assert_eq!((RULES, fingerprint.as_str()), (3, "c9df41d2a34b197e"), "raise RULES, and put both new values here");
 }

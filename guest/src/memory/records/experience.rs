@@ -3,6 +3,7 @@
 use pawl_protocol::console::answer::TurnVerdict;
 use serde::{Deserialize, Serialize};
 
+use super::edit::Unedited;
 use super::turn_log;
 use crate::base::number::round;
 use crate::base::{hash, text};
@@ -46,6 +47,9 @@ pub struct Experience {
     /// The id of the goal that the turn worked towards.
     pub goal: Option<String>,
     pub task: String,
+    /// The id of the turn whose task begins `task`, if this one only went on with it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub follows: Option<String>,
     pub pattern: Option<String>,
     pub outcome: Outcome,
     pub files: Vec<File>,
@@ -61,7 +65,16 @@ pub struct Experience {
     pub reflection: Option<Reflection>,
     /// The user's own text, which is shown in place of all else.
     pub note: Option<String>,
+    /// Whether the user chose to keep what looks like a secret in it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub as_typed: bool,
+    /// What taking the note away restores.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unedited: Option<Unedited>,
     pub terms: String,
+    /// Whether its terms were made under rules that know passwords in commands. Earlier ones may hold any.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub screened: bool,
     pub confidence: f64,
     /// How often it was given to an agent.
     pub uses: u32,
@@ -86,15 +99,14 @@ pub struct Experience {
 impl Experience {
     /// A record with no turn behind it.
     pub fn written(id: String, origin: &str, text: &str, now: u64) -> Self {
-        let note = text::clip(crate::base::redact::redact(text).trim(), 2000);
-        let terms = terms::document(&note, &[], "", &[]);
         Self {
             id,
             at: now,
             touched: now,
             origin: origin.to_owned(),
-            note: Some(note),
-            terms,
+            note: Some(text.to_owned()),
+            terms: terms::of_note(text),
+            screened: true,
             confidence: 1.0,
             old: true,
             rules: RULES,
@@ -165,7 +177,6 @@ impl Experience {
     /// From 0 to 999. When space runs out, the least worthy experiences of a generation go first.
     pub fn worth(&self) -> u32 {
         let outcome = match self.outcome.verdict() {
-            _ if self.note.is_some() => 1.0,
             TurnVerdict::Pass => (1.0 + self.outcome.estimate()) / 2.0,
             _ => (self.outcome.score() + self.outcome.estimate()) / 2.0,
         };

@@ -1,14 +1,18 @@
 //! Writes an experience together with all that is derived from it: postings, look-up keys and totals.
 
 mod derive;
+mod edit;
 pub mod experience;
 pub mod groups;
 pub mod tombstones;
 pub mod turn_log;
 
+use std::ops::Range;
+
 use self::experience::Experience;
 use super::search::index;
 use crate::base::error::{Error, Result};
+use crate::base::time::{self, newest_first};
 use crate::project::Project;
 use crate::store::tables::Table;
 use crate::store::{Tx, last_part};
@@ -45,6 +49,23 @@ pub fn load_many<S: AsRef<str>>(
 pub fn first(tx: &mut Tx, project: &Project, order: &str, limit: usize) -> Result<Vec<Experience>> {
     let keys = tx.scan_keys(&project.key(order), None, limit)?;
     load_many(tx, project, keys.iter().map(|key| last_part(key)))
+}
+
+/// The look-up keys of the newest experiences of a span of time.
+pub fn keys_in_span(tx: &mut Tx, project: &Project, span: &Range<u64>, limit: usize) -> Result<Vec<String>> {
+    const PAGE: usize = 500;
+    let prefix = project.key(BY_TIME);
+    // `~` sorts after every id.
+    let bound = |at: u64| format!("{prefix}{}/~", newest_first(at));
+    let (mut after, mut keys) = ((span.end <= time::LATEST).then(|| bound(span.end)), Vec::new());
+    while keys.len() < limit {
+        let mut page = tx.scan_keys(&prefix, after.as_deref(), PAGE.min(limit - keys.len()))?;
+        page.retain(|key| *key < bound(span.start));
+        let Some(last) = page.last() else { break };
+        after = Some(last.clone());
+        keys.extend(page);
+    }
+    Ok(keys)
 }
 
 /// Looks in every project for an id, or for the start of one.

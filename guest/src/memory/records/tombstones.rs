@@ -3,9 +3,11 @@
 use super::experience::Experience;
 use crate::base::error::Result;
 use crate::base::hash;
+use crate::memory::notes::session_hash;
 use crate::project::Project;
 use crate::store::Tx;
 use crate::store::tables::Table;
+use crate::turn::Turn;
 use crate::turn::reading::Reading;
 
 pub const TABLE: &str = Table::Tombstones.prefix();
@@ -24,29 +26,43 @@ pub fn forgotten_among(tx: &mut Tx, project: &Project, ids: &[&str]) -> Result<V
     Ok(ids.iter().zip(found).filter(|(_, found)| found.is_some()).map(|(id, _)| (*id).to_owned()).collect())
 }
 
-/// A project's id changes when it gets a remote, so a turn is also buried for the user, where its id alone may not be unique.
-fn own_tombstone(id: &str, task: &str) -> String {
-    format!("{}{}", Table::OwnTombstones.prefix(), hash::key(&[id, task]))
+/// A turn may later be filed in another project, so it is also buried for the user. There its id alone may not be
+/// unique, and goes with its task or its session.
+fn own_tombstone(id: &str, task_or_session: &str) -> String {
+    format!("{}{}", Table::OwnTombstones.prefix(), hash::key(&[id, task_or_session]))
 }
 
-pub fn is_turn_forgotten(tx: &mut Tx, project: &Project, turn: &Reading) -> Result<bool> {
-    let keys = [tombstone(project, &turn.id), own_tombstone(&turn.id, &turn.task)];
+pub fn has_turn(tx: &mut Tx, project: &Project, turn: &Turn, reading: &Reading) -> Result<bool> {
+    let mut keys = vec![tombstone(project, &reading.id), own_tombstone(&reading.id, &reading.task)];
+    keys.extend(turn.details.session.as_deref().map(|session| own_tombstone(&reading.id, &session_hash(session))));
+    // An earlier release may have buried it in a project of the folder's own.
+    if turn.project.repository.is_none() && turn.details.harness.is_some() {
+        keys.extend(Project::of_folder_alone(&turn.project).map(|alone| tombstone(&alone, &reading.id)));
+    }
     Ok(tx.get_many_bytes(&keys)?.iter().any(Option::is_some))
 }
 
 /// Whether an experience, or any turn of it, was forgotten.
 pub fn covers(tx: &mut Tx, project: &Project, experience: &Experience) -> Result<bool> {
-    let keys: Vec<String> =
-        experience.sources.iter().chain([&experience.id]).map(|id| tombstone(project, id)).collect();
-    Ok(tx.get_many_bytes(&keys)?.iter().any(Option::is_some))
+    let sources: Vec<&str> = experience.sources.iter().map(String::as_str).collect();
+    for turn in forgotten_among(tx, project, &sources)? {
+        // Without a harness, turns with different tasks may share an id.
+        if experience.harness.is_some()
+            || experience.task.is_empty()
+            || tx.has(&own_tombstone(&turn, &experience.task))?
+        {
+            return Ok(true);
+        }
+    }
+    is_forgotten(tx, project, &experience.id)
 }
 
 pub fn bury(tx: &mut Tx, project: &Project, id: &str) {
     tx.put_bytes(tombstone(project, id), Vec::new());
 }
 
-pub fn bury_for_user(tx: &mut Tx, turn: &str, task: &str) {
-    tx.put_bytes(own_tombstone(turn, task), Vec::new());
+pub fn bury_for_user(tx: &mut Tx, turn: &str, task_or_session: &str) {
+    tx.put_bytes(own_tombstone(turn, task_or_session), Vec::new());
 }
 
 /// For what was forgotten and has since been stated or learned anew.

@@ -17,6 +17,7 @@ use crate::turn::outcome::Outcome;
 
 pub const TABLE: &str = Table::Turns.prefix();
 pub const BY_TIME: &str = Table::TurnsByTime.prefix();
+const FILED: &str = Table::Filed.prefix();
 const KEPT: usize = 20_000;
 
 /// Confidence moves by this much with the outcome of a turn that was given the experience.
@@ -64,6 +65,9 @@ pub struct Logged {
     pub id: String,
     pub at: u64,
     pub harness: Option<String>,
+    /// A hash of the session's id. Earlier releases did not keep it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
     pub outcome: Outcome,
     pub experience: Option<String>,
     pub help: Help,
@@ -73,6 +77,42 @@ pub struct Logged {
     pub credited: usize,
     #[serde(flatten)]
     pub unknown: Unknown,
+}
+
+impl Logged {
+    /// Whether two entries with one key, in different projects, are one turn. An embedder's ids need only be unique
+    /// in a project, while those of the harnesses that pawl knows begin with the harness's name.
+    pub fn is_same_turn(&self, other: &Self) -> bool {
+        let Some(harness) = self.harness.as_ref().filter(|_| self.harness == other.harness) else { return false };
+        match self.session.as_ref().zip(other.session.as_ref()) {
+            Some((own, others)) => own == others,
+            None => self.id.starts_with(&format!("{harness}:")),
+        }
+    }
+
+    pub fn filed_key(&self, project: &Project) -> String {
+        format!("{FILED}{}/{}", self.key, project.id)
+    }
+
+    /// Lets the turn be found without knowing its project.
+    pub fn file(&self, tx: &mut Tx, project: &Project) {
+        if self.harness.is_some() {
+            tx.put_bytes(self.filed_key(project), Vec::new());
+        }
+    }
+}
+
+/// The entries that other projects have for the same turn.
+pub fn copies(tx: &mut Tx, project: &Project, logged: &Logged) -> Result<Vec<(Project, Logged)>> {
+    let mut copies = Vec::new();
+    for filed in tx.scan_keys(&format!("{FILED}{}/", logged.key), None, 100)? {
+        if let Some(other) = Project::load(tx, last_part(&filed))?.filter(|other| other.id != project.id)
+            && let Some(copy) = load(tx, &other, &logged.key)?.filter(|copy| copy.is_same_turn(logged))
+        {
+            copies.push((other, copy));
+        }
+    }
+    Ok(copies)
 }
 
 /// A harness's ids are unique. Those in a file of turns may not be, so there the task counts too.
@@ -102,6 +142,7 @@ pub fn remove(tx: &mut Tx, project: &mut Project, key: &str) -> Result<()> {
     if let Some(logged) = load(tx, project, key)? {
         tx.delete(project.key(&format!("{TABLE}{key}")));
         tx.delete(time_key(project, &logged));
+        tx.delete(logged.filed_key(project));
         project.add("turns", -1);
         project.save(tx);
     }
@@ -112,6 +153,7 @@ pub fn save(tx: &mut Tx, project: &mut Project, logged: &Logged) -> Result<()> {
     let key = project.key(&format!("{TABLE}{}", logged.key));
     if !tx.has(&key)? {
         tx.put_bytes(time_key(project, logged), Vec::new());
+        logged.file(tx, project);
         project.add("turns", 1);
     }
     tx.put(key, logged);

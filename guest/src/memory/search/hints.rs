@@ -3,6 +3,7 @@
 use pawl_protocol::Item;
 
 use super::index;
+use super::recall::Ranked;
 use crate::base::error::Result;
 use crate::base::hash;
 use crate::memory::lessons::lesson;
@@ -27,6 +28,8 @@ struct Found {
     item: Item,
     fix: Option<String>,
     is_pinned: bool,
+    /// Whether the text is the user's, who has edited a record with this fix.
+    is_typed: bool,
     /// Whether it was found for the very command that has failed now.
     is_same_call: bool,
     tasks: usize,
@@ -35,7 +38,7 @@ struct Found {
 }
 
 /// The fixes for an error, best first.
-pub fn find(tx: &mut Tx, project: &Project, cause: &Cause) -> Result<Vec<Item>> {
+pub fn find(tx: &mut Tx, project: &Project, cause: &Cause) -> Result<Vec<Ranked>> {
     let terms: Vec<String> = cause.keys.iter().map(|key| index::error_term(key)).collect();
     let mut ids: Vec<String> = Vec::new();
     for postings in index::read(tx, project, &terms.iter().map(String::as_str).collect::<Vec<_>>())? {
@@ -54,13 +57,21 @@ pub fn find(tx: &mut Tx, project: &Project, cause: &Cause) -> Result<Vec<Item>> 
         let Some(obstacle) = obstacles.find(|obstacle| obstacle.answers(cause)) else { continue };
         let at = all.iter().position(|found| found.fix == obstacle.fix).unwrap_or(all.len());
         if at == all.len() {
-            let item =
-                Item { id: experience.id, text: lesson::hint(&obstacle), reason: String::new(), sources: Vec::new() };
+            let item = Item {
+                id: experience.id.clone(),
+                text: lesson::hint(&obstacle),
+                reason: String::new(),
+                sources: Vec::new(),
+            };
             let (fix, is_pinned, is_same_call) = (obstacle.fix, false, false);
-            all.push(Found { item, fix, is_pinned, is_same_call, tasks: 0, worked: 0, failed: 0 });
+            all.push(Found { item, fix, is_pinned, is_typed: false, is_same_call, tasks: 0, worked: 0, failed: 0 });
         }
         let found = &mut all[at];
-        found.is_pinned |= experience.pinned;
+        if experience.note.is_some() && !found.is_typed {
+            (found.item.id, found.item.text) = (experience.id.clone(), lesson::text(&experience, None, false));
+            found.is_typed = true;
+        }
+        found.is_pinned |= experience.pinned || found.is_typed;
         found.is_same_call |= failed_call.as_ref() == Some(&obstacle.call);
         found.tasks += experience.sources.len().max(1);
         found.worked += obstacle.trials.iter().filter(|&&worked| worked).count();
@@ -71,11 +82,21 @@ pub fn find(tx: &mut Tx, project: &Project, cause: &Cause) -> Result<Vec<Item>> 
     // Of equal fixes, the shortest holds least of the task that it came from.
     all.sort_by_key(|found| found.fix.as_ref().map(String::len));
     all.sort_by_key(|found| {
-        std::cmp::Reverse((found.is_pinned, found.failed <= found.worked, found.is_same_call, found.tasks))
+        std::cmp::Reverse((
+            found.is_typed,
+            found.is_pinned,
+            found.failed <= found.worked,
+            found.is_same_call,
+            found.tasks,
+        ))
     });
-    let with_reason = |Found { item, tasks, .. }| match tasks {
-        1 => Item { reason: "an earlier task got past this error".to_owned(), ..item },
-        _ => Item { reason: format!("{tasks} earlier tasks got past this error"), ..item },
+    let with_reason = |Found { item, tasks, is_typed, .. }| {
+        let reason = match tasks {
+            _ if is_typed => "the user's note on a task that met this error".to_owned(),
+            1 => "an earlier task got past this error".to_owned(),
+            _ => format!("{tasks} earlier tasks got past this error"),
+        };
+        Ranked { item: Item { reason, ..item }, is_typed }
     };
     Ok(all.into_iter().map(with_reason).collect())
 }

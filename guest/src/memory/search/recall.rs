@@ -22,6 +22,12 @@ use crate::turn::reading;
 const BEHIND: f64 = 0.6;
 const MAX_LIMIT: usize = 1000;
 
+pub struct Ranked {
+    pub item: Item,
+    /// Whether its text is the user's own.
+    pub is_typed: bool,
+}
+
 pub fn select(tx: &mut Tx, query: &Query) -> Result<Selection> {
     let project = Project::resolve(tx, &query.project)?;
     let settings = Settings::load(tx, Some(&project.id), None)?;
@@ -43,15 +49,17 @@ pub fn select(tx: &mut Tx, query: &Query) -> Result<Selection> {
 }
 
 /// The first items that fit a budget, with their text.
-pub fn fit(project: &Project, heading: &str, ranked: Vec<Item>, budget: usize) -> Selection {
+pub fn fit(project: &Project, heading: &str, ranked: Vec<Ranked>, budget: usize) -> Selection {
     let mut room = budget.saturating_sub(text::length(&injection::wrap(project, heading, &[])));
     let (mut items, mut lines) = (Vec::new(), Vec::new());
-    for item in ranked {
-        let line = injection::line(&format!("[{}] {} ({})", item.id, item.text, item.reason));
+    for Ranked { item, is_typed } in ranked {
+        let whole = format!("[{}] {} ({})", item.id, item.text, injection::defuse(&item.reason));
+        let line = if is_typed { injection::typed_line(&whole) } else { injection::line(&whole) };
         if let Some(left) = room.checked_sub(text::length(&line) + 1) {
             room = left;
             lines.push(line);
-            items.push(Item { text: injection::defuse(&item.text), ..item });
+            let text = if is_typed { injection::defuse_typed(&item.text) } else { injection::defuse(&item.text) };
+            items.push(Item { text, ..item });
         }
     }
     let text = if items.is_empty() { String::new() } else { injection::wrap(project, heading, &lines) };
@@ -82,7 +90,7 @@ fn lessons(
     prompt: &str,
     limit: usize,
     floor: bool,
-) -> Result<Vec<Item>> {
+) -> Result<Vec<Ranked>> {
     let global = Project::global(tx)?;
     let mut matches = rank::matches(tx, project, prompt, limit)?;
     if project.id != global.id {
@@ -118,7 +126,8 @@ fn lessons(
             .find(|group| Some(&group.id) == experience.group.as_ref())
             .and_then(|group| group.lesson.as_deref());
         let text = lesson::text(experience, merged, experience.outcome.score() < settings.share(RECALL_MIN_SCORE));
-        Item { id: experience.id.clone(), text, reason: reason(&found, prompt), sources }
+        let item = Item { id: experience.id.clone(), text, reason: reason(&found, prompt), sources };
+        Ranked { item, is_typed: experience.note.is_some() }
     };
     Ok(chosen.into_iter().map(item).collect())
 }

@@ -3,6 +3,7 @@
 
 use crate::base::hash::{self, Map};
 use crate::base::pattern::DEFINITION;
+use crate::base::redact::{Source, redact_as};
 use crate::base::text;
 use crate::base::words::{self, Languages, STEM_MARK};
 use crate::trace::call::Call;
@@ -84,6 +85,34 @@ pub fn document(task: &str, calls: &[Call], answer: &str, files: &[File]) -> Str
 /// A record's terms with those of a lesson added.
 pub fn with_lesson(terms: &str, lesson: &str) -> String {
     blend([(vector(terms), 1.0), (of_task(lesson, &Languages::of(lesson)).unit(), 0.5)])
+}
+
+/// A secret that the user chose to keep in a note stays out of the index.
+pub fn of_note(note: &str) -> String {
+    document(&redact_as(Source::Typed, note), &[], "", &[])
+}
+
+/// A record's terms as they are, so that what found it still does, and after them those that only a note has.
+pub fn with_note(terms: &str, note: &str) -> String {
+    let (own, of_note) = (hash::set(decode(terms).map(|(term, _)| term)), of_note(note));
+    let new = decode(&of_note).filter(|(term, _)| own.binary_search(term).is_err());
+    encode(decode(terms).chain(new).take(2 * DOCUMENT_TERMS))
+}
+
+/// A record's terms without those that come from one text and not from another.
+pub fn without(terms: &str, gone: &str, staying: &str) -> String {
+    let all_terms = |text: &str| {
+        let languages = Languages::of(text);
+        let variants = words::read(text, &languages).into_iter().flat_map(|token| words::variants(&token, &languages));
+        hash::set(variants.chain(words::tokens(text)).chain(words::code_tokens(text)))
+    };
+    let (gone, staying) = (all_terms(gone), all_terms(staying));
+    let has = |all: &[String], term: &str| all.binary_search_by(|own| own.as_str().cmp(term)).is_ok();
+    encode(decode(terms).filter(|(term, _)| !has(&gone, term) || has(&staying, term)))
+}
+
+pub fn encode<'a>(terms: impl Iterator<Item = (&'a str, u8)>) -> String {
+    terms.map(|(term, weight)| format!("{term}:{weight}")).collect::<Vec<_>>().join(" ")
 }
 
 /// The terms of a record that was learned without stems and folded accents, brought up to date as far

@@ -6,6 +6,7 @@ use crate::base::error::Result;
 use crate::base::hash;
 use crate::memory::notes;
 use crate::memory::records::experience::Experience;
+use crate::memory::records::turn_log::{self, Logged};
 use crate::memory::records::{self, LOOKUPS};
 use crate::project::Project;
 use crate::project::derived::Rebuild;
@@ -16,17 +17,25 @@ const KEYS_BATCH: usize = 200;
 /// Counts that no record accounts for.
 pub const HISTORY: [&str; 3] = ["turns", "collected", "jobsDropped"];
 
-/// First the records are indexed again and counted. Then the look-up keys that none of them has are deleted.
+/// First the records are indexed again and counted. Then the look-up keys that none of them has are deleted,
+/// and last the turns are filed.
 pub fn step(tx: &mut Tx, project: &mut Project) -> Result<()> {
     let mut rebuild = project.take_rebuild();
-    let has_more = match rebuild.last_key.clone() {
-        None => {
+    let has_more = match (rebuild.last_key.clone(), rebuild.last_turn.clone()) {
+        (None, _) => {
             index_records(tx, project, &mut rebuild)?;
             true
         }
-        Some(after) => {
-            rebuild.last_key = sweep_keys(tx, project, &after)?;
-            rebuild.last_key.is_some()
+        (Some(after), None) => {
+            match sweep_keys(tx, project, &after)? {
+                None => rebuild.last_turn = Some(String::new()),
+                last => rebuild.last_key = last,
+            }
+            true
+        }
+        (_, Some(after)) => {
+            rebuild.last_turn = file_turns(tx, project, &after, KEYS_BATCH)?;
+            rebuild.last_turn.is_some()
         }
     };
     if has_more {
@@ -76,6 +85,14 @@ fn sweep_keys(tx: &mut Tx, project: &Project, after: &str) -> Result<Option<Stri
     }
     // A short batch is the last, or sessions that keep adding keys at the end would keep this going for ever.
     Ok(keys.last().filter(|_| keys.len() == KEYS_BATCH).map(|key| key[scope.len()..].to_owned()))
+}
+
+/// Gives the last key of the batch, or none at the end.
+pub fn file_turns(tx: &mut Tx, project: &Project, after: &str, limit: usize) -> Result<Option<String>> {
+    let prefix = project.key(turn_log::TABLE);
+    let entries = tx.scan_bytes(&prefix, Some(&format!("{prefix}{after}")), limit)?;
+    entries.iter().filter_map(|(_, bytes)| decode::<Logged>(bytes)).for_each(|logged| logged.file(tx, project));
+    Ok(entries.last().filter(|_| entries.len() == limit).map(|(key, _)| last_part(key).to_owned()))
 }
 
 fn correct_totals(project: &mut Project, totals: &BTreeMap<String, i64>) {

@@ -7,6 +7,7 @@ use pawl_protocol::console::{Operation, command, query};
 use pawl_protocol::{Project, Values};
 use serde_json::Value;
 
+use super::typed::{self, Typed};
 use super::{Format, Scope, cell, reader, writer};
 
 #[derive(clap::Args)]
@@ -18,6 +19,8 @@ pub struct Args {
     /// Only for models whose name holds this
     #[arg(long, global = true, value_name = "NAME")]
     model: Option<String>,
+    #[command(flatten)]
+    typed: Typed,
     #[command(flatten)]
     format: Format,
 }
@@ -79,8 +82,9 @@ pub fn run(args: Args) -> Result<()> {
         Action::Unset { key } => (key, Value::Null),
     };
     let mut client = writer()?;
-    let values = Values::from([(key.clone(), value)]);
-    client.command(command::SettingsSet { values, model: model.clone() }.about(project.clone()))?;
+    let (text, values) = (plain(&value), Values::from([(key.clone(), value)]));
+    let request = command::SettingsSet { values, model: model.clone(), ..Default::default() }.about(project.clone());
+    typed::warn(&client.command(args.typed.settle(request, &text)?)?.warnings);
     let setting = get(project.clone(), model, &key)?;
     if setting.key.starts_with("memory.") {
         // A cap may have been lowered.
@@ -101,7 +105,7 @@ pub fn switch(args: Switch, on: bool) -> Result<()> {
     };
     let mut client = writer()?;
     let mut set = |values: Values| {
-        client.command(command::SettingsSet { values, model: None }.about(project.clone()))?;
+        client.command(command::SettingsSet { values, ..Default::default() }.about(project.clone()))?;
         client.query(query::Status {}.about(project.clone())).map(|status| status.enabled)
     };
     let all_to =

@@ -8,12 +8,15 @@ use pawl_protocol::console::{Operation, query};
 use serde_json::{Value, json};
 
 use super::{Format, Scope};
-use crate::output::json_line;
+use crate::output::{self, json_line};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     scope: Scope,
+    /// Keep what looks like a secret in the library's files. Otherwise it is redacted, and the file is named
+    #[arg(long)]
+    as_typed: bool,
     #[command(flatten)]
     format: Format,
 }
@@ -26,16 +29,26 @@ pub fn run(args: Args) -> Result<()> {
         return Ok(());
     }
     // These files are edited by hand, so they have not passed through the component.
-    let mut redact = |file: &mut Value| -> Result<()> {
-        if file["text"].is_string() && file["base64"] != true {
-            file["text"] =
-                client.query(query::Redact { text: plain(&file["text"]), path: plain(&file["path"]) })?.text.into();
+    let mut redact = |folder: &str, file: &mut Value| -> Result<()> {
+        let Some(text) = file["text"].as_str().filter(|_| file["base64"] != true && !args.as_typed) else {
+            return Ok(());
+        };
+        let path = plain(&file["path"]);
+        let redacted = client.query(query::Redact { text: text.to_owned(), path: path.clone(), typed: true })?.text;
+        if redacted != text {
+            output::warn(&format!(
+                "{folder}{path} seems to hold a secret, which the export has as [redacted]; --as-typed keeps it"
+            ));
+            file["text"] = redacted.into();
         }
         Ok(())
     };
     for mut item in library::contents::items(&home.library())? {
-        item.get_mut("files").and_then(Value::as_array_mut).into_iter().flatten().try_for_each(&mut redact)?;
-        redact(&mut item)?;
+        let folder = format!("{}/", plain(&item["name"]));
+        for file in item.get_mut("files").and_then(Value::as_array_mut).into_iter().flatten() {
+            redact(&folder, file)?;
+        }
+        redact("", &mut item)?;
         json_line(&item)?;
     }
     Ok(())

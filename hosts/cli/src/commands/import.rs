@@ -4,21 +4,22 @@ use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use pawl_client::Client;
 use pawl_client::input::lines::Lines;
 use pawl_client::input::{self, records};
 use pawl_client::library::{self, Library};
-use pawl_client::{Client, Patience};
+
 use pawl_machine::environment::{user_home, variable};
 use pawl_machine::files::{entries, read_text};
 use pawl_machine::home::Home;
 use pawl_machine::json::plain;
 use pawl_machine::project;
 use pawl_protocol::Project;
-use pawl_protocol::console::{Operation, command};
+use pawl_protocol::console::{Operation, Request, command};
 use rusqlite::types::ValueRef;
 use serde_json::{Value, json};
 
-use super::{Format, Scope};
+use super::{Format, Scope, typed};
 
 const BATCH_ITEMS: usize = 25;
 const BATCH_BYTES: usize = 4 << 20;
@@ -40,6 +41,9 @@ pub struct Args {
     /// Let items that name no project hold in every project
     #[arg(long, conflicts_with = "project")]
     global: bool,
+    /// Keep what looks like a secret in your own lessons, preferences, facts and files. Otherwise it is redacted
+    #[arg(long)]
+    as_typed: bool,
     #[command(flatten)]
     scope: Scope,
     #[command(flatten)]
@@ -48,6 +52,7 @@ pub struct Args {
 
 struct Importer {
     client: Client,
+    as_typed: bool,
     default_project: Option<Project>,
     /// The batch's.
     project: Option<Project>,
@@ -57,6 +62,7 @@ struct Importer {
     imported: usize,
     skipped: usize,
     refused: Vec<Value>,
+    changes: Vec<String>,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -66,13 +72,14 @@ pub fn run(args: Args) -> Result<()> {
     };
     let (path, home) = (args.path.map_or_else(default, Ok)?, Home::locate()?);
     let library = Library::new(&home);
-    let mut client = if args.dry_run { library.scratch_copy()? } else { Client::open(&home, Patience::Command)? };
+    let mut client = if args.dry_run { library.scratch_copy()? } else { Client::open(&home)? };
     if !args.dry_run {
         library.sync(&mut client)?;
     }
     let project = (!args.global).then(|| args.scope.project_or_here()).transpose()?;
     let mut importer = Importer {
         client,
+        as_typed: args.as_typed,
         default_project: project.clone(),
         project,
         batch: Vec::new(),
@@ -80,18 +87,23 @@ pub fn run(args: Args) -> Result<()> {
         imported: 0,
         skipped: 0,
         refused: Vec::new(),
+        changes: Vec::new(),
     };
     let outcome = if path.is_dir() { importer.folder(&path) } else { importer.file(&path) };
     importer.flush()?;
     if !args.dry_run {
         library.sync(&mut importer.client)?;
     }
+    let Importer { imported, skipped, refused, changes, .. } = importer;
+    typed::warn(&changes);
+    if imported > 0 && !args.dry_run && outcome.is_err() {
+        crate::output::warn(&format!("{imported} items were imported before this; importing again skips them"));
+    }
     outcome?;
-    let Importer { imported, skipped, refused, .. } = importer;
     refused.iter().for_each(|item| eprintln!("pawl: {}: refused: {}", plain(&item["from"]), plain(&item["reason"])));
     let verb = if args.dry_run { "Would import" } else { "Imported" };
     args.format
-        .print(&json!({ "imported": imported, "skipped": skipped, "refused": refused, "dryRun": args.dry_run }), || {
+        .print(&json!({ "imported": imported, "skipped": skipped, "refused": refused, "changes": changes, "dryRun": args.dry_run }), || {
             format!("{verb} {imported}; {skipped} already there or forgotten; {} refused.", refused.len())
         })
 }
@@ -111,7 +123,9 @@ impl Importer {
     fn flush(&mut self) -> Result<()> {
         let (places, batch): (Vec<String>, Vec<Value>) = std::mem::take(&mut self.batch).into_iter().unzip();
         self.batch_bytes = 0;
-        let answer = self.client.command(command::Import { items: batch }.about(self.project.clone()))?;
+        let request = command::Import { items: batch }.about(self.project.clone());
+        let answer = self.client.command(Request { as_typed: self.as_typed, ..request })?;
+        self.changes.extend(answer.changes);
         self.client.let_others_in();
         self.imported += answer.imported;
         self.skipped += answer.skipped;

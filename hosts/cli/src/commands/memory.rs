@@ -6,10 +6,11 @@ use pawl_machine::home::Home;
 use pawl_machine::json::plain;
 use pawl_machine::words::local_time;
 use pawl_protocol::Rating;
-use pawl_protocol::console::answer::{Added, ExperienceDetails, ExperienceItem};
-use pawl_protocol::console::{Operation, command, query};
+use pawl_protocol::console::answer::{Added, Dependant, ExperienceDetails, ExperienceItem, Forgotten};
+use pawl_protocol::console::{Operation, Request, command, query};
 use serde_json::{Value, json};
 
+use super::typed::{self, Typed};
 use super::{Format, Scope, cell, reader, writer};
 use crate::output;
 
@@ -22,6 +23,8 @@ pub struct Args {
     limit: Option<usize>,
     #[command(flatten)]
     scope: Scope,
+    #[command(flatten)]
+    typed: Typed,
     #[command(flatten)]
     format: Format,
 }
@@ -91,7 +94,7 @@ enum Action {
         /// What was learned before this date
         #[arg(long, value_name = "WHEN", value_parser = output::parse_time)]
         before: Option<u64>,
-        /// Do not ask before forgetting many
+        /// Do not ask before forgetting many, or a record that takes something else with it
         #[arg(long, short)]
         yes: bool,
     },
@@ -122,9 +125,15 @@ fn row(item: &ExperienceItem) -> [String; 5] {
 
 pub fn run(args: Args) -> Result<()> {
     let (project, format, home) = (args.scope.project()?, args.format, Home::locate()?);
-    let added = |answer: Added, done: &str| format.print(&answer, || format!("{done} {}.", answer.id));
+    let added = |answer: Added, done: &str| {
+        typed::warn(&answer.warnings);
+        format.print(&answer, || format!("{done} {}.", answer.id))
+    };
+    let project_or_here = || project.clone().map_or_else(|| args.scope.project_or_here(), Ok);
     let edit = |request: command::MemoryEdit, done: &str| {
-        let edited = writer()?.command(request)?;
+        let text = request.text.clone().unwrap_or_default();
+        let edited = writer()?.command(args.typed.settle(request, &text)?)?;
+        typed::warn(&edited.warnings);
         format.print(&edited, || format!("{done} {}.", edited.details.item.id))
     };
     match args.action.unwrap_or(Action::List) {
@@ -145,11 +154,20 @@ pub fn run(args: Args) -> Result<()> {
             format.print(&shown, || describe(&shown))
         }
         Action::Add { text, global, preference } => {
-            let (project, text) = ((!global).then(|| args.scope.project_or_here()).transpose()?, text.join(" "));
+            let (project, text) = ((!global).then(project_or_here).transpose()?, text.join(" "));
             if preference {
-                added(writer()?.command(command::PreferencesAdd { text }.about(project))?, "Added")
+                added(
+                    writer()?.command(
+                        args.typed.settle(command::PreferencesAdd { text: text.clone() }.about(project), &text)?,
+                    )?,
+                    "Added",
+                )
             } else {
-                added(writer()?.command(command::MemoryAdd { text }.about(project))?, "Added")
+                added(
+                    writer()?
+                        .command(args.typed.settle(command::MemoryAdd { text: text.clone() }.about(project), &text)?)?,
+                    "Added",
+                )
             }
         }
         Action::Edit { id, text } => {
@@ -166,15 +184,7 @@ pub fn run(args: Args) -> Result<()> {
         }
         Action::Forget { ids, all, since, before, yes } => {
             let all = ids.is_empty() && (all || project.is_some());
-            let scope = if project.is_some() { "this project" } else { "every project" };
-            if (all || since.is_some() || before.is_some())
-                && !output::confirm(&format!("Forget all of that in {scope}, for good?"), yes)?
-            {
-                return Ok(());
-            }
-            let request = command::MemoryForget { ids, all, since, before }.about(project);
-            let answer = Library::new(&home).command(&mut writer()?, request)?;
-            format.print(&answer, || format!("Forgot {}.", answer.forgotten))
+            forget(&home, command::MemoryForget { ids, all, since, before }.about(project), yes, format)
         }
         Action::Preferences => {
             let found = reader()?.query(query::PreferencesList {}.about(project))?;
@@ -199,8 +209,8 @@ pub fn run(args: Args) -> Result<()> {
             })
         }
         Action::Facts { name, value: Some(object) } => {
-            let request = command::FactsSet { predicate: name.unwrap_or_default(), object };
-            added(writer()?.command(request.about(args.scope.project_or_here()?))?, "Set")
+            let request = command::FactsSet { predicate: name.unwrap_or_default(), object: object.clone() };
+            added(writer()?.command(args.typed.settle(request.about(project_or_here()?), &object)?)?, "Set")
         }
         Action::Facts { name, value: None } => {
             let found = reader()?.query(query::FactsList { text: name }.about(project))?;
@@ -212,6 +222,28 @@ pub fn run(args: Args) -> Result<()> {
             )
         }
     }
+}
+
+/// Says first what else will go. A script that names ids is not asked.
+fn forget(home: &Home, request: Request<command::MemoryForget>, yes: bool, format: Format) -> Result<()> {
+    let library = Library::new(home);
+    let also = library.reader()?.preview(request.clone())?.also;
+    for Dependant { kind, text } in &also {
+        output::warn(&match kind.as_str() {
+            "follow-up" => format!("the later turn \"{text}\" stays, but loses the task that it went on with"),
+            _ => format!("this {kind} goes too: {text}"),
+        });
+    }
+    let scope = if request.project.is_some() { "this project" } else { "every project" };
+    let is_agreed = match request.op.ids.is_empty() {
+        true => output::confirm(&format!("Forget all of that in {scope}, with all that was derived, for good?"), yes)?,
+        false => also.is_empty() || !output::can_ask() || output::confirm("Forget, for good?", yes)?,
+    };
+    if !is_agreed {
+        return Ok(());
+    }
+    let answer = Forgotten { also, ..library.command(&mut writer()?, request)? };
+    format.print(&answer, || format!("Forgot {}.", answer.forgotten))
 }
 
 fn describe(shown: &ExperienceDetails) -> String {

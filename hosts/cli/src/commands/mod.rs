@@ -20,15 +20,15 @@ pub mod run;
 pub mod scan;
 pub mod skills;
 pub mod stats;
+mod typed;
 pub mod ui;
 
 use anyhow::Result;
-use pawl_client::{Client, Patience};
+use pawl_client::Client;
 use pawl_harness::setup::Installer;
 use pawl_harness::setup::package::Package;
 use pawl_machine::home::Home;
 use pawl_machine::json::plain;
-use pawl_machine::project;
 use pawl_protocol::Project;
 use serde::Serialize;
 use serde_json::json;
@@ -79,11 +79,11 @@ pub struct Scope {
 impl Scope {
     /// None means every project.
     fn project(&self) -> Result<Option<Project>> {
-        self.project.as_deref().map(|project| project::from_argument(Some(project))).transpose()
+        self.project.as_deref().map(|project| projects::choose(Some(project))).transpose()
     }
 
     fn project_or_here(&self) -> Result<Project> {
-        project::from_argument(self.project.as_deref())
+        projects::choose(self.project.as_deref())
     }
 }
 
@@ -92,7 +92,7 @@ fn reader() -> Result<Client> {
 }
 
 fn writer() -> Result<Client> {
-    Client::open(&Home::locate()?, Patience::Command)
+    Client::open(&Home::locate()?)
 }
 
 /// A value on one line, short enough for a table.

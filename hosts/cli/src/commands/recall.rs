@@ -7,10 +7,9 @@ use pawl_client::input;
 use pawl_client::library::Library;
 use pawl_machine::environment::{is_off, now};
 use pawl_machine::home::Home;
-use pawl_machine::project;
 use pawl_protocol::{Cue, Query};
 
-use super::Format;
+use super::{Format, projects};
 use crate::output::{self, say};
 
 #[derive(clap::Args)]
@@ -45,7 +44,7 @@ pub fn run(args: Args) -> Result<()> {
     }
     let home = Home::locate()?;
     let query = Query {
-        project: project::from_argument(args.project.as_deref())?,
+        project: projects::choose(args.project.as_deref())?,
         cue: if args.error { Cue::Error } else { Cue::Task },
         text,
         limit: args.limit,

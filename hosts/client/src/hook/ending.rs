@@ -10,12 +10,9 @@ use anyhow::{Context, Result};
 use pawl_harness::Harness;
 use pawl_harness::hooks::HookCall;
 use pawl_harness::logs::{self, LoggedTurn};
-use pawl_machine::environment::now;
-use pawl_machine::project;
+use pawl_protocol::limits;
 use pawl_protocol::session::{EventKind, TurnEnd};
-use pawl_protocol::{Turn, limits};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::Hook;
 
@@ -104,7 +101,8 @@ impl Hook<'_> {
         if !status.on {
             return self.send(EventKind::End {}, Some(Cursor::at_end(self.call))).map(|()| None);
         }
-        let open = status.turn.filter(|_| status.open);
+        // Without the store, the turn that ends is taken to be the open one.
+        let open = if self.courier.can_read { status.turn.filter(|_| status.open) } else { self.call.turn.clone() };
         let cursor = status.cursor.and_then(|cursor| Cursor::deserialize(cursor).ok());
         Ok(Some(Progress { cursor: cursor.unwrap_or_default(), open }))
     }
@@ -115,7 +113,7 @@ impl Hook<'_> {
         for turn in turns {
             if Some(&turn.id) == stale {
                 stale_end = turn_end(&turn);
-            } else if !cursor.has_scored(&turn) {
+            } else if !cursor.has_scored(&turn) && self.courier.can_read {
                 self.learn(turn)?;
                 self.client.let_others_in();
             }
@@ -124,17 +122,9 @@ impl Hook<'_> {
     }
 
     fn learn(&mut self, turn: LoggedTurn) -> Result<()> {
-        let LoggedTurn { id, folder, task, steps, answer, end, mut details, .. } = turn;
-        // Reading began after the transcript's header.
-        details.session = Some(self.call.session.clone());
-        details.delegated = self.call.agent.is_some();
-        details.jobs = self.has_model;
-        let is_unnamed = self.call.transcript.as_deref().is_some_and(|path| path.parent() == Some(Path::new(&folder)));
-        let folder = self.call.folder.as_ref().filter(|_| is_unnamed).unwrap_or(&folder);
-        let project = project::of_folder(Path::new(folder));
-        let turn = Turn { id, project, task, steps, answer, end, details: Some(json!(details).to_string()) };
-        self.client.pawl.evaluate_turn(&turn, now())?;
-        Ok(())
+        let LoggedTurn { id, task, steps, answer, end, details, .. } = turn;
+        let (steps, details) = (limits::cut_steps(&steps), Box::new(details));
+        self.send(EventKind::MissedTurn { turn: id, task, steps, answer, end, details }, None)
     }
 
     /// The turns from the cursor on, once the transcript holds `answer` or it has been waited for long enough.

@@ -3,11 +3,11 @@
 mod ending;
 
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 use pawl_harness::Harness;
 use pawl_harness::hooks::{Event, HookCall};
-use pawl_host::store::StoreError;
 use pawl_machine::environment::now;
 use pawl_machine::home::Home;
 use pawl_machine::project;
@@ -18,12 +18,17 @@ use serde_json::json;
 use self::ending::Cursor;
 use crate::jobs::backend::Backend;
 use crate::library::Library;
-use crate::{Client, Patience, jobs};
+use crate::pending::{Courier, Pending, SHORT_WAIT};
+use crate::{Client, Patience, is_busy, jobs, open_store, runtime};
+
+/// What a hook at the start or end of work spends on the kept events of other sessions.
+const FOR_OTHERS: Duration = Duration::from_millis(50);
 
 pub struct Hook<'a> {
     harness: &'static dyn Harness,
     call: &'a HookCall,
     client: Client,
+    courier: Courier,
     /// Whether the user has chosen a backend that can do model jobs.
     has_model: bool,
     pub effects: Vec<Effect>,
@@ -31,14 +36,13 @@ pub struct Hook<'a> {
     caller: Caller,
 }
 
-fn is_locked(error: &anyhow::Error) -> bool {
-    matches!(error.downcast_ref(), Some(pawl_host::Error::Store(StoreError::Busy)))
-}
-
 impl<'a> Hook<'a> {
     pub fn open(harness: &'static dyn Harness, call: &'a HookCall) -> Result<Self> {
         let home = Home::locate()?;
-        let client = Client::open(&home, Patience::Hook)?;
+        let (client, can_read) = match open_store(&home, Patience::Hook) {
+            Err(error) if is_busy(&error) => (Client::without_store(&runtime(&home)?), false),
+            store => (Client::new(&runtime(&home)?, store?), true),
+        };
         let may_queue_jobs = !matches!(call.event, Event::ToolCall { .. } | Event::ToolResult { .. });
         let has_model = may_queue_jobs
             && Backend::load(&home)
@@ -53,11 +57,19 @@ impl<'a> Hook<'a> {
             model: call.model.clone(),
             provider: None,
         };
-        Ok(Self { harness, call, client, has_model, effects: Vec::new(), home, caller })
+        let mut courier = Courier::new(&home, &caller);
+        courier.can_read = can_read;
+        Ok(Self { harness, call, client, courier, has_model, effects: Vec::new(), home, caller })
     }
 
-    /// Stops at the first fault, so that a locked store is waited for only once.
+    /// Stops at the first fault.
     pub fn handle(&mut self) -> Result<()> {
+        self.client.pawl.store().set_lock_wait(SHORT_WAIT);
+        let is_between_work =
+            matches!(self.call.event, Event::SessionStart { .. } | Event::TurnEnd { .. } | Event::SessionEnd { .. });
+        if is_between_work && self.courier.can_read {
+            Pending::of(&self.home).catch_up(&mut self.client, FOR_OTHERS);
+        }
         match &self.call.event {
             Event::SessionStart { is_resumed } => self.start(*is_resumed),
             Event::SubagentStart => self.send(self.start_event(false), None),
@@ -103,7 +115,7 @@ impl<'a> Hook<'a> {
     fn effects_of(&mut self, kind: EventKind, cursor: Option<Cursor>) -> Result<Vec<Effect>> {
         let cursor = cursor.map(|cursor| json!(cursor));
         let event = session::Event { jobs: self.has_model, cursor, ..session::Event::new(self.caller.clone(), kind) };
-        self.client.handle(&event)
+        self.courier.send(&mut self.client, &event)
     }
 
     fn root(&self) -> Option<&Path> {
@@ -112,8 +124,10 @@ impl<'a> Hook<'a> {
 
     /// The event whose effects replace this one, if it points to files that are gone.
     fn files_gone(&self, effect: &Effect) -> Option<EventKind> {
-        let Effect::Inject { slot: slot @ (Slot::Profile | Slot::Recall), files, .. } = effect else { return None };
-        let files = project::gone_files(self.root()?, files);
+        let Effect::Inject { slot: slot @ (Slot::Profile | Slot::Recall), files, root, .. } = effect else {
+            return None;
+        };
+        let files = project::gone_files(root.as_deref().map(Path::new).or(self.root())?, files);
         (!files.is_empty()).then_some(EventKind::FilesGone { slot: *slot, files })
     }
 
@@ -124,7 +138,9 @@ impl<'a> Hook<'a> {
 
     fn status(&mut self) -> Result<answer::SessionStatus> {
         let Caller { harness, session, agent, project, .. } = self.caller.clone();
-        self.client.query(query::SessionStatus { harness: Some(harness), session: Some(session), agent }.about(project))
+        let earlier = self.courier.earlier(&mut self.client).unwrap_or_default();
+        let request = query::SessionStatus { harness: Some(harness), session: Some(session), agent, earlier };
+        self.client.query(request.about(project))
     }
 
     /// For a fault that the hook can work round.
@@ -133,8 +149,11 @@ impl<'a> Hook<'a> {
     }
 
     fn start(&mut self, is_resumed: bool) -> Result<()> {
-        match Library::new(&self.home).sync(&mut self.client) {
-            Err(error) if is_locked(&error) => return Err(error),
+        let library = Library::new(&self.home);
+        match if self.courier.can_read { library.sync(&mut self.client) } else { Ok(()) } {
+            Err(error) if is_busy(&error) => {
+                (self.courier.is_locked, self.courier.library) = (true, library.report().ok())
+            }
             // An unreadable skill must not cost the user their preferences.
             Err(error) => self.record_fault(&error),
             Ok(()) => {}

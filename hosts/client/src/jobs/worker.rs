@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::backend::Backend;
 use crate::library::Library;
-use crate::{Client, Patience, rebuild};
+use crate::{Client, rebuild};
 
 /// The time that a worker has past its limit for reporting its last job. Then it is ended, whatever it waits for.
 const OVERTIME: Duration = Duration::from_secs(90);
@@ -79,7 +79,7 @@ impl Worker<'_> {
 
     fn work(&self) -> Result<Tally> {
         let since = Instant::now();
-        let mut client = Client::open(self.home, Patience::Command)?;
+        let mut client = Client::open(self.home)?;
         let mut tally = Tally::default();
         self.sync(&mut client, &mut tally);
         // A full disk that stops the backup must not hold up lessons.

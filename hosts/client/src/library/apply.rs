@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use pawl_machine::files::{create_private_folder, read_text, write_atomically};
+use pawl_machine::files::{create_private_folder, read_text, rewrite_text, write_atomically};
 use pawl_machine::platform;
 use pawl_protocol::jobs::FileOp;
 
@@ -27,17 +27,13 @@ fn one(library: &Path, op: FileOp) -> Result<()> {
     match op {
         FileOp::Write { path, text, base64, executable } => {
             let path = inside(library, &path)?;
-            write_atomically(&path, &if base64 { BASE64_STANDARD.decode(text)? } else { text.into_bytes() })?;
+            if base64 { write_atomically(&path, &BASE64_STANDARD.decode(text)?) } else { rewrite_text(&path, &text) }?;
             if executable { Ok(platform::make_executable(&path)?) } else { Ok(()) }
         }
         FileOp::Append { path, text } => {
             let path = inside(library, &path)?;
             let old = read_text(&path)?.unwrap_or_default();
-            if old.replace("\r\n", "\n").contains(&text) {
-                Ok(())
-            } else {
-                write_atomically(&path, (old + &text).as_bytes())
-            }
+            if old.replace("\r\n", "\n").contains(&text) { Ok(()) } else { rewrite_text(&path, &(old + &text)) }
         }
         FileOp::Move { from, to } => {
             let (from, to) = (inside(library, &from)?, inside(library, &to)?);

@@ -1,6 +1,5 @@
 //! Reads a library folder: pawl's own, or that of agent-self-evolution, which has the same layout.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,6 +7,7 @@ use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use pawl_machine::files::entries;
 use pawl_machine::platform;
+use pawl_protocol::console::command::LibrarySync;
 use pawl_protocol::library::{File, Folder, MAX_FILE_BYTES, NOTES, SKILL_FILE, SkillState};
 use serde_json::{Value, json};
 use walkdir::WalkDir;
@@ -30,12 +30,12 @@ pub(super) fn skill_folders(shelf: &Path) -> impl Iterator<Item = PathBuf> + use
 }
 
 /// The files that `library.sync` is given.
-pub fn reported(library: &Path) -> Result<BTreeMap<String, String>> {
+pub fn reported(library: &Path) -> Result<LibrarySync> {
     let skills = SkillState::ALL
         .iter()
         .flat_map(|state| skill_folders(&library.join(state.shelf())))
         .map(|folder| folder.join(SKILL_FILE));
-    let mut files = BTreeMap::new();
+    let mut report = LibrarySync::default();
     for path in NOTES.map(|path| library.join(path)).into_iter().chain(skills) {
         let Ok(metadata) = path.metadata() else { continue };
         // The component would take a file that is left out for one that does not exist, and write over it.
@@ -46,12 +46,14 @@ pub fn reported(library: &Path) -> Result<BTreeMap<String, String>> {
         );
         // One stray byte in one file must not stop the whole library.
         let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        files.insert(
-            relative(&path, library),
-            String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned(),
-        );
+        match String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')) {
+            Some(text) => {
+                _ = report.files.insert(relative(&path, library), text.trim_start_matches('\u{feff}').to_owned())
+            }
+            None => report.unreadable.push(relative(&path, library)),
+        }
     }
-    Ok(files)
+    Ok(report)
 }
 
 fn file(path: &Path, base: &Path) -> Result<File> {

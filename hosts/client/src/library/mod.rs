@@ -19,7 +19,7 @@ use serde_json::Value;
 
 use self::links::Links;
 use crate::client::as_json;
-use crate::{Client, Patience, runtime};
+use crate::{Client, runtime};
 
 /// Longer than the lease of a host that was killed without holding the lock.
 const WAIT: Duration = Duration::from_secs(15);
@@ -49,8 +49,14 @@ impl Library {
         Links::new(&self.folder)?.remove(name)
     }
 
-    fn report(&self) -> Result<LibrarySync> {
-        Ok(LibrarySync { files: contents::reported(&self.folder)?, foreign: Links::new(&self.folder)?.entries().1 })
+    pub fn report(&self) -> Result<LibrarySync> {
+        Ok(LibrarySync { foreign: Links::new(&self.folder)?.entries().1, ..contents::reported(&self.folder)? })
+    }
+
+    /// The files that are not UTF-8 text, and so are neither read nor written.
+    pub fn unreadable(&self) -> Vec<PathBuf> {
+        let paths = contents::reported(&self.folder).map(|report| report.unreadable).unwrap_or_default();
+        paths.iter().map(|path| self.folder.join(path)).collect()
     }
 
     /// Finishes any change that was begun, and tells the component what the folder holds.
@@ -89,8 +95,7 @@ impl Library {
         if !news.changed && !news.work {
             return Ok(client);
         }
-        let synced =
-            Client::open(&self.home, Patience::Command).and_then(|mut client| self.sync(&mut client).map(|()| client));
+        let synced = Client::open(&self.home).and_then(|mut client| self.sync(&mut client).map(|()| client));
         synced.or_else(|_| self.scratch_copy())
     }
 

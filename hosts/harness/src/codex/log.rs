@@ -104,6 +104,7 @@ impl Rollout {
             header["session_id"].as_str().unwrap_or(&self.thread).clone_into(&mut drafts.session);
             self.is_delegated = header["thread_source"] == "subagent" || header["source"].get("subagent").is_some();
             drafts.move_to(header["cwd"].as_str());
+            drafts.remote = header["git"]["repository_url"].as_str().filter(|url| !url.is_empty()).map(str::to_owned);
         }
     }
 

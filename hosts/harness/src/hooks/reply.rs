@@ -49,7 +49,7 @@ mod tests {
     use super::*;
 
     fn recall(text: String) -> Effect {
-        Effect::Inject { slot: Slot::Recall, text, files: Vec::new() }
+        Effect::Inject { slot: Slot::Recall, text, files: Vec::new(), root: None }
     }
 
     #[test]

@@ -8,7 +8,7 @@ use pawl_protocol::{Channel, Goal, Rating, Step, ToolKind, TurnDetails};
 use serde_json::Value;
 
 use super::json::{arguments_text, cut, step_input};
-use super::{LoggedTurn, Stream};
+use super::{LoggedTurn, Start, Stream};
 use crate::Harness;
 use crate::tools::Tools;
 
@@ -131,7 +131,7 @@ impl Draft {
         }
     }
 
-    fn finish(self, harness: &'static dyn Harness, session: &str) -> LoggedTurn {
+    fn finish(self, harness: &'static dyn Harness, session: &str, start: Start) -> LoggedTurn {
         let id = format!("{}:{}", harness.name(), self.id);
         let hidden: HashSet<_> = self.hidden.iter().filter_map(|call| self.calls.get(call)).collect();
         let steps = self.steps.into_iter().enumerate().filter(|(index, _)| !hidden.contains(index));
@@ -146,6 +146,7 @@ impl Draft {
             streams: streams.collect(),
             id,
             folder: self.folder,
+            start,
             task: self.task,
             steps: steps.map(|(_, step)| step).collect(),
             answer,
@@ -176,6 +177,8 @@ pub struct Drafts {
     pub session: String,
     /// The working folder of the turns that begin from now on.
     folder: String,
+    first_folder: Option<String>,
+    pub remote: Option<String>,
     main: Vec<Draft>,
     /// Sub-agents' turns that are interleaved with the main ones.
     side: Vec<Draft>,
@@ -186,12 +189,14 @@ impl Drafts {
     pub fn new(harness: &'static dyn Harness, path: &Path) -> Self {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let folder = path.parent().unwrap_or(&path).to_string_lossy().into_owned();
-        Self { harness, session: String::new(), folder, main: Vec::new(), side: Vec::new(), finished: Vec::new() }
+        let (main, side, finished) = Default::default();
+        Self { harness, session: String::new(), folder, first_folder: None, remote: None, main, side, finished }
     }
 
     pub fn move_to(&mut self, folder: Option<&str>) {
         if let Some(folder) = folder.filter(|folder| !folder.is_empty()) {
             folder.clone_into(&mut self.folder);
+            self.first_folder.get_or_insert_with(|| folder.to_owned());
         }
     }
 
@@ -250,7 +255,9 @@ impl Drafts {
 
     fn finish(&mut self, draft: Draft) {
         if !draft.task.is_empty() || draft.requests > 0 {
-            self.finished.push(draft.finish(self.harness, &self.session));
+            let folder = self.first_folder.as_ref().unwrap_or(&draft.folder).clone();
+            let start = Start { folder, remote: self.remote.clone() };
+            self.finished.push(draft.finish(self.harness, &self.session, start));
         }
     }
 

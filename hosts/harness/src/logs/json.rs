@@ -65,6 +65,7 @@ impl<'a, R: BufRead> Lines<'a, R> {
 
 /// Also takes a byte-order mark, bad UTF-8, and the half of a surrogate pair that JavaScript leaves when it clips a text.
 pub fn parse(bytes: &[u8]) -> serde_json::Result<Value> {
+    let bytes = &*super::thinning::thinned(bytes)?;
     serde_json::from_slice(bytes).or_else(|_| {
         serde_json::from_str(&without_lone_surrogates(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}')))
     })

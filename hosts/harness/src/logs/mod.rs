@@ -3,6 +3,7 @@
 
 pub mod draft;
 pub mod json;
+mod thinning;
 
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
@@ -22,6 +23,7 @@ pub struct LoggedTurn {
     pub id: String,
     /// The working folder, or the log's own folder if the log names none.
     pub folder: String,
+    pub start: Start,
     pub task: String,
     pub steps: Vec<Step>,
     pub answer: String,
@@ -30,6 +32,14 @@ pub struct LoggedTurn {
     pub streams: Vec<Stream>,
     /// Reading on from this many bytes into the input gives this turn again.
     pub offset: u64,
+}
+
+/// Where a log began.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Start {
+    pub folder: String,
+    /// The URL of the repository's remote, if the log names it.
+    pub remote: Option<String>,
 }
 
 /// One channel of one model response. It is never cut, so that a verdict's offsets are the live ones.

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 
 use anyhow::{Context, Result};
-use pawl_machine::files::{create_private_folder, write_atomically};
+use pawl_machine::files::{temporary_in, write_atomically};
 use pawl_machine::home::{HOME_MARK, Home, named_home};
 use pawl_machine::platform;
 
@@ -36,9 +36,7 @@ pub fn install(home: &Home) -> Result<Option<Change>> {
         }
         // Whole and runnable before it gets its name, since a hook may start at any moment.
         let copy = || -> Result<()> {
-            let folder = path.parent().context("it has no folder")?;
-            create_private_folder(folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
+            let mut file = temporary_in(path.parent().context("it has no folder")?)?;
             file.write_all(&running()?)?;
             file.as_file().sync_all()?;
             platform::make_executable(file.path())?;

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstNode, CstObject, CstRootNode};
 use pawl_machine::backups::Backups;
-use pawl_machine::files::write_atomically;
+use pawl_machine::files::{followed, write_atomically};
 use pawl_machine::home::Home;
 use serde_json::Value;
 
@@ -16,7 +16,6 @@ use super::Change;
 
 const KEPT_BACKUPS: usize = 5;
 const BYTE_ORDER_MARK: &str = "\u{feff}";
-const MOST_LINKS: usize = 40;
 
 /// JSON with comments. Anything looser is more likely a slip than a choice.
 const SYNTAX: ParseOptions = ParseOptions {
@@ -85,12 +84,6 @@ fn without(text: &str, entries: &impl Entries) -> Result<String> {
         entries.remove(settings);
         Ok(())
     })
-}
-
-/// Where links lead, even if nothing is there yet. Writing there leaves a link into a dotfiles repository standing.
-fn followed(path: &Path) -> PathBuf {
-    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-    std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default()
 }
 
 impl Settings {

@@ -16,11 +16,16 @@ export type EventBase = {
   harness: string;
   /** Whether this host will see to model jobs. Without it, no reflection is queued. */
   jobs?: boolean;
+  /** Set by `session.rehearse` on an event that is handled late. Hosts leave it as it is. */
+  kept?: Record<string, unknown>;
   /** The user's locale, such as `zh_CN.UTF-8`. */
   locale?: string;
   /** The model's name. It is remembered too. */
   model?: string;
-  /** Where the session runs. It is remembered, so a caller that does not know, such as a proxy, leaves it out. */
+  /**
+   * Where the session runs. It stays in the first project that it names, so a caller that does not know, such as a proxy, leaves this
+   * out.
+   */
   project?: Project;
   /** The provider's name. */
   provider?: string;
@@ -147,6 +152,23 @@ export type TurnEndEvent = EventBase & {
   turn?: string;
 };
 
+/** A whole turn from a transcript, of which no event was seen. It is learned in the session's project, and the open turn stays open. */
+export type MissedTurnEvent = EventBase & {
+  type: "missed-turn";
+  /** The agent's last words. */
+  answer?: string;
+  /** Anything else that is known of it. */
+  details?: TurnDetails;
+  /** How it ended, if that is known. */
+  end?: string;
+  /** Its calls. */
+  steps?: Step[];
+  /** What the user asked for. */
+  task: string;
+  /** The turn's id. */
+  turn: string;
+};
+
 /** The user judged a turn, during it or later. */
 export type FeedbackEvent = EventBase & {
   type: "feedback";
@@ -183,6 +205,7 @@ export type Event =
   | CompactionEvent
   | FilesGoneEvent
   | TurnEndEvent
+  | MissedTurnEvent
   | FeedbackEvent
   | SwitchEvent
   | EndEvent;
@@ -225,7 +248,10 @@ export type ModelRequest = {
   harness: string;
   /** The model's name. It is remembered too. */
   model?: string;
-  /** Where the session runs. It is remembered, so a caller that does not know, such as a proxy, leaves it out. */
+  /**
+   * Where the session runs. It stays in the first project that it names, so a caller that does not know, such as a proxy, leaves this
+   * out.
+   */
   project?: Project;
   /** The provider's name. */
   provider?: string;
@@ -249,6 +275,9 @@ export type Project = {
 
 /** A user's explicit judgement of a turn. */
 export type Rating = "positive" | "negative";
+
+/** Where a skill stands. */
+export type SkillState = "candidate" | "enabled" | "archived";
 
 /** Where injected text belongs. */
 export type Slot = "profile" | "recall" | "hint" | "reminder";
@@ -336,6 +365,8 @@ export type Worker = {
 export type Added = {
   /** Its id. */
   id: string;
+  /** What the user should be told, such as that a secret was redacted. */
+  warnings?: string[];
 };
 
 /** A pass for the next cut or denial. */
@@ -432,6 +463,17 @@ export type DayStats = {
   turns: number;
 };
 
+/** Something that was derived from a forgotten turn, and goes with it. */
+export type Dependant = {
+  /**
+   * `preference`, `fact`, `draft`, `follow-up` (a later record that loses the task it went on with) or `copy` (the same turn, filed in
+   * another project).
+   */
+  kind: string;
+  /** Its text, name or title. */
+  text: string;
+};
+
 /** An experience after an edit. */
 export type EditedExperience = {
   /** When its latest turn began. */
@@ -496,6 +538,8 @@ export type EditedExperience = {
   uses: number;
   /** How it ended. */
   verdict: TurnVerdict;
+  /** What the user should be told, such as that a secret was redacted. */
+  warnings?: string[];
 };
 
 /** Give the model this text, marked as not the user's. */
@@ -506,6 +550,8 @@ export type InjectEffect = {
    * with `files-gone`.
    */
   files?: string[];
+  /** With `files`: that root, if the session has one. The agent may have left it. */
+  root?: string;
   /** Where it belongs. */
   slot: Slot;
   /** The text. */
@@ -806,6 +852,8 @@ export type FileOp = WriteFileOp | AppendFileOp | MoveFileOp | RemoveFileOp | Li
 
 /** One batch of forgetting. */
 export type Forgotten = {
+  /** What goes with them that the user may miss. */
+  also: Dependant[];
   /** Set on the last batch: the host purges the store's logs. */
   erased: boolean;
   /** Records that went. */
@@ -938,6 +986,11 @@ export type HoldoutMeasure = {
 
 /** What became of the items of an import. */
 export type Imported = {
+  /**
+   * A sentence for each change that reaches beyond the new records: a setting, a preference put into effect, a fact replaced, or a
+   * secret redacted from the user's own text.
+   */
+  changes: string[];
   /** Those that were taken. */
   imported: number;
   /** Old entries that a full journal dropped. */
@@ -1175,6 +1228,8 @@ export type Merged = {
   more: boolean;
   /** Experiences that were moved. */
   moved: number;
+  /** On the last batch, the facts and settings for which the two had different values. */
+  warnings?: string[];
 };
 
 /** A model's lesson. */
@@ -1313,12 +1368,16 @@ export type ProjectItem = {
   experiences: number;
   /** Its id. */
   id: string;
-  /** When a turn was last learned. */
+  /** Its name with as much before it as tells it from every other project, such as `work/api`. */
+  label: string;
+  /** When its latest turn began. */
   lastCapture: number | null;
   /** Its name. */
   name: string;
   /** What its id was derived from, such as `remote:host/team/shop`. */
   origin: string;
+  /** The id of the project that it seems to have been split from, and could be merged into. */
+  partOf: string | null;
   /** Turns in its log. */
   turns: number;
 };
@@ -1337,10 +1396,26 @@ export type ProjectName = {
   name: string;
 };
 
+/** A whole list. */
+export type ProjectNameList = {
+  /** The items. */
+  items: ProjectName[];
+};
+
 /** A redacted text. */
 export type Redacted = {
   /** The text. */
   text: string;
+};
+
+/** One batch of `store.redact`. */
+export type Redaction = {
+  /** Set on the last batch: the host purges the store's logs. */
+  erased: boolean;
+  /** The `cursor` for the next batch, or `null` after the last. */
+  next: string | null;
+  /** Records that lost a secret. */
+  redacted: number;
 };
 
 /** An item that an import refused. */
@@ -1349,6 +1424,14 @@ export type Refusal = {
   index: number;
   /** What is wrong with it. */
   reason: string;
+};
+
+/** What an event will come to. */
+export type Rehearsal = {
+  /** What to do now. */
+  effects: Effect[];
+  /** The event without its secrets, to be given to `handle` later, or `null` if it changes nothing. Handling it twice does no harm. */
+  keep: Record<string, unknown> | null;
 };
 
 /** A session's last turn. */
@@ -1417,6 +1500,8 @@ export type SettingType = "flag" | "integer" | "share" | "choice" | "text";
 export type SettingsApplied = {
   /** Their own names and checked values. */
   values: Record<string, unknown>;
+  /** What the user should be told, such as that a secret was redacted. */
+  warnings?: string[];
 };
 
 /** A skill in full. */
@@ -1449,12 +1534,14 @@ export type SkillDetails = {
   state: SkillState;
   /** Uses that went well. */
   successes: number;
-  /** That file's text, redacted. */
+  /** That file's text. */
   text: string;
   /** The turns behind its draft. */
   turns: string[];
   /** Sessions that used it. */
   uses: number;
+  /** A hash of the text, for `skills.edit` and `skills.merge`. */
+  version: string;
   /** What to look at before enabling it. */
   warnings: string[];
 };
@@ -1512,9 +1599,6 @@ export type SkillItemList = {
   /** The items. */
   items: SkillItem[];
 };
-
-/** Where a skill stands. */
-export type SkillState = "candidate" | "enabled" | "archived";
 
 /** A judgement of a skill. */
 export type SkillTier = "problem" | "idle" | "good" | "ok";
@@ -1680,6 +1764,11 @@ export type VerdictCounts = {
 
 /** What any console request may carry. */
 export type RequestBase = {
+  /**
+   * Keeps what looks like a secret in the user's own text. Without it that is redacted, with a warning in the answer. Ask the user
+   * first: `redact` with `typed` shows what would go.
+   */
+  asTyped?: boolean;
   /** For a list: the `next` of the page before. */
   cursor?: string;
   /** For a list: the most items in a page. The default is 50, and the most 1,000. */
@@ -1709,10 +1798,28 @@ export type SessionStatusRequest = RequestBase & {
   op: "session.status";
   /** A sub-agent's id. */
   agent?: string;
+  /** The session's kept events, oldest first. The answer is as it will be once they are handled. */
+  earlier?: Record<string, unknown>[];
   /** The session's harness. */
   harness?: string;
   /** Its id. */
   session?: string;
+};
+
+/**
+ * What `handle` would answer, for when another process holds the write lock. The host carries out the effects, keeps the answer's
+ * `keep`, and gives that to `handle` later.
+ */
+export type SessionRehearseRequest = RequestBase & {
+  op: "session.rehearse";
+  /** The session's kept events, oldest first. */
+  earlier?: Record<string, unknown>[];
+  /** An `Event`. */
+  event: Record<string, unknown>;
+  /** A name for it that no other event of the session has. */
+  id: string;
+  /** The fields of a `library.sync` that met the lock too. */
+  library?: Record<string, unknown>;
 };
 
 /** The journal, newest first. */
@@ -1802,10 +1909,12 @@ export type ExportRequest = RequestBase & {
 /** Removes the secrets from a text. */
 export type RedactRequest = RequestBase & {
   op: "redact";
-  /** The name of the file that it is from. A script loses only what is unmistakably a secret. */
+  /** The name of the library's file that it is from, which is then read as typed. A script loses only what is unmistakably a secret. */
   path?: string;
   /** Any text. */
   text: string;
+  /** Whether a person wrote it for pawl. A plain word after a label, as in `password: press Enter`, then stays. */
+  typed?: boolean;
 };
 
 /** Runs the tool-call guard over a turn. It uses only the request's `settings`. */
@@ -1829,6 +1938,8 @@ export type SkillsShowRequest = RequestBase & {
   against?: string;
   /** The skill. */
   name: string;
+  /** Its shelf, where two have its name. The default is the enabled one. */
+  state?: SkillState;
 };
 
 /** The enabled skills, judged by their use. */
@@ -1870,6 +1981,8 @@ export type SettingsSetRequest = RequestBase & {
   model?: string;
   /** Names and values. `null` restores the default. */
   values: Record<string, unknown>;
+  /** The values in force that the user saw. If one has changed since, the command fails as `changed`. */
+  was?: Record<string, unknown>;
 };
 
 /** Lets the next cut or denial through, if it comes within a day. */
@@ -1907,9 +2020,11 @@ export type MemoryEditRequest = RequestBase & {
   rating?: Rating;
   /** The user's own text, to be recalled in place of pawl's. Empty text restores pawl's. */
   text?: string;
+  /** The `note` that the user saw, or empty text if there was none. If it has changed since, the command fails as `changed`. */
+  was?: string;
 };
 
-/** Forgets for good. Give `ids`, `all`, or a span of time. */
+/** Forgets for good. Its `preview` says what else will go. Give `ids`, `all`, or a span of time. */
 export type MemoryForgetRequest = RequestBase & {
   op: "memory.forget";
   /** Everything of the request's project, or of every project. */
@@ -1950,6 +2065,16 @@ export type FactsSetRequest = RequestBase & {
   predicate: string;
 };
 
+/**
+ * Makes places known before their turns are learned, so that each finds its project whatever the order. The answer names the project
+ * of each.
+ */
+export type ProjectsEnterRequest = RequestBase & {
+  op: "projects.enter";
+  /** At most 10,000 places. */
+  places: Project[];
+};
+
 /** Renames the request's project. The new name can then be used to name it. */
 export type ProjectsRenameRequest = RequestBase & {
   op: "projects.rename";
@@ -1979,6 +2104,11 @@ export type StoreRepairRequest = RequestBase & {
   op: "store.repair";
 };
 
+/** Applies today's rules for secrets to a batch of what is stored. Send the answer's `next` as the `cursor`, until it is `null`. */
+export type StoreRedactRequest = RequestBase & {
+  op: "store.redact";
+};
+
 /**
  * Brings the records that another release indexed under this one's rules, a batch at a time, in the request's project or in all.
  * Recall goes on meanwhile. Back the store up first, and never make an agent wait for it.
@@ -1994,6 +2124,8 @@ export type LibrarySyncRequest = RequestBase & {
   files: Record<string, string>;
   /** Names in the harnesses' skill folders that are not pawl's. */
   foreign?: string[];
+  /** The paths of files that are not UTF-8 text. They are neither read nor written. */
+  unreadable?: string[];
 };
 
 /** Creates the memory files that are missing, and writes and links the review skill. */
@@ -2017,8 +2149,12 @@ export type SkillsMergeRequest = RequestBase & {
   into: string;
   /** The candidate. */
   name: string;
+  /** Without `text`: put the candidate's text in place of the skill's, under the skill's name. */
+  replace?: boolean;
   /** The merged `SKILL.md`. The default adds the candidate's new lines to the skill. */
   text?: string;
+  /** The `version` of the enabled skill that the user saw. If it has changed since, the command fails as `changed`. */
+  version?: string;
 };
 
 /** Rejects a candidate. */
@@ -2049,8 +2185,12 @@ export type SkillsEditRequest = RequestBase & {
   op: "skills.edit";
   /** The skill. */
   name: string;
+  /** Its shelf, where two have its name. The default is the enabled one. */
+  state?: SkillState;
   /** The new `SKILL.md`. */
   text: string;
+  /** The `version` that the user saw. If the file has changed since, the command fails as `changed`. */
+  version?: string;
 };
 
 /** Adds a candidate that an agent or a person drafted. */
@@ -2095,6 +2235,7 @@ export interface Queries {
   status: { request: StatusRequest; answer: Status };
   stats: { request: StatsRequest; answer: Stats };
   "session.status": { request: SessionStatusRequest; answer: SessionStatus };
+  "session.rehearse": { request: SessionRehearseRequest; answer: Rehearsal };
   "journal.list": { request: JournalListRequest; answer: JournalPage };
   "journal.stats": { request: JournalStatsRequest; answer: JournalStats };
   "settings.list": { request: SettingsListRequest; answer: SettingList };
@@ -2132,10 +2273,12 @@ export interface Commands {
   "preferences.add": { request: PreferencesAddRequest; answer: Added };
   "preferences.approve": { request: PreferencesApproveRequest; answer: Added };
   "facts.set": { request: FactsSetRequest; answer: Added };
+  "projects.enter": { request: ProjectsEnterRequest; answer: ProjectNameList };
   "projects.rename": { request: ProjectsRenameRequest; answer: ProjectName };
   "projects.merge": { request: ProjectsMergeRequest; answer: Merged };
   import: { request: ImportRequest; answer: Imported };
   "store.repair": { request: StoreRepairRequest; answer: Progress };
+  "store.redact": { request: StoreRedactRequest; answer: Redaction };
   "store.rebuild": { request: StoreRebuildRequest; answer: Progress };
   "library.sync": { request: LibrarySyncRequest; answer: Synced };
   "library.setup": { request: LibrarySetupRequest; answer: LibraryChange };

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use pawl_client::pending::Courier;
 use pawl_client::{Client, Patience, open_store, runtime};
 use pawl_host::{Guard, Runtime};
 use pawl_machine::home::Home;
@@ -51,14 +52,23 @@ impl Asker {
         Ok(Client::new(&self.runtime, store?))
     }
 
-    /// The answer and whether the store had a part in it, or none if the component itself fails.
-    fn ask<T>(&mut self, call: impl Fn(&mut Client) -> Result<T>) -> Option<(T, bool)> {
-        let answer = self.with_store(&call).map(|answer| (answer, true));
-        let answer = answer.or_else(|error| {
-            self.home.record_fault("proxy", &error);
-            call(&mut Client::without_store(&self.runtime)).map(|answer| (answer, false))
-        });
-        answer.ok()
+    /// A cut that finds the store locked is kept like a hook's event, and so counts as stored.
+    fn cut(&mut self, event: &Event) -> Option<(Vec<Effect>, bool)> {
+        let mut courier = Courier::new(&self.home, &event.caller);
+        match self.with_store(|client| courier.send(client, event)) {
+            Ok(effects) => Some((effects, true)),
+            Err(error) => Some((self.without_store(&error, |client| client.handle(event))?, false)),
+        }
+    }
+
+    fn without_store<T>(&self, error: &anyhow::Error, call: impl Fn(&mut Client) -> Result<T>) -> Option<T> {
+        self.home.record_fault("proxy", error);
+        call(&mut Client::without_store(&self.runtime)).ok()
+    }
+
+    fn plan(&mut self, request: &ModelRequest) -> Option<Plan> {
+        let plan = |client: &mut Client| client.plan(request);
+        self.with_store(plan).map_or_else(|error| self.without_store(&error, plan), Some)
     }
 }
 
@@ -94,14 +104,13 @@ impl Advisor {
 
     /// After a fault, the plan is to watch nothing.
     pub async fn plan(&self, request: ModelRequest) -> Plan {
-        let answer = self.on_thread(move |asker| asker.ask(|client| client.plan(&request))).await;
-        answer.map(|(plan, _)| plan).unwrap_or_default()
+        self.on_thread(move |asker| asker.plan(&request)).await.unwrap_or_default()
     }
 
     /// After a fault there are no effects, and so the stream goes on.
     pub async fn cut(&self, event: Event) -> Vec<Effect> {
         let asked = event.clone();
-        let answer = self.on_thread(move |asker| asker.ask(|client| client.handle(&asked))).await;
+        let answer = self.on_thread(move |asker| asker.cut(&asked)).await;
         let Some((effects, is_stored)) = answer else { return Vec::new() };
         if !is_stored {
             tokio::spawn(self.clone().store_late(event));

@@ -36,12 +36,16 @@ class EventBase(TypedDict):
     """The harness's name, such as `claude-code`, or a name of your own."""
     jobs: NotRequired[bool]
     """Whether this host will see to model jobs. Without it, no reflection is queued."""
+    kept: NotRequired[Mapping[str, object] | None]
+    """Set by `session.rehearse` on an event that is handled late. Hosts leave it as it is."""
     locale: NotRequired[str | None]
     """The user's locale, such as `zh_CN.UTF-8`."""
     model: NotRequired[str | None]
     """The model's name. It is remembered too."""
     project: NotRequired[Project | _project.Project | None]
-    """Where the session runs. It is remembered, so a caller that does not know, such as a proxy, leaves it out."""
+    """Where the session runs. It stays in the first project that it names, so a caller that does not know, such as
+    a proxy, leaves this out.
+    """
     provider: NotRequired[str | None]
     """The provider's name."""
     session: str
@@ -231,6 +235,55 @@ Rating: TypeAlias = Literal["positive", "negative"]
 """A user's explicit judgement of a turn."""
 
 
+class TurnDetails(TypedDict):
+    """The `details` of a turn given to `evaluate-turn`. Every field is optional."""
+
+    at: NotRequired[int | None]
+    """When the turn began. The default is `now`."""
+    delegated: NotRequired[bool]
+    """Whether the task came from another agent, and so holds no preference of the user's."""
+    goal: NotRequired[Goal | None]
+    """The goal that it worked towards."""
+    guards: NotRequired[int]
+    """How many times a loop guard fired."""
+    harness: NotRequired[str | None]
+    """The harness that ran it. With one, the id alone identifies the turn; without, the id and the task do."""
+    jobs: NotRequired[bool]
+    """Whether to queue model jobs for it."""
+    rating: NotRequired[Rating | None]
+    """The user's rating."""
+    reply: NotRequired[str | None]
+    """The user's next message, which may correct or restate the task."""
+    requests: NotRequired[int | None]
+    """How many model requests it took. The default is the number of calls."""
+    session: NotRequired[str | None]
+    """The harness's id for the session."""
+    steered: NotRequired[bool]
+    """Whether the user spoke again while it ran."""
+    toolKinds: NotRequired[Mapping[str, ToolKind]]
+    """The kinds of the tools that it called."""
+
+
+class MissedTurnEvent(EventBase):
+    """A whole turn from a transcript, of which no event was seen. It is learned in the session's project, and the
+    open turn stays open.
+    """
+
+    type: Literal["missed-turn"]
+    answer: NotRequired[str]
+    """The agent's last words."""
+    details: NotRequired[TurnDetails]
+    """Anything else that is known of it."""
+    end: NotRequired[str | None]
+    """How it ended, if that is known."""
+    steps: NotRequired[Sequence[Step | _records.Step]]
+    """Its calls."""
+    task: str
+    """What the user asked for."""
+    turn: str
+    """The turn's id."""
+
+
 class FeedbackEvent(EventBase):
     """The user judged a turn, during it or later."""
 
@@ -269,6 +322,7 @@ Event: TypeAlias = (
     | CompactionEvent
     | FilesGoneEvent
     | TurnEndEvent
+    | MissedTurnEvent
     | FeedbackEvent
     | SwitchEvent
     | EndEvent
@@ -309,7 +363,9 @@ class ModelRequest(TypedDict):
     model: NotRequired[str | None]
     """The model's name. It is remembered too."""
     project: NotRequired[Project | _project.Project | None]
-    """Where the session runs. It is remembered, so a caller that does not know, such as a proxy, leaves it out."""
+    """Where the session runs. It stays in the first project that it names, so a caller that does not know, such as
+    a proxy, leaves this out.
+    """
     provider: NotRequired[str | None]
     """The provider's name."""
     roles: NotRequired[Sequence[str]]
@@ -318,33 +374,8 @@ class ModelRequest(TypedDict):
     """The harness's id for the session."""
 
 
-class TurnDetails(TypedDict):
-    """The `details` of a turn given to `evaluate-turn`. Every field is optional."""
-
-    at: NotRequired[int | None]
-    """When the turn began. The default is `now`."""
-    delegated: NotRequired[bool]
-    """Whether the task came from another agent, and so holds no preference of the user's."""
-    goal: NotRequired[Goal | None]
-    """The goal that it worked towards."""
-    guards: NotRequired[int]
-    """How many times a loop guard fired."""
-    harness: NotRequired[str | None]
-    """The harness that ran it. With one, the id alone identifies the turn; without, the id and the task do."""
-    jobs: NotRequired[bool]
-    """Whether to queue model jobs for it."""
-    rating: NotRequired[Rating | None]
-    """The user's rating."""
-    reply: NotRequired[str | None]
-    """The user's next message, which may correct or restate the task."""
-    requests: NotRequired[int | None]
-    """How many model requests it took. The default is the number of calls."""
-    session: NotRequired[str | None]
-    """The harness's id for the session."""
-    steered: NotRequired[bool]
-    """Whether the user spoke again while it ran."""
-    toolKinds: NotRequired[Mapping[str, ToolKind]]
-    """The kinds of the tools that it called."""
+SkillState: TypeAlias = Literal["candidate", "enabled", "archived"]
+"""Where a skill stands."""
 
 
 class Worker(TypedDict):
@@ -371,6 +402,8 @@ class Added(TypedDict):
 
     id: str
     """Its id."""
+    warnings: NotRequired[list[str]]
+    """What the user should be told, such as that a secret was redacted."""
 
 
 class Allowance(TypedDict):
@@ -471,6 +504,17 @@ class DayStats(TypedDict):
     """Turns that were given experience."""
     turns: int
     """Turns."""
+
+
+class Dependant(TypedDict):
+    """Something that was derived from a forgotten turn, and goes with it."""
+
+    kind: str
+    """`preference`, `fact`, `draft`, `follow-up` (a later record that loses the task it went on with) or `copy`
+    (the same turn, filed in another project).
+    """
+    text: str
+    """Its text, name or title."""
 
 
 class TouchedFile(TypedDict):
@@ -631,6 +675,8 @@ class EditedExperience(TypedDict):
     """How often it was given to an agent."""
     verdict: TurnVerdict
     """How it ended."""
+    warnings: NotRequired[list[str]]
+    """What the user should be told, such as that a secret was redacted."""
 
 
 class InjectEffect(TypedDict):
@@ -641,6 +687,8 @@ class InjectEffect(TypedDict):
     """The files that the text points to, relative to the project's root. A host that can see the project reports
     those that are gone with `files-gone`.
     """
+    root: NotRequired[str]
+    """With `files`: that root, if the session has one. The agent may have left it."""
     slot: Slot
     """Where it belongs."""
     text: str
@@ -944,6 +992,8 @@ FileOp: TypeAlias = WriteFileOp | AppendFileOp | MoveFileOp | RemoveFileOp | Lin
 class Forgotten(TypedDict):
     """One batch of forgetting."""
 
+    also: list[Dependant]
+    """What goes with them that the user may miss."""
     erased: bool
     """Set on the last batch: the host purges the store's logs."""
     forgotten: int
@@ -1090,6 +1140,10 @@ class Refusal(TypedDict):
 class Imported(TypedDict):
     """What became of the items of an import."""
 
+    changes: list[str]
+    """A sentence for each change that reaches beyond the new records: a setting, a preference put into effect, a
+    fact replaced, or a secret redacted from the user's own text.
+    """
     imported: int
     """Those that were taken."""
     journalDropped: int
@@ -1351,6 +1405,8 @@ class Merged(TypedDict):
     """Whether to send the command again."""
     moved: int
     """Experiences that were moved."""
+    warnings: NotRequired[list[str]]
+    """On the last batch, the facts and settings for which the two had different values."""
 
 
 class PendingDraft(TypedDict):
@@ -1462,12 +1518,16 @@ class ProjectItem(TypedDict):
     """Experiences that it holds."""
     id: str
     """Its id."""
+    label: str
+    """Its name with as much before it as tells it from every other project, such as `work/api`."""
     lastCapture: int | None
-    """When a turn was last learned."""
+    """When its latest turn began."""
     name: str
     """Its name."""
     origin: str
     """What its id was derived from, such as `remote:host/team/shop`."""
+    partOf: str | None
+    """The id of the project that it seems to have been split from, and could be merged into."""
     turns: int
     """Turns in its log."""
 
@@ -1488,11 +1548,40 @@ class ProjectName(TypedDict):
     """Its name."""
 
 
+class ProjectNameList(TypedDict):
+    """A whole list."""
+
+    items: list[ProjectName]
+    """The items."""
+
+
 class Redacted(TypedDict):
     """A redacted text."""
 
     text: str
     """The text."""
+
+
+class Redaction(TypedDict):
+    """One batch of `store.redact`."""
+
+    erased: bool
+    """Set on the last batch: the host purges the store's logs."""
+    next: str | None
+    """The `cursor` for the next batch, or `null` after the last."""
+    redacted: int
+    """Records that lost a secret."""
+
+
+class Rehearsal(TypedDict):
+    """What an event will come to."""
+
+    effects: list[Effect]
+    """What to do now."""
+    keep: dict[str, Any] | None
+    """The event without its secrets, to be given to `handle` later, or `null` if it changes nothing. Handling it
+    twice does no harm.
+    """
 
 
 class SessionStatus(TypedDict):
@@ -1566,10 +1655,8 @@ class SettingsApplied(TypedDict):
 
     values: dict[str, Any]
     """Their own names and checked values."""
-
-
-SkillState: TypeAlias = Literal["candidate", "enabled", "archived"]
-"""Where a skill stands."""
+    warnings: NotRequired[list[str]]
+    """What the user should be told, such as that a secret was redacted."""
 
 
 class SkillDetails(TypedDict):
@@ -1604,11 +1691,13 @@ class SkillDetails(TypedDict):
     successes: int
     """Uses that went well."""
     text: str
-    """That file's text, redacted."""
+    """That file's text."""
     turns: list[str]
     """The turns behind its draft."""
     uses: int
     """Sessions that used it."""
+    version: str
+    """A hash of the text, for `skills.edit` and `skills.merge`."""
     warnings: list[str]
     """What to look at before enabling it."""
 
@@ -1792,6 +1881,10 @@ class Today(TypedDict):
 class RequestBase(TypedDict):
     """What any console request may carry."""
 
+    asTyped: NotRequired[bool]
+    """Keeps what looks like a secret in the user's own text. Without it that is redacted, with a warning in the
+    answer. Ask the user first: `redact` with `typed` shows what would go.
+    """
     cursor: NotRequired[str | None]
     """For a list: the `next` of the page before."""
     limit: NotRequired[int | None]
@@ -1824,10 +1917,28 @@ class SessionStatusRequest(RequestBase):
     op: Literal["session.status"]
     agent: NotRequired[str | None]
     """A sub-agent's id."""
+    earlier: NotRequired[Sequence[Mapping[str, object]]]
+    """The session's kept events, oldest first. The answer is as it will be once they are handled."""
     harness: NotRequired[str | None]
     """The session's harness."""
     session: NotRequired[str | None]
     """Its id."""
+
+
+class SessionRehearseRequest(RequestBase):
+    """What `handle` would answer, for when another process holds the write lock. The host carries out the effects,
+    keeps the answer's `keep`, and gives that to `handle` later.
+    """
+
+    op: Literal["session.rehearse"]
+    earlier: NotRequired[Sequence[Mapping[str, object]]]
+    """The session's kept events, oldest first."""
+    event: Mapping[str, object]
+    """An `Event`."""
+    id: str
+    """A name for it that no other event of the session has."""
+    library: NotRequired[Mapping[str, object] | None]
+    """The fields of a `library.sync` that met the lock too."""
 
 
 class JournalListRequest(RequestBase):
@@ -1930,9 +2041,13 @@ class RedactRequest(RequestBase):
 
     op: Literal["redact"]
     path: NotRequired[str]
-    """The name of the file that it is from. A script loses only what is unmistakably a secret."""
+    """The name of the library's file that it is from, which is then read as typed. A script loses only what is
+    unmistakably a secret.
+    """
     text: str
     """Any text."""
+    typed: NotRequired[bool]
+    """Whether a person wrote it for pawl. A plain word after a label, as in `password: press Enter`, then stays."""
 
 
 class CallsScanRequest(RequestBase):
@@ -1959,6 +2074,8 @@ class SkillsShowRequest(RequestBase):
     """Compare with this skill instead."""
     name: str
     """The skill."""
+    state: NotRequired[SkillState | None]
+    """Its shelf, where two have its name. The default is the enabled one."""
 
 
 class SkillsHealthRequest(RequestBase):
@@ -2007,6 +2124,8 @@ class SettingsSetRequest(RequestBase):
     """For models whose name holds this."""
     values: Mapping[str, object]
     """Names and values. `null` restores the default."""
+    was: NotRequired[Mapping[str, object]]
+    """The values in force that the user saw. If one has changed since, the command fails as `changed`."""
 
 
 class AllowRequest(RequestBase):
@@ -2049,10 +2168,14 @@ class MemoryEditRequest(RequestBase):
     """A rating of its turn, which replaces any earlier one."""
     text: NotRequired[str | None]
     """The user's own text, to be recalled in place of pawl's. Empty text restores pawl's."""
+    was: NotRequired[str | None]
+    """The `note` that the user saw, or empty text if there was none. If it has changed since, the command fails as
+    `changed`.
+    """
 
 
 class MemoryForgetRequest(RequestBase):
-    """Forgets for good. Give `ids`, `all`, or a span of time."""
+    """Forgets for good. Its `preview` says what else will go. Give `ids`, `all`, or a span of time."""
 
     op: Literal["memory.forget"]
     all: NotRequired[bool]
@@ -2097,6 +2220,16 @@ class FactsSetRequest(RequestBase):
     """Such as `test-command`."""
 
 
+class ProjectsEnterRequest(RequestBase):
+    """Makes places known before their turns are learned, so that each finds its project whatever the order. The
+    answer names the project of each.
+    """
+
+    op: Literal["projects.enter"]
+    places: Sequence[Project | _project.Project]
+    """At most 10,000 places."""
+
+
 class ProjectsRenameRequest(RequestBase):
     """Renames the request's project. The new name can then be used to name it."""
 
@@ -2129,6 +2262,14 @@ class StoreRepairRequest(RequestBase):
     op: Literal["store.repair"]
 
 
+class StoreRedactRequest(RequestBase):
+    """Applies today's rules for secrets to a batch of what is stored. Send the answer's `next` as the `cursor`,
+    until it is `null`.
+    """
+
+    op: Literal["store.redact"]
+
+
 class StoreRebuildRequest(RequestBase):
     """Brings the records that another release indexed under this one's rules, a batch at a time, in the request's
     project or in all. Recall goes on meanwhile. Back the store up first, and never make an agent wait for it.
@@ -2145,6 +2286,8 @@ class LibrarySyncRequest(RequestBase):
     """Text by path."""
     foreign: NotRequired[Sequence[str]]
     """Names in the harnesses' skill folders that are not pawl's."""
+    unreadable: NotRequired[Sequence[str]]
+    """The paths of files that are not UTF-8 text. They are neither read nor written."""
 
 
 class LibrarySetupRequest(RequestBase):
@@ -2171,8 +2314,14 @@ class SkillsMergeRequest(RequestBase):
     """The enabled skill."""
     name: str
     """The candidate."""
+    replace: NotRequired[bool]
+    """Without `text`: put the candidate's text in place of the skill's, under the skill's name."""
     text: NotRequired[str | None]
     """The merged `SKILL.md`. The default adds the candidate's new lines to the skill."""
+    version: NotRequired[str | None]
+    """The `version` of the enabled skill that the user saw. If it has changed since, the command fails as
+    `changed`.
+    """
 
 
 class SkillsRejectRequest(RequestBase):
@@ -2207,8 +2356,12 @@ class SkillsEditRequest(RequestBase):
     op: Literal["skills.edit"]
     name: str
     """The skill."""
+    state: NotRequired[SkillState | None]
+    """Its shelf, where two have its name. The default is the enabled one."""
     text: str
     """The new `SKILL.md`."""
+    version: NotRequired[str | None]
+    """The `version` that the user saw. If the file has changed since, the command fails as `changed`."""
 
 
 class SkillsDraftRequest(RequestBase):

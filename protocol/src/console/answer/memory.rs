@@ -163,6 +163,9 @@ pub struct EditedExperience {
     pub details: ExperienceDetails,
     /// Whether its text was replaced, so that the host purges the store's logs.
     pub erased: bool,
+    /// What the user should be told, such as that a secret was redacted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// A file of a turn.
@@ -275,6 +278,20 @@ pub struct Forgotten {
     /// Set on the last batch: file jobs may wait.
     #[serde(default)]
     pub work: bool,
+    /// What goes with them that the user may miss.
+    #[serde(default)]
+    pub also: Vec<Dependant>,
+}
+
+/// Something that was derived from a forgotten turn, and goes with it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Dependant {
+    /// `preference`, `fact`, `draft`, `follow-up` (a later record that loses the task it went on with) or `copy` (the same turn, filed in another project).
+    pub kind: String,
+    /// Its text, name or title.
+    pub text: String,
 }
 
 /// A lasting wish of the user's.

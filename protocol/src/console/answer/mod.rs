@@ -62,6 +62,9 @@ impl<T> Paged for Page<T> {
 pub struct Added {
     /// Its id.
     pub id: String,
+    /// What the user should be told, such as that a secret was redacted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// One batch of longer work.

@@ -94,4 +94,7 @@ pub enum SettingSource {
 pub struct SettingsApplied {
     /// Their own names and checked values.
     pub values: Values,
+    /// What the user should be told, such as that a secret was redacted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }

@@ -43,8 +43,10 @@ pub struct SkillDetails {
     pub item: SkillItem,
     /// Its file, within the library.
     pub path: String,
-    /// That file's text, redacted.
+    /// That file's text.
     pub text: String,
+    /// A hash of the text, for `skills.edit` and `skills.merge`.
+    pub version: String,
     /// The turns behind its draft.
     pub turns: Vec<String>,
     /// What to look at before enabling it.

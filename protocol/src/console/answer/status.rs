@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::ProjectName;
+use crate::Values;
+use crate::session::Effect;
 
 /// What is switched on, and what waits.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -278,6 +280,17 @@ pub struct SessionStatus {
     pub cursor: Option<serde_json::Value>,
     /// Whether the turn is still running.
     pub open: bool,
+}
+
+/// What an event will come to.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Rehearsal {
+    /// What to do now.
+    pub effects: Vec<Effect>,
+    /// The event without its secrets, to be given to `handle` later, or `null` if it changes nothing. Handling it twice does no harm.
+    pub keep: Option<Values>,
 }
 
 /// Something that pawl put before the agent.

@@ -24,13 +24,17 @@ pub struct ProjectItem {
     pub id: String,
     /// Its name.
     pub name: String,
+    /// Its name with as much before it as tells it from every other project, such as `work/api`.
+    pub label: String,
+    /// The id of the project that it seems to have been split from, and could be merged into.
+    pub part_of: Option<String>,
     /// What its id was derived from, such as `remote:host/team/shop`.
     pub origin: String,
     /// Experiences that it holds.
     pub experiences: usize,
     /// Turns in its log.
     pub turns: usize,
-    /// When a turn was last learned.
+    /// When its latest turn began.
     pub last_capture: Option<u64>,
     /// Whether nothing is recorded for it.
     pub excluded: bool,
@@ -48,6 +52,9 @@ pub struct Merged {
     /// On the last batch, the name of the project that is kept.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub into: Option<String>,
+    /// On the last batch, the facts and settings for which the two had different values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// One stored record, as `import` takes it back.
@@ -76,6 +83,9 @@ pub struct Imported {
     pub refused: Vec<Refusal>,
     /// Old entries that a full journal dropped.
     pub journal_dropped: usize,
+    /// A sentence for each change that reaches beyond the new records: a setting, a preference put into effect, a fact replaced, or a secret redacted from the user's own text.
+    #[serde(default)]
+    pub changes: Vec<String>,
     /// Always true: file jobs may wait.
     pub work: bool,
 }
@@ -98,6 +108,19 @@ pub struct Refusal {
 pub struct Redacted {
     /// The text.
     pub text: String,
+}
+
+/// One batch of `store.redact`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Redaction {
+    /// Records that lost a secret.
+    pub redacted: usize,
+    /// The `cursor` for the next batch, or `null` after the last.
+    pub next: Option<String>,
+    /// Set on the last batch: the host purges the store's logs.
+    pub erased: bool,
 }
 
 /// What a check of one project found.

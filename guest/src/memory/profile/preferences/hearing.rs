@@ -54,8 +54,8 @@ pub fn overhear(tx: &mut Tx, project: &Project, prompt: &str, turn: &str, live: 
 
 fn preference(wish: &Wish, project: &str, turn: &str, now: u64) -> Preference {
     let source = if wish.is_explicit { "stated" } else { "overheard" };
-    let project = (!wish.is_global).then_some(project);
-    Preference { turns: vec![turn.to_owned()], ..Preference::new(&wish.text, project, source, false, now) }
+    let (heard_in, project) = (wish.is_global.then(|| project.to_owned()), (!wish.is_global).then_some(project));
+    Preference { turns: vec![turn.to_owned()], heard_in, ..Preference::new(&wish.text, project, source, false, now) }
 }
 
 fn hear(profile: &mut Profile, new: Preference, is_explicit: bool, here: &str) -> Result<Option<Heard>> {

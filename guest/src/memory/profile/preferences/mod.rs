@@ -22,6 +22,7 @@ const MAX_ACTIVE: usize = 500;
 const MAX_PENDING: usize = 100;
 const MAX_DECLINED: usize = 5000;
 pub const LONGEST: usize = 200;
+pub const LONGEST_TYPED: usize = 1000;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -37,6 +38,12 @@ pub struct Preference {
     pub at: u64,
     /// The turns that it was derived from.
     pub turns: Vec<String>,
+    /// The project of those turns, if it holds everywhere.
+    #[serde(rename = "heardIn", skip_serializing_if = "Option::is_none")]
+    pub heard_in: Option<String>,
+    /// Whether the user chose to keep what looks like a secret in it.
+    #[serde(rename = "asTyped", skip_serializing_if = "std::ops::Not::not")]
+    pub as_typed: bool,
     /// Whether the user was told that it waits.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub announced: bool,
@@ -60,8 +67,12 @@ pub fn is_stated_in(text: &str) -> bool {
 }
 
 impl Preference {
+    /// From text that pawl captured.
     pub fn new(text: &str, project: Option<&str>, source: &str, active: bool, at: u64) -> Self {
-        let text = excerpt(text, 5 * LONGEST);
+        Self::typed(excerpt(text, LONGEST_TYPED), project, source, active, at)
+    }
+
+    pub fn typed(text: String, project: Option<&str>, source: &str, active: bool, at: u64) -> Self {
         let id = hash::id(&[project.unwrap_or_default(), &comparable(&text)]);
         Self { id, text, project: project.map(str::to_owned), active, source: source.to_owned(), at, ..Self::default() }
     }
@@ -94,6 +105,16 @@ impl Profile {
         if self.preferences.iter().any(|known| known.covers(&new) && (known.active || !new.active)) {
             return Ok(false);
         }
+        self.insert(new).map(|()| true)
+    }
+
+    /// Adds one from an export, whatever others say the same. Says whether anything changed.
+    pub fn restore(&mut self, new: Preference) -> Result<bool> {
+        let is_known = self.preferences.iter().any(|known| known.id == new.id && (known.active || !new.active));
+        if is_known || self.declined.contains(&new.id) { Ok(false) } else { self.insert(new).map(|()| true) }
+    }
+
+    fn insert(&mut self, new: Preference) -> Result<()> {
         let count = self.preferences.iter().filter(|known| known.active == new.active).count();
         if new.active && count >= MAX_ACTIVE {
             return Err(Error::invalid(format!("there are already {MAX_ACTIVE} preferences; remove some first")));
@@ -106,7 +127,7 @@ impl Profile {
         self.declined.retain(|id| *id != new.id);
         self.preferences.retain(|known| known.id != new.id);
         self.preferences.push(new);
-        Ok(true)
+        Ok(())
     }
 
     /// Makes a preference the newest in effect. Returns it as stored, with those in effect that it replaced.
@@ -165,12 +186,7 @@ impl Profile {
         text::keep_last(&mut self.declined, MAX_DECLINED);
     }
 
-    /// Says whether there were any.
-    pub fn decline_all(&mut self, is_unwanted: impl Fn(&Preference) -> bool) -> bool {
-        !self.remove_all(is_unwanted).is_empty()
-    }
-
-    fn remove_all(&mut self, is_unwanted: impl Fn(&Preference) -> bool) -> Vec<Preference> {
+    pub fn remove_all(&mut self, is_unwanted: impl Fn(&Preference) -> bool) -> Vec<Preference> {
         let removed: Vec<Preference> = self.preferences.iter().filter(|known| is_unwanted(known)).cloned().collect();
         for preference in &removed {
             self.decline(&preference.id);

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use futures_util::future::{BoxFuture, FutureExt, Shared};
-use pawl_client::{Client, Patience, signals};
+use pawl_client::{Client, signals};
 use pawl_host::store::SqliteStore;
 use pawl_machine::files::{create_private_folder, entries, private_file};
 use pawl_machine::home::Home;
@@ -80,8 +80,8 @@ impl Scratch {
         if let Some(store) = store {
             fs::copy(store, scratch.store()?)?;
         } else {
-            Client::open(&scratch.home, Patience::Command)?
-                .command(command::SettingsSet { values: bench.settings.clone(), model: None })?;
+            Client::open(&scratch.home)?
+                .command(command::SettingsSet { values: bench.settings.clone(), ..Default::default() })?;
         }
         Ok(scratch)
     }

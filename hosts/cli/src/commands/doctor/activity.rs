@@ -77,6 +77,13 @@ pub fn backlog(status: &answer::Status, findings: &mut Findings) {
     }
 }
 
+pub fn library(home: &Home, findings: &mut Findings) {
+    for path in pawl_client::library::Library::new(home).unreadable() {
+        let detail = format!("{} is not UTF-8 text, so pawl leaves it alone", path.display());
+        findings.warning("library", &detail, "save it as UTF-8");
+    }
+}
+
 pub fn last_error(home: &Home, findings: &mut Findings) {
     let log = home.error_log();
     let mend = format!("mend its cause if it comes back; deleting {} clears this", log.display());

@@ -19,7 +19,7 @@ pub struct Args {
     /// Print one JSON object for each finding: {check, status, detail, mend}
     #[arg(long)]
     json: bool,
-    /// Rebuild the index after a backup, salvage a corrupt store, and make pawl's files private
+    /// Rebuild the index after a backup, apply today's rules for secrets, salvage a corrupt store, and make pawl's files private
     #[arg(long)]
     repair: bool,
 }
@@ -30,6 +30,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     findings.ok("pawl", &format!("version {}, with its data in {}", env!("CARGO_PKG_VERSION"), home.folder.display()));
     let status = store::examine(&home, args.repair, &mut findings);
     privacy::examine(&home, args.repair, &mut findings);
+    activity::library(&home, &mut findings);
     activity::switches(status.as_ref(), &mut findings);
     harnesses::examine(&home, status.as_ref(), &mut findings);
     activity::backend(&home, &mut findings);

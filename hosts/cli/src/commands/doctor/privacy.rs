@@ -12,7 +12,7 @@ pub fn examine(home: &Home, repair: bool, findings: &mut Findings) {
     paths.extend(super::store::set_aside(home));
     // The home itself is left as it is: the user may have named a folder that others need.
     if is_shared(&home.folder) {
-        paths.extend([home.library(), home.backups()]);
+        paths.extend([home.library(), home.backups(), home.pending()]);
     }
     paths.retain(|path| is_shared(path) && !(repair && make_private(path).is_ok()));
     if paths.is_empty() {

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use pawl_client::pending::Pending;
 use pawl_client::rebuild::{self, backups};
-use pawl_client::{Client, Patience, runtime, salvage};
+use pawl_client::{Client, runtime, salvage};
 use pawl_harness::setup::findings::Findings;
 use pawl_host::store::{SqliteStore, StoreError};
 use pawl_machine::home::Home;
@@ -13,6 +14,8 @@ use pawl_machine::words::count;
 use pawl_protocol::Project;
 use pawl_protocol::console::answer::{self, ProjectItem};
 use pawl_protocol::console::{Operation, command, query};
+
+use crate::commands::projects::split;
 
 const REPAIR: &str = "run `pawl doctor --repair`";
 
@@ -73,15 +76,22 @@ fn examine_all(home: &Home, repair: bool, findings: &mut Findings) -> Result<Opt
 }
 
 fn examine_records(home: &Home, name: &str, repair: bool, findings: &mut Findings) -> Result<Option<answer::Status>> {
-    let mut client = if repair { Client::open(home, Patience::Command)? } else { Client::reader(home)? };
+    let mut client = if repair { Client::open(home)? } else { Client::reader(home)? };
     let backup = home.store_file().filter(|_| repair).map(|path| back_up(home, path)).transpose()?;
     if repair {
         rebuild(&mut client, findings)?;
+        redact(&mut client, findings)?;
     }
     let projects = projects(&mut client)?;
     if check_projects(&mut client, &projects, repair, findings)? {
         backup.map(fs::remove_file).transpose()?;
         findings.ok("store", &format!("{name} is sound, with {}", count(projects.len(), "project")));
+    }
+    report_splits(&mut client, findings)?;
+    let waiting = Pending::of(home).files().len();
+    if waiting > 0 {
+        let detail = format!("{} met a locked store, and must wait for it", count(waiting, "event"));
+        findings.warning("store.pending", &detail, "end what holds the lock; the next hook or command then catches up");
     }
     let status = status(&mut client)?;
     if status.needs_rebuild {
@@ -143,6 +153,35 @@ fn rebuild(client: &mut Client, findings: &mut Findings) -> Result<()> {
     Ok(())
 }
 
+fn redact(client: &mut Client, findings: &mut Findings) -> Result<()> {
+    let (mut request, mut redacted) = (command::StoreRedact {}.about(None), 0);
+    loop {
+        let batch = client.command(request.clone())?;
+        client.let_others_in();
+        redacted += batch.redacted;
+        request.cursor = batch.next;
+        if request.cursor.is_none() {
+            findings.ok("store.secrets", &format!("today's rules found secrets in {}", count(redacted, "record")));
+            return Ok(());
+        }
+    }
+}
+
+fn report_splits(client: &mut Client, findings: &mut Findings) -> Result<()> {
+    const NAMED: usize = 3;
+    let splits = split::find(client)?;
+    let named = splits.iter().take(NAMED).map(|split| format!("{} of {}", split.part.label, split.whole.label));
+    if !splits.is_empty() {
+        let detail = format!(
+            "{} that cannot recall from the rest of a repository, such as {}",
+            count(splits.len(), "project"),
+            named.collect::<Vec<_>>().join(", ")
+        );
+        findings.warning("projects", &detail, "run `pawl project merge --split`, which lists them all and asks");
+    }
+    Ok(())
+}
+
 /// Whether all are sound.
 fn check_projects(
     client: &mut Client,
@@ -171,8 +210,8 @@ fn check_projects(
 
 /// The corrupt files that were set aside, with their logs.
 pub fn set_aside(home: &Home) -> Vec<PathBuf> {
-    let Some(path) = home.store_file() else { return Vec::new() };
-    let start = salvage::with_ending(path, ".corrupt-").to_string_lossy().into_owned();
+    let Some(path) = home.store_file().map(pawl_machine::files::followed) else { return Vec::new() };
+    let start = salvage::with_ending(&path, ".corrupt-").to_string_lossy().into_owned();
     let mut files = path.parent().map(pawl_machine::files::entries).unwrap_or_default();
     files.retain(|file| file.to_string_lossy().starts_with(&start));
     files

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 use pawl_client::jobs::backend::Backend;
 use pawl_client::library::Library;
-use pawl_client::{Client, Patience, runtime};
+use pawl_client::{Client, runtime};
 use pawl_harness::setup::{Change, neighbours, program};
 use pawl_harness::{Harness, registry};
 use pawl_machine::environment::variable;
@@ -56,6 +56,11 @@ pub fn titles(harnesses: &[&dyn Harness]) -> String {
     }
 }
 
+/// Removes the temporary files that a run which was killed has left in the harnesses' folders.
+fn sweep(harnesses: &[&dyn Harness]) {
+    harnesses.iter().filter_map(|harness| harness.folder().ok()).for_each(|folder| pawl_machine::files::sweep(&folder));
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
     let home = Home::locate()?;
     let harnesses = selected(&args.harnesses);
@@ -63,6 +68,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         !harnesses.is_empty(),
         "no harness was found; to install all the same, name one: `pawl install claude-code`"
     );
+    if !args.consent.dry_run {
+        sweep(&harnesses);
+    }
     let mut plan = Plan::new(&harnesses, |harness| harness.install(&installer(&home)));
     ensure!(!plan.harnesses().is_empty(), "nothing was changed");
 
@@ -91,8 +99,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         backend.save(&home)?;
     }
     let setup = LibrarySetup { command: program::word(&home) };
-    let setup =
-        Client::open(&home, Patience::Command).and_then(|mut client| Library::new(&home).command(&mut client, setup));
+    let setup = Client::open(&home).and_then(|mut client| Library::new(&home).command(&mut client, setup));
     say_what_is_next(&home, &plan.done)?;
     setup.context("the review skill could not be set up")?;
     Ok(ExitCode::from(u8::from(plan.has_failed)))

@@ -11,7 +11,7 @@ use pawl_machine::environment::user_home;
 use pawl_machine::files::entries;
 use pawl_machine::home::{HOME_MARK, Home};
 
-const FOLDERS: &[&str] = &["backups", "cache", "cases", "library", "plugin"];
+const FOLDERS: &[&str] = &["backups", "cache", "cases", "library", "pending", "plugin"];
 
 const FILES: &[&str] = &["backend.json", "errors.jsonl", "errors.jsonl.1", "member", "store.sqlite", "worker.lock"];
 

@@ -63,6 +63,9 @@ fn unlinking(home: &Home, args: &Args, is_last: bool) -> Result<Vec<Change>> {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let home = Home::locate()?;
+    if !args.consent.dry_run {
+        super::sweep(&selected(&args.harnesses));
+    }
     let mut plan = Plan::new(&selected(&args.harnesses), |harness| harness.uninstall(&home));
     let leaving = plan.harnesses();
     let staying =

@@ -3,14 +3,16 @@
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use pawl_client::Client;
 use pawl_client::library::Library;
-use pawl_client::{Client, Patience};
+
 use pawl_machine::home::Home;
 use pawl_protocol::console::answer::LibraryChange;
-use pawl_protocol::console::{self, Operation, command, query};
+use pawl_protocol::console::{self, Operation, Request, command, query};
 use serde_json::json;
 
 use super::Format;
+use crate::commands::typed;
 use crate::output::{self, say};
 
 #[derive(Clone, Copy)]
@@ -18,6 +20,7 @@ pub struct Changer<'a> {
     pub home: &'a Home,
     pub dry_run: bool,
     pub yes: bool,
+    pub as_typed: bool,
     pub format: Format,
 }
 
@@ -34,8 +37,15 @@ impl Changer<'_> {
     /// The answer, if the change was made.
     fn attempt(self, request: impl Change) -> Result<Option<LibraryChange>> {
         let library = Library::new(self.home);
-        let preview = library.reader()?.preview(request.clone())?;
-        let warnings: String = preview.warnings.iter().map(|warning| format!("warning: {warning}\n")).collect();
+        let mut request = Request { as_typed: self.as_typed, ..Request::new(request) };
+        let mut preview = library.reader()?.preview(request.clone())?;
+        let would_redact = preview.warnings.iter().any(|warning| typed::tells_of_redaction(warning));
+        if would_redact && !self.yes && output::can_ask() && typed::ask_to_keep("pawl would redact it")? {
+            request.as_typed = true;
+            preview = library.reader()?.preview(request.clone())?;
+        }
+        let warnings: String =
+            preview.warnings.iter().map(|warning| format!("warning: {}\n", typed::explained(warning))).collect();
         let shown = format!("{}{warnings}", preview.diff);
         match self.format.json {
             false if !shown.is_empty() => say!("{}", shown.trim_end()),
@@ -53,8 +63,13 @@ impl Changer<'_> {
         if !output::confirm("Make this change?", self.yes)? {
             return Ok(None);
         }
-        let changed =
-            Client::open(self.home, Patience::Command).and_then(|mut client| library.command(&mut client, request));
+        // The user may have taken a while, and meanwhile edited the file elsewhere.
+        let is_as_shown = self.yes || library.reader()?.preview(request.clone())?.diff == preview.diff;
+        ensure!(
+            is_as_shown,
+            "nothing was changed: the library has changed since that was shown; run the command again"
+        );
+        let changed = Client::open(self.home).and_then(|mut client| library.command(&mut client, request));
         let answer = changed.with_context(|| format!("cannot change the library in {}", self.home.folder.display()))?;
         self.format.print(&answer, || format!("Change {}: {}", answer.id, answer.summary))?;
         Ok(Some(answer))

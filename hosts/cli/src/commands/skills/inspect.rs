@@ -8,6 +8,7 @@ use pawl_machine::home::Home;
 use pawl_machine::words::local_time;
 use pawl_protocol::console::answer::{PendingDrafts, SkillDetails, SkillItem, SkillTier};
 use pawl_protocol::console::{Operation, Query, query};
+use pawl_protocol::library::SkillState;
 use serde_json::json;
 
 use crate::commands::{Format, cell};
@@ -33,8 +34,8 @@ fn findings(skill: &SkillDetails) -> String {
     labelled("problem", &skill.item.problems) + &labelled("warning", &skill.warnings)
 }
 
-pub fn show(home: &Home, name: &str, format: Format) -> Result<()> {
-    let skill = ask(home, query::SkillsShow { name: name.to_owned(), against: None })?;
+pub fn show(home: &Home, name: &str, state: Option<SkillState>, format: Format) -> Result<()> {
+    let skill = ask(home, query::SkillsShow { name: name.to_owned(), state, against: None })?;
     let (path, state) = (home.library().join(&skill.path), cell(&skill.item.state));
     let recurs = if skill.item.recurring { ", recurs across sessions" } else { "" };
     let notes = labelled("drafted from", &skill.turns) + &findings(&skill);
@@ -44,12 +45,14 @@ pub fn show(home: &Home, name: &str, format: Format) -> Result<()> {
 pub fn check(home: &Home, name: Option<String>, format: Format) -> Result<ExitCode> {
     let mut client = Library::new(home).reader()?;
     let names = match name {
-        Some(name) => vec![name],
-        None => client.query(query::SkillsList {})?.items.into_iter().map(|skill| skill.name).collect(),
+        Some(name) => vec![(name, None)],
+        None => {
+            client.query(query::SkillsList {})?.items.into_iter().map(|skill| (skill.name, Some(skill.state))).collect()
+        }
     };
     let mut has_problem = false;
-    for name in names {
-        let skill = client.query(query::SkillsShow { name: name.clone(), against: None })?;
+    for (name, state) in names {
+        let skill = client.query(query::SkillsShow { name: name.clone(), state, against: None })?;
         let SkillItem { state, problems, .. } = &skill.item;
         let is_valid = problems.is_empty();
         has_problem |= !is_valid;
@@ -62,7 +65,9 @@ pub fn check(home: &Home, name: Option<String>, format: Format) -> Result<ExitCo
 }
 
 pub fn diff(home: &Home, name: &str, against: Option<String>, format: Format) -> Result<()> {
-    let SkillDetails { similar, diff, .. } = ask(home, query::SkillsShow { name: name.to_owned(), against })?;
+    // A draft that has an enabled skill's name is what there is to compare.
+    let show = |state| ask(home, query::SkillsShow { name: name.to_owned(), state, against: against.clone() });
+    let SkillDetails { similar, diff, .. } = show(Some(SkillState::Candidate)).or_else(|_| show(None))?;
     format.print(&json!({ "name": name, "similar": similar, "diff": diff }), || diff)
 }
 

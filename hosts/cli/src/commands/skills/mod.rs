@@ -9,11 +9,15 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use pawl_client::input;
+use pawl_client::library::Library;
 use pawl_machine::home::Home;
 use pawl_protocol::console::command;
+use pawl_protocol::library::SkillState;
 
 use self::change::Changer;
 use super::Format;
+use super::typed::Typed;
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,6 +30,8 @@ pub struct Args {
     #[arg(long, short, global = true)]
     yes: bool,
     #[command(flatten)]
+    typed: Typed,
+    #[command(flatten)]
     format: Format,
 }
 
@@ -34,7 +40,12 @@ enum Action {
     /// List candidates, enabled skills and archived ones
     List,
     /// Show a skill with its evidence and warnings
-    Show { name: String },
+    Show {
+        name: String,
+        /// The draft, where an enabled skill has the same name
+        #[arg(long)]
+        draft: bool,
+    },
     /// Check one skill, or all, against the standard. Exits 1 on a problem
     Check { name: Option<String> },
     /// Compare a skill with another, by default the most similar enabled one
@@ -60,6 +71,9 @@ enum Action {
         /// The merged SKILL.md. The default adds the candidate's new paragraphs to the skill
         #[arg(long)]
         file: Option<PathBuf>,
+        /// Put the candidate's text in place of the skill's
+        #[arg(long, conflicts_with = "file")]
+        replace: bool,
     },
     /// Reject a candidate
     Reject {
@@ -73,7 +87,13 @@ enum Action {
     /// Enable an archived skill again
     Restore { name: String },
     /// Replace a skill's text with a file's, or with standard input for -
-    Edit { name: String, file: PathBuf },
+    Edit {
+        name: String,
+        file: PathBuf,
+        /// The draft, where an enabled skill has the same name
+        #[arg(long)]
+        draft: bool,
+    },
     /// Add a candidate from a file, or from standard input for -
     Draft {
         file: PathBuf,
@@ -106,28 +126,36 @@ fn read(file: &std::path::Path) -> Result<String> {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let (home, format) = (Home::locate()?, args.format);
-    let changer = Changer { home: &home, dry_run: args.dry_run, yes: args.yes, format };
+    let changer = Changer { home: &home, dry_run: args.dry_run, yes: args.yes, as_typed: args.typed.as_typed, format };
+    for path in Library::new(&home).unreadable() {
+        output::warn(&format!("{} is not UTF-8 text, so pawl leaves it alone; save it as UTF-8", path.display()));
+    }
+    let state = |is_draft: bool| is_draft.then_some(SkillState::Candidate);
     // A candidate and a summary reach no agent, so adding them needs no consent.
     let unasked = Changer { yes: true, ..changer };
     match args.action.unwrap_or(Action::List) {
         Action::Check { name } => return inspect::check(&home, name, format),
         Action::List => inspect::list(&home, format),
-        Action::Show { name } => inspect::show(&home, &name, format),
+        Action::Show { name, draft } => inspect::show(&home, &name, state(draft), format),
         Action::Diff { name, against } => inspect::diff(&home, &name, against, format),
         Action::Health => inspect::health(&home, format),
         Action::Log => inspect::log(&home, format),
         Action::Pending => inspect::pending(&home, format),
         Action::Review => review::run(changer),
         Action::Enable { name } => changer.change(command::SkillsEnable { name }),
-        Action::Merge { name, into, target, file } => changer.change(command::SkillsMerge {
+        Action::Merge { name, into, target, file, replace } => changer.change(command::SkillsMerge {
             name,
             into: into.or(target).unwrap_or_default(),
             text: file.as_deref().map(read).transpose()?,
+            replace,
+            version: None,
         }),
         Action::Reject { name, reason } => changer.change(command::SkillsReject { name, reason }),
         Action::Archive { name } => changer.change(command::SkillsArchive { name }),
         Action::Restore { name } => changer.change(command::SkillsRestore { name }),
-        Action::Edit { name, file } => changer.change(command::SkillsEdit { name, text: read(&file)? }),
+        Action::Edit { name, file, draft } => {
+            changer.change(command::SkillsEdit { name, state: state(draft), text: read(&file)?, version: None })
+        }
         Action::Draft { file, window } => unasked.change(command::SkillsDraft { window, text: read(&file)? }),
         Action::Note { text, title } => changer.change(command::SkillsNote { title, text }),
         Action::Summary { file } => unasked.summarise(file.as_deref().map(read).transpose()?),

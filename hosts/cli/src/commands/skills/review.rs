@@ -33,7 +33,7 @@ pub fn run(changer: Changer) -> Result<()> {
 }
 
 fn review_candidate(changer: Changer, name: String) -> Result<()> {
-    inspect::show(changer.home, &name, changer.format)?;
+    inspect::show(changer.home, &name, Some(SkillState::Candidate), changer.format)?;
     match answer(&format!("{name}: [e]nable, [m]erge, [r]eject or [s]kip?"))? {
         Some('e') => {
             attempt(changer, command::SkillsEnable { name });
@@ -43,8 +43,11 @@ fn review_candidate(changer: Changer, name: String) -> Result<()> {
             attempt(changer, command::SkillsReject { name, reason });
         }
         Some('m') => {
-            let merge =
-                command::SkillsMerge { name, into: output::ask("Into which skill?")?.unwrap_or_default(), text: None };
+            let merge = command::SkillsMerge {
+                name,
+                into: output::ask("Into which skill?")?.unwrap_or_default(),
+                ..Default::default()
+            };
             if attempt(Changer { dry_run: true, ..changer }, merge.clone()) && answer("Merge? [y/N]")? == Some('y') {
                 attempt(changer, merge);
             }

@@ -101,6 +101,9 @@ async fn answer(shared: Arc<Shared>, request: Request, ask: fn(&PageConsole, Val
         Ok(answer) => Json(answer).into_response(),
         Err(error) => match error.downcast_ref() {
             Some(pawl_host::Error::Refused { kind, message }) => refusal(StatusCode::BAD_REQUEST, kind, message),
+            _ if pawl_client::is_busy(&error) => {
+                refusal(StatusCode::SERVICE_UNAVAILABLE, "busy", &format!("{error:#}"))
+            }
             _ => refusal(StatusCode::SERVICE_UNAVAILABLE, "store", &format!("{error:#}")),
         },
     }

@@ -1,26 +1,28 @@
 //! `pawl learn`.
 
-use std::collections::{BTreeMap, HashMap};
+mod places;
+mod survey;
+
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
 use pawl_client::input;
 use pawl_client::input::records::{self, Kind};
 use pawl_client::jobs::backend::Backend;
-use pawl_client::{Client, Patience, rebuild, runtime};
+use pawl_client::pending::Pending;
+use pawl_client::{Client, rebuild, runtime};
 use pawl_harness::logs::{self, LoggedTurn};
 use pawl_machine::environment::{is_off, now};
 use pawl_machine::home::Home;
-use pawl_machine::project;
 use pawl_machine::words::count;
-use pawl_protocol::console::answer::ProjectName;
-use pawl_protocol::console::{Operation, query};
+use pawl_protocol::console::query;
 use pawl_protocol::{Evaluation, Project, Turn, TurnDetails};
-use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Format, cell};
+use self::places::Places;
+use super::{Format, projects};
 use crate::output::{self, say};
 
 #[derive(clap::Args)]
@@ -50,21 +52,12 @@ pub struct Args {
     format: Format,
 }
 
-/// A project in the harnesses' logs.
-#[derive(Serialize)]
-struct Found {
-    project: String,
-    name: String,
-    folder: String,
-    turns: usize,
-}
-
 struct Learner<'a> {
     args: &'a Args,
     client: Client,
+    /// The project for all the turns of the files.
     chosen: Option<Project>,
-    /// Each working folder's project, with its id and name.
-    projects: HashMap<String, (Project, ProjectName)>,
+    places: Places,
     has_backend: bool,
     stores: bool,
     progress: ProgressBar,
@@ -77,38 +70,45 @@ pub fn run(args: Args) -> Result<()> {
     let files = if args.all { logs::discover()? } else { input::files(&args.files, &["jsonl", "ndjson"])? };
     let stores = !args.dry_run && !is_off();
     let mut client = match (stores, args.all && args.dry_run) {
-        (true, _) => Client::open(&home, Patience::Command)?,
+        (true, _) => Client::open(&home)?,
         (_, true) => Client::reader(&home)?,
         _ => Client::without_store(&runtime(&home)?),
     };
     if stores {
         rebuild::if_needed(&home, &mut client)?;
     }
-    let chosen = args.project.as_deref().map(|project| project::from_argument(Some(project))).transpose()?;
+    let chosen = args.project.as_deref().filter(|_| !args.all).map(|name| projects::choose(Some(name))).transpose()?;
     let has_backend = Backend::load(&home)?.is_some_and(|backend| backend.has_model());
     let mut learner = Learner {
         args: &args,
         client,
         chosen,
-        projects: HashMap::new(),
+        places: Places::default(),
         has_backend,
         stores,
         progress: ProgressBar::hidden(),
         turns: 0,
         stored: 0,
     };
-    if args.all {
-        learner.survey(&files)?;
-        if args.dry_run {
-            return Ok(());
-        }
+    let wanted =
+        if args.all { Some(learner.survey_all(&files)?) } else { learner.survey_files(&files).map(|()| None)? };
+    if args.all && args.dry_run {
+        return Ok(());
     }
     learner.progress = input::progress(&files);
-    let outcome = match args.all {
-        true => learner.each_logged(&files, Learner::logged),
-        false => files.iter().try_for_each(|path| learner.file(path)),
+    let outcome = match wanted {
+        Some(wanted) => learner.each_logged(&files, |learner, turn| {
+            // A log that has grown since the survey may have a start that it did not.
+            let is_wanted = args.project.is_none() || wanted.contains(learner.places.start_of(&turn));
+            if is_wanted { learner.logged(turn) } else { Ok(()) }
+        }),
+        None => files.iter().try_for_each(|path| learner.file(path)),
     };
     learner.progress.finish_and_clear();
+    if stores {
+        // What hooks had to keep while this held the lock.
+        Pending::of(&home).catch_up(&mut learner.client, Duration::MAX);
+    }
     if !args.format.json && (outcome.is_ok() || learner.turns > 0) {
         say!(
             "Learned {}; {} worth storing{}.",
@@ -127,9 +127,7 @@ impl Learner<'_> {
     fn file(&mut self, path: &Path) -> Result<()> {
         match records::open(path, &self.progress)? {
             (Kind::Empty, _) => bail!("{}: it is empty", input::name(path)),
-            (Kind::Log(harness), log) => {
-                logs::read(harness, path, log, |turn| if self.is_recent(&turn) { self.logged(turn) } else { Ok(()) })
-            }
+            (Kind::Log(harness), log) => logs::read(harness, path, log, |turn| self.logged(turn)),
             (Kind::Records | Kind::Text, lines) => records::each(path, lines, |record| self.record(record)),
         }
     }
@@ -138,28 +136,17 @@ impl Learner<'_> {
         self.args.since.is_none() || turn.details.at >= self.args.since
     }
 
-    /// Visits the wanted turns of the harnesses' logs. A log that cannot be read costs only a warning.
+    /// Visits the turns of the harnesses' logs. A log that cannot be read costs only a warning.
     fn each_logged(
         &mut self,
         logs: &[PathBuf],
         mut visit: impl FnMut(&mut Self, LoggedTurn) -> Result<()>,
     ) -> Result<()> {
-        let wanted = self.chosen.clone().map(|project| self.identify(&project)).transpose()?;
         for path in logs {
             let mut has_failed = false;
             let read = records::open(path, &self.progress).and_then(|(kind, log)| {
                 let Kind::Log(harness) = kind else { return Ok(()) };
-                logs::read(harness, path, log, |turn| {
-                    let identity = self.project_of(&turn.folder)?.1;
-                    let is_wanted = wanted.as_ref().is_none_or(|wanted| {
-                        wanted.id == identity.id || self.args.project.as_ref() == Some(&identity.name)
-                    });
-                    if is_wanted && self.is_recent(&turn) {
-                        visit(self, turn).inspect_err(|_| has_failed = true)
-                    } else {
-                        Ok(())
-                    }
-                })
+                logs::read(harness, path, log, |turn| visit(self, turn).inspect_err(|_| has_failed = true))
             });
             match read {
                 Err(error) if !has_failed => eprintln!("pawl: {error:#}"),
@@ -169,47 +156,11 @@ impl Learner<'_> {
         Ok(())
     }
 
-    fn identify(&mut self, project: &Project) -> Result<ProjectName> {
-        Ok(self.client.query(query::SessionStatus::default().about(project.clone()))?.project)
-    }
-
-    fn project_of(&mut self, workspace: &str) -> Result<(Project, ProjectName)> {
-        if !self.projects.contains_key(workspace) {
-            let project = project::of_workspace(workspace);
-            let identity = self.identify(&project)?;
-            self.projects.insert(workspace.to_owned(), (project, identity));
-        }
-        Ok(self.projects[workspace].clone())
-    }
-
-    /// Lists the projects and their turns before anything is learned.
-    fn survey(&mut self, logs: &[PathBuf]) -> Result<()> {
-        let mut projects: BTreeMap<String, Found> = BTreeMap::new();
-        self.each_logged(logs, |learner, turn| {
-            let identity = learner.project_of(&turn.folder)?.1;
-            let first = Found { project: identity.id.clone(), name: identity.name, folder: turn.folder, turns: 0 };
-            projects.entry(identity.id).or_insert(first).turns += 1;
-            Ok(())
-        })?;
-        let items: Vec<Found> = projects.into_values().collect();
-        if self.args.format.json && !self.args.dry_run {
-            items.iter().for_each(|item| eprintln!("{}: {} turns", item.name, item.turns));
+    fn logged(&mut self, mut turn: LoggedTurn) -> Result<()> {
+        if !self.is_recent(&turn) {
             return Ok(());
         }
-        self.args.format.list(
-            &items,
-            ["PROJECT", "TURNS", "FOLDER"],
-            "No turns were found in the harnesses' logs.",
-            |item| [cell(&item.name), cell(&item.turns), cell(&item.folder)],
-        )
-    }
-
-    fn logged(&mut self, mut turn: LoggedTurn) -> Result<()> {
-        let project = self
-            .chosen
-            .clone()
-            .filter(|_| !self.args.all)
-            .map_or_else(|| self.project_of(&turn.folder).map(|(project, _)| project), Ok)?;
+        let project = self.chosen.clone().unwrap_or_else(|| self.places.of_turn(&turn));
         turn.details.jobs = self.args.reflect;
         let LoggedTurn { id, task, steps, answer, end, details, .. } = turn;
         self.learn(&Turn { id, project, task, steps, answer, end, details: Some(json!(details).to_string()) })
@@ -220,13 +171,10 @@ impl Learner<'_> {
         let (task, steps) = (records::required(&mut record, "task")?, records::steps(&mut record, "steps")?);
         let project = match self.chosen.clone() {
             Some(project) => project,
-            None => {
-                self.project_of(
-                    &records::required::<String>(&mut record, "workspace")
-                        .context("a turn needs its project, or give --project")?,
-                )?
-                .0
-            }
+            None => self.places.of_workspace(
+                &records::required::<String>(&mut record, "workspace")
+                    .context("a turn needs its project, or give --project")?,
+            ),
         };
         let (answer, end) =
             (records::optional(&mut record, "final")?.unwrap_or_default(), records::optional(&mut record, "end")?);
