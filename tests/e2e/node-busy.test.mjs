@@ -182,16 +182,20 @@ test("past 20,000 kept events no more are kept", async (t) => {
   assert.match(box.faults().join(), /holds 20000 events that wait for the store/);
 });
 
-test("if even reading is busy, loops are cut and events are kept", async (t) => {
+test("if even reading is busy, loops are cut and events are kept without private words", async (t) => {
   const box = withStore(t);
   const holder = new DatabaseSync(storeOf(box));
   holder.exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE");
   await inSession(box, (session) => {
     assert.ok(isCut(session));
     work(session);
+    session.report({ type: "prompt", turn: "second", text: "Log in as <private>quillonvarga77</private>" });
+    session.report({ type: "tool-result", tool: "bash", input: '{"command":"login quillonvarga77"}', ok: true, output: "Welcome" });
+    session.report({ type: "turn-end", end: "completed", answer: "Done." });
+    for (const file of keptFiles(box)) assert.doesNotMatch(readFileSync(file, "utf8"), /quillonvarga/);
     holder.close();
   });
-  assert.deepEqual([keptFiles(box), storedTurns(), box.faults()], [[], 1, []]);
+  assert.deepEqual([keptFiles(box), storedTurns(), box.faults()], [[], 2, []]);
 });
 
 test("forgetting on the page reaches kept events", async (t) => {

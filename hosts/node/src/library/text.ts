@@ -6,8 +6,7 @@ const BYTE_ORDER_MARK = "\ufeff";
 
 const withLf = (text: string) => text.replaceAll("\r\n", "\n");
 
-/** The first line end decides for a file that has both kinds. */
-const withLineEndsOf = (old: string, text: string) => (/^[^\n]*\r\n/.test(old) ? withLf(text).replaceAll("\n", "\r\n") : text);
+const withLineEndsOf = (old: string, text: string) => (old.includes("\r\n") ? withLf(text).replaceAll("\n", "\r\n") : text);
 
 /** A file's text with its byte-order mark, or empty text if there is no file. */
 function currentText(path: string): string {

@@ -72,7 +72,7 @@ export class PendingFiles {
     }
     makePrivateFolder(this.#folder);
     const name = `${prefixOf(caller)}${id}.json`;
-    const temporary = join(this.#folder, `.${name}`);
+    const temporary = join(this.#folder, `.${name}.tmp`);
     try {
       // Not flushed, since the agent is waiting.
       writeFileSync(temporary, JSON.stringify(event), { mode: 0o600 });

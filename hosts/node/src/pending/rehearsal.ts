@@ -43,7 +43,8 @@ export class Rehearser {
     const earlier = this.#tolerate(() => this.earlier());
     const whole = earlier && ask(this.#pawl, { event, earlier });
     const alone = { event: { ...event, settings: { ...event.settings, ...NO_INJECTION } } };
-    const keep = (whole ?? ask(this.#pawl, alone) ?? ask(this.#empty, alone))?.keep;
+    // Even an empty store learns from the earlier events which words are private.
+    const keep = (whole ?? ask(this.#pawl, alone) ?? ask(this.#empty, { ...alone, earlier }))?.keep;
     if (keep) this.#tolerate(() => this.#files.add(this.#caller, id, keep));
     return whole?.effects;
   }
