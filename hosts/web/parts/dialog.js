@@ -1,7 +1,7 @@
 // Asks before a change.
 
 /** @import { Content } from "../base/dom.js" */
-/** @import { Waiting } from "./command.js" */
+/** @import { Waiting } from "./waiting.js" */
 import { fill, h, withCode } from "../base/dom.js";
 import { Cancelled, kindOf, messageOf } from "../base/errors.js";
 import { words } from "../words/index.js";

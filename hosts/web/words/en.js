@@ -326,7 +326,7 @@ export const en = {
     /** @type {(count: number) => string} */
     changes: (count) => `This file does more than add records: ${counted(count, "change")} to check.`,
     /** @type {(label: string) => string} */
-    destination: (label) => `Items that name no project go to: ${label}`,
+    destination: (label) => `Experiences that name no project go to: ${label}`,
     asTyped: "Keep what looks like a secret in text that I wrote",
     fresh: "New",
     skipped: "Already there or deleted",
@@ -401,6 +401,11 @@ export const en = {
     reject: "Reject",
     /** @type {(name: string) => Form} */
     rejectForm: (name) => ({ title: `Reject ${name}?`, advice: "You can undo this in the history.", verb: "Reject" }),
+    reasonChanges: {
+      title: "The reason will not be kept as typed",
+      advice: "The library's log holds only a short reason, without secrets.",
+      answers: { reject: "Reject anyway" },
+    },
     rejectReason: "Reason (optional)",
     archive: "Archive",
     /** @type {(name: string) => Form} */

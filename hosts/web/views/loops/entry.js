@@ -1,7 +1,7 @@
 // One entry of the journal.
 
 /** @import { JournalEntry } from "../../base/protocol.js" */
-/** @import { Waiting } from "../../parts/command.js" */
+/** @import { Waiting } from "../../parts/waiting.js" */
 import { download, h, jsonLines } from "../../base/dom.js";
 import { ago, moment, named, number } from "../../base/format.js";
 import { projectOf } from "../../base/projects.js";

@@ -9,6 +9,7 @@ import { byline } from "../../parts/blocks.js";
 import { command } from "../../parts/command.js";
 import { button } from "../../parts/controls.js";
 import { ask } from "../../parts/dialog.js";
+import { readWhenUnlocked } from "../../parts/waiting.js";
 import { words } from "../../words/index.js";
 
 /** @param {Dependant[]} also */
@@ -25,7 +26,7 @@ function dependants(also) {
 export function deleteButton(item, text) {
   async function confirm() {
     const [fields, scope] = [{ ids: [item.id] }, { project: chosenProject() }];
-    const { also } = await preview("memory.forget", fields, scope);
+    const { also } = await readWhenUnlocked(() => preview("memory.forget", fields, scope));
     ask({
       ...words.memory.deleteForm,
       fields: [h("blockquote", {}, text), byline(projectOf(item)), dependants(also)],

@@ -1,7 +1,7 @@
 // One experience: what the agent is told, why, and what it was learned from.
 
 /** @import { ExperienceDetails, ExperienceItem, FoundExperience } from "../../base/protocol.js" */
-/** @import { Waiting } from "../../parts/command.js" */
+/** @import { Waiting } from "../../parts/waiting.js" */
 import { query } from "../../base/api.js";
 import { h, withCode } from "../../base/dom.js";
 import { ago, decimal, named, percent } from "../../base/format.js";

@@ -1,7 +1,7 @@
 // What is known of each project, such as its test command.
 
 /** @import { FactItem } from "../../base/protocol.js" */
-/** @import { Waiting } from "../../parts/command.js" */
+/** @import { Waiting } from "../../parts/waiting.js" */
 import { preview, query } from "../../base/api.js";
 import { project } from "../../base/choices.js";
 import { h } from "../../base/dom.js";

@@ -1,6 +1,6 @@
 // The form that adds a lesson or a preference.
 
-/** @import { Waiting } from "../../parts/command.js" */
+/** @import { Waiting } from "../../parts/waiting.js" */
 import { project } from "../../base/choices.js";
 import { h } from "../../base/dom.js";
 import { knownProjects } from "../../base/projects.js";

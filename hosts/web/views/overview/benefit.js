@@ -1,7 +1,7 @@
 // The holdout: turns that were given experience against those from which it was withheld.
 
 /** @import { Holdout, HoldoutMeasure } from "../../base/protocol.js" */
-/** @import { Waiting } from "../../parts/command.js" */
+/** @import { Waiting } from "../../parts/waiting.js" */
 import { h, sized } from "../../base/dom.js";
 import { decimal, named, percent } from "../../base/format.js";
 import { badge, card, hint, table, toolbar } from "../../parts/blocks.js";

@@ -1,12 +1,16 @@
 // The buttons that change a skill. Each change can be undone, from its toast or from the history.
 
 /** @import { SkillDetails } from "../../base/protocol.js" */
-/** @import { Waiting } from "../../parts/command.js" */
+/** @import { Waiting } from "../../parts/waiting.js" */
+import { preview } from "../../base/api.js";
 import { h } from "../../base/dom.js";
+import { Cancelled } from "../../base/errors.js";
 import { spacer, toolbar } from "../../parts/blocks.js";
 import { button, field } from "../../parts/controls.js";
 import { ask } from "../../parts/dialog.js";
-import { askAboutSecrets } from "../../parts/secrets.js";
+import { quoted } from "../../parts/overwrite.js";
+import { question } from "../../parts/question.js";
+import { readWhenUnlocked } from "../../parts/waiting.js";
 import { words } from "../../words/index.js";
 import { editSkill } from "./edit.js";
 import { change } from "./ledger.js";
@@ -18,8 +22,11 @@ function reject(name) {
   const input = h("input");
   /** @param {Waiting} waiting */
   async function submit(waiting) {
-    const reason = input.value.trim();
-    await change("reject", { name, reason: reason || null, ...(await askAboutSecrets(reason)) }, waiting);
+    const fields = { name, reason: input.value.trim() || null };
+    // The log takes only a short, redacted reason, and the warnings say what is left of this one.
+    const { warnings } = await readWhenUnlocked(() => preview("skills.reject", fields), waiting);
+    if (warnings.length > 0 && !(await question(say.reasonChanges, warnings.map(quoted)))) throw new Cancelled();
+    await change("reject", fields, waiting);
   }
   ask({ ...say.rejectForm(name), fields: field(say.rejectReason, input), draftKey: `skills.reject/${name}`, isDestructive: true, submit });
 }

@@ -1,7 +1,7 @@
 // The editor of a skill's text.
 
 /** @import { SkillDetails } from "../../base/protocol.js" */
-/** @import { Waiting } from "../../parts/command.js" */
+/** @import { Waiting } from "../../parts/waiting.js" */
 import { query } from "../../base/api.js";
 import { h } from "../../base/dom.js";
 import { field } from "../../parts/controls.js";

@@ -1,6 +1,6 @@
 // Makes a change to the library, and takes one back.
 
-/** @import { Waiting } from "../../parts/command.js" */
+/** @import { Waiting } from "../../parts/waiting.js" */
 import { command } from "../../parts/command.js";
 import { button } from "../../parts/controls.js";
 import { toast } from "../../parts/toast.js";

@@ -1,13 +1,14 @@
 // Merges a draft into an enabled skill, after showing what that very command does.
 
 /** @import { SkillDetails } from "../../base/protocol.js" */
-/** @import { Waiting } from "../../parts/command.js" */
+/** @import { Waiting } from "../../parts/waiting.js" */
 import { preview, query } from "../../base/api.js";
 import { kindOf } from "../../base/errors.js";
 import { callout } from "../../parts/blocks.js";
 import { field, select } from "../../parts/controls.js";
 import { ask } from "../../parts/dialog.js";
 import { region } from "../../parts/region.js";
+import { readWhenUnlocked } from "../../parts/waiting.js";
 import { words } from "../../words/index.js";
 import { diffBlock } from "./diff.js";
 import { change } from "./ledger.js";
@@ -36,7 +37,7 @@ async function planOf(name, into, replace) {
 /** @param {SkillDetails} draft */
 export async function mergeDraft(draft) {
   const say = words.skills;
-  const targets = await targetsOf(draft);
+  const targets = await readWhenUnlocked(() => targetsOf(draft));
   if (targets.length === 0) throw new Error(say.nothingToMergeInto);
   const options = targets.map((target) => [target, target]);
   const into = select(say.mergeTarget, options, "", () => outcome.refresh());
@@ -63,7 +64,7 @@ export async function mergeDraft(draft) {
     const block = outcome.element.querySelector(".diff");
     const shown = block && plans.get(block);
     // `version` guards the enabled skill only, and the draft may have been edited too.
-    const current = await plan();
+    const current = await readWhenUnlocked(plan, waiting);
     if (JSON.stringify(current) !== JSON.stringify(shown)) return showAgain();
     await change("merge", current.fields, waiting).catch((error) => (kindOf(error) === "changed" ? showAgain() : Promise.reject(error)));
   }
