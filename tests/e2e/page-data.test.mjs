@@ -8,7 +8,7 @@ import { gzipSync } from "node:zlib";
 import { launchBrowser } from "./support/browser.mjs";
 import { seedMonth, skillText } from "./support/month.mjs";
 import { importPacked } from "./support/package.mjs";
-import { click, importItems, openRow, see, settled, startUi, titles, visit } from "./support/page.mjs";
+import { click, importItems, openRow, pick, see, settled, startUi, titles, visit } from "./support/page.mjs";
 import { jsonLines, sandbox } from "./support/sandbox.mjs";
 
 const { newPage } = await launchBrowser({ after });
@@ -30,12 +30,6 @@ const lesson = (number, fields) => ({
   ...fields,
 });
 const experiences = async (box) => jsonLines(await box.pawl("export")).filter(({ type }) => type === "experience");
-
-async function pick(page, name, content) {
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), click(page, "Choose a file")]);
-  await chooser.setFiles({ name, mimeType: "application/octet-stream", buffer: Buffer.from(content) });
-  await see(page, name);
-}
 
 const counts = async (page) => (await page.locator(".facts dd").allTextContents()).map(Number);
 
@@ -92,13 +86,14 @@ test("an import reads files as they are saved, and names each bad line", async (
 
   await pick(page, "pretty.json", JSON.stringify([lesson(2), lesson(3)], null, 2));
   assert.deepEqual(await counts(page), [1, 1, 0]);
-  await pick(page, "preferences.md", "\ufeff# Preferences\r\n\r\n- Use tabs\r\n");
+  await pick(page, "preferences.md", "\ufeff# User Preferences\r\n\r\n- Use tabs\r\n");
   assert.deepEqual(await counts(page), [1, 0, 0]);
 
   for (const [name, content, reason] of [
     ["blank.jsonl", "\ufeff\r\n", /it is empty/],
     ["broken.json", '[\n  {"type": "fact"}\n  {"type": "fact"}\n]', /not valid JSON.*line 3/],
-    ["latin.jsonl", Buffer.from('{}\n{"note": "café"}\n', "latin1"), /line 2 is not UTF-8/],
+    ["latin.jsonl", Buffer.from('{}\n{"note": "café"}\n', "latin1"), /^latin.jsonl: line 2 is not UTF-8/],
+    ["unmarked.md", Buffer.from("# Preferences\n- Use tabs", "utf16le"), /^unmarked.md: line 1 is not UTF-8/],
     ["experiences.db", "SQLite format 3\0", /only pawl import reads/],
     ["cut.gz", gzipSync(text).subarray(0, 30), /damaged/],
   ]) {
@@ -118,7 +113,7 @@ test("stored HTML and script stay text in every view", async (t) => {
     { type: "journal", id: "bcdfgh", at: 1, project, ...fields("rule channel reason evidence lead model session harness projectName") },
     lesson(1, { project, ...fields("note task lastReason harness"), checks: [markup], obstacles: [fields("error call withheld")] }),
     { type: "preference", id: hexId(2), text: markup, active: true },
-    { type: "fact", project, subject: "project", predicate: markup, claim: { ...fields("object source"), confidence: 1 } },
+    { type: "fact", id: hexId(3), project, subject: "project", predicate: markup, claim: { ...fields("object source"), confidence: 1 } },
     { type: "skill-record", name: "markup", turns: [markup], warnings: [markup], failReasons: [markup] },
   ]);
   box.write(join(box.pawlHome, "library/candidates/markup/SKILL.md"), skillText("markup", `Use ${markup}`, markup));

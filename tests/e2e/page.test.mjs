@@ -6,21 +6,11 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { launchBrowser } from "./support/browser.mjs";
 import { holdoutTurns, seedMonth, skillText } from "./support/month.mjs";
-import { click, confirm, importItems, openRow, PLACES, see, settled, startUi, titles, visit } from "./support/page.mjs";
-import { built, eventually, jsonLines, sandbox } from "./support/sandbox.mjs";
+import { click, confirm, importItems, openPage, openRow, PLACES, see, settled, titles, visit } from "./support/page.mjs";
+import { built, eventually } from "./support/sandbox.mjs";
 
-const { newPage } = await launchBrowser({ after });
-
-async function open(t, place, { seed = seedMonth, ...options } = {}) {
-  const box = sandbox(t);
-  await seed(box);
-  const { url, run } = await startUi(box);
-  const page = await newPage(t, options);
-  await visit(page, url, place);
-  const listed = async (...args) => jsonLines(await box.pawl(...args, "--json"));
-  const exported = async (type) => jsonLines(await box.pawl("export")).filter((item) => item.type === type);
-  return { box, page, url, run, listed, exported };
-}
+const browser = await launchBrowser({ after });
+const open = (t, place, options) => openPage(t, browser, place, { seed: seedMonth, ...options });
 
 const nothing = () => {};
 const card = (page, name) => page.getByRole("region", { name, exact: true });
@@ -226,7 +216,8 @@ test("skills are reviewed with their diff and evidence, and each change moves fi
 
   const similar = await openRow(page, "run-migration");
   assert.deepEqual(await similar.locator("del").allTextContents(), ["-name: run-migrations", "-2. Run `alembic upgrade +1`."]);
-  await click(similar, "Merge into run-migrations");
+  await click(similar, "Merge");
+  await confirm(page, "Merge");
   await see(page, "Nothing to review");
   assert.match(readFileSync(inLibrary("skills/run-migrations"), "utf8"), /upgrade head/);
 
@@ -353,7 +344,7 @@ test("a missing token, a damaged store and a stopped server are explained", asyn
   const { page, url, run } = await open(t, "memory", { seed: (box) => box.write(join(box.pawlHome, "store.sqlite"), "x".repeat(4096)) });
   await see(page.getByRole("alert"), "The store cannot be used");
   assert.doesNotMatch(page.url(), /token/);
-  const stranger = await newPage(t);
+  const stranger = await browser.newPage(t);
   await stranger.goto(url.origin);
   await see(stranger.getByRole("alert"), "no valid token");
 

@@ -18,7 +18,7 @@ const FLAGS = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--di
  *
  * `newPage(t, options)` gives a Playwright page in a fresh context, with that context's `options`. The test `t` fails
  * if the page throws, breaks its content security policy, opens an alert or asks for anything beyond this machine.
- * `options.tolerated` matches the errors that it may throw.
+ * `options.tolerated` matches the errors that it may throw. With `options.mayAskToStay`, the test answers `beforeunload`.
  */
 export async function launchBrowser(scope) {
   const home = mkdtempSync(join(tmpdir(), "pawl-e2e-browser-"));
@@ -29,13 +29,14 @@ export async function launchBrowser(scope) {
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   });
 
-  async function newPage(t, { tolerated, ...options } = {}) {
+  async function newPage(t, { tolerated, mayAskToStay, ...options } = {}) {
     const context = await browser.newContext({ locale: "en-US", viewport: { width: 1200, height: 900 }, ...options });
     context.setDefaultTimeout(WAIT_MS);
     const faults = [];
     context.on("weberror", (fault) => tolerated?.test(fault.error().message) || faults.push(fault.error().stack));
     context.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
     context.on("dialog", (dialog) => {
+      if (mayAskToStay && dialog.type() === "beforeunload") return;
       faults.push(`a dialog: ${dialog.message()}`);
       return dialog.dismiss();
     });

@@ -1,9 +1,12 @@
 // `pawl ui` in a sandbox, and ways to drive its page.
 
+import assert from "node:assert/strict";
 import { once } from "node:events";
 import { request } from "node:http";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { text } from "node:stream/consumers";
-import { built, eventually } from "./sandbox.mjs";
+import { built, eventually, jsonLines, sandbox } from "./sandbox.mjs";
 
 export const PLACES = [
   "overview",
@@ -46,12 +49,42 @@ export async function visit(page, url, place) {
   await settled(page);
 }
 
+/** A sandbox that `options.seed` fills, its `pawl ui`, and a page of `browser` at a place. Other options are the page's. */
+export async function openPage(t, browser, place, { seed, ...options } = {}) {
+  const box = sandbox(t);
+  await seed?.(box);
+  const { url, run } = await startUi(box);
+  const page = await browser.newPage(t, options);
+  await visit(page, url, place);
+  const listed = async (...args) => jsonLines(await box.pawl(...args, "--json"));
+  const exported = async (type) => jsonLines(await box.pawl("export")).filter((item) => item.type === type);
+  /** Asks the server as another tab would. */
+  async function send(route, body) {
+    const response = await exchange(url, `/api/${route}`, { body, headers: { authorization: `Bearer ${url.searchParams.get("token")}` } });
+    assert.equal(response.status, 200, response.body);
+    return JSON.parse(response.body);
+  }
+  return { box, page, url, run, listed, exported, query: (body) => send("query", body), command: (body) => send("command", body) };
+}
+
+/** Takes the store's write lock, and returns what releases it. */
+export function lockStore(t, box) {
+  const database = new DatabaseSync(join(box.pawlHome, "store.sqlite"));
+  database.exec("PRAGMA busy_timeout = 10000; BEGIN IMMEDIATE");
+  const release = () => database.isOpen && database.close();
+  t.after(release);
+  return release;
+}
+
 /** Fails unless the text comes to be visible within a page or a locator. */
 export const see = (within, text) => within.getByText(text).filter({ visible: true }).first().waitFor();
 
+/** Presses a button whose action may stay unfinished, behind a question or a lock. */
+export const press = (within, name) => within.getByRole("button", { name, exact: true }).click();
+
 /** Presses a button within a page or a locator, and waits for what it starts. */
 export async function click(within, name) {
-  await within.getByRole("button", { name, exact: true }).click();
+  await press(within, name);
   await settled(within.page?.() ?? within);
 }
 
@@ -60,6 +93,32 @@ export async function confirm(page, name) {
   await page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
   await page.locator("dialog").waitFor({ state: "detached" });
   await settled(page);
+}
+
+/** Answers the question that interrupts an action, and returns the text that it quoted. */
+export async function answer(page, name) {
+  const question = page.getByRole("alertdialog");
+  await question.waitFor();
+  const quoted = await question.locator("pre").allTextContents();
+  await press(question, name);
+  await page.locator("[role=alertdialog]").waitFor({ state: "detached" });
+  await settled(page);
+  return quoted.join("");
+}
+
+/** Reloads a page that has `mayAskToStay`. Fails unless the browser asks first; `leaves` is the user's answer. */
+export async function reloadAfterAsking(page, { leaves = false } = {}) {
+  const asked = page.waitForEvent("dialog");
+  await page.evaluate(() => void setTimeout(() => location.reload()));
+  const dialog = await asked;
+  await (leaves ? Promise.all([page.waitForEvent("load"), dialog.accept()]) : dialog.dismiss());
+}
+
+/** Gives the import a file, and waits for its preview or refusal. */
+export async function pick(page, name, content) {
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), click(page, "Choose a file")]);
+  await chooser.setFiles({ name, mimeType: "application/octet-stream", buffer: Buffer.from(content) });
+  await see(page.locator("main"), name);
 }
 
 export const titles = (page) => page.locator(".row-title").allTextContents();
