@@ -11,14 +11,17 @@ patterns! {
     // Secrets.
     PRIVATE_EDGE = r"(?i:</?private>)|-----? ?(?:BEGIN|END) [A-Z2 ]*PRIVATE KEY[A-Z ]*-*|PuTTY-User-Key-File-\d|Private-MAC: \w+";
     URL_CREDENTIALS = r#"://(?:[^\s/:@"'\\]+@|[^\s/:@"'\\]*:[^\s"'\\]*@)"#;
-    WEBHOOK = r"hooks\.slack\.com/(?:services|workflows|triggers)/|discord(?:app)?\.com/api/webhooks/|office\.com/webhook(?:b2)?/|telegram\.org/bot";
+    WEBHOOK = r"hooks\.slack\.com/(?:services|workflows|triggers)/|discord(?:app)?\.com/api/webhooks/|office\.com/webhook(?:b2)?/|telegram\.org/bot"
+        r"|softlayer\.com/soap/v3(?:\.1)?/";
     SECRET_WORD = r"(?i:mot de passe|pass|pw|psw|psk|secret|token|key|auth|cred|cookie|bearer|sessionid|sessid|sig|salt|mnemonic|login"
         r"|kennwort|wachtwoord|senha|contrasena|haslo|heslo|salasana|sifre|parol|adgangskode|lozinka|geslo|mdp|sandi|clave|chave|jeton"
         r"|contraseña|hasło|lösenord|jelszó|mật khẩu|schlüssel|clé)|(?:ş|Ş)ifre|(?:п|П)арол|ПАРОЛ|(?:т|Т)окен|(?:к|К)люч|(?:с|С)екрет|(?:κ|Κ)ωδικ"
         r"|密码|密碼|口令|密钥|秘钥|金鑰|令牌|パスワード|トークン|APIキー|秘密鍵|비밀번호|암호|토큰|كلمة المرور|סיסמה|पासवर्ड|รหัสผ่าน";
+    // What closes a name: quotes, Markdown's bold, or the size of an array.
+    NAME_END = r#"\A(?:\[\d*\]|[\\"'`\]*]+)"#;
     // What stands between a name and its value where the two are fields, as in `name: TOKEN` and `value: …`.
     PAIRED_VALUE = r#"\A\\?["']?,?(?:\s|\\n)+\\?["']?(?i:value)\\?["']? ?[:=]|\A\\?",\\?"(?i:value)\\?":"#;
-    TYPE_THEN_VALUE = r"\A(?:&(?:'static )?)?(?:str|[sS]tring|SecretStr|bytes|Optional\[str\])\?? ?= ?";
+    TYPE_THEN_VALUE = r"\A(?:: ?)?(?:&(?:'static )?)?(?:str|[sS]tring|SecretStr|bytes|Optional\[str\])\?? ?= ?";
     COLOUR = r"(?:\x1b|\\u001b)\[[0-9;?]*[A-Za-z]";
     PASSWORD_PROGRAM = r"(?:(?:mysql|mariadb|mongo|ldap|mosquitto_)[a-z]*|7z[az]?|(?:un)?(?:rar|zip)|sqlcmd|tsql|bcp|ipmitool|(?:redis|valkey)-cli"
         r"|ssh-keygen|sshpass|openssl|curl|https?|(?:smb|rpc)client|htpasswd -(?:[cnB]?b|bc)|sqlplus|cqlsh|cypher-shell|useradd|login"
@@ -26,7 +29,7 @@ patterns! {
     PASSWORD_PIPE = r"--password-stdin|--with-token|sudo -S|chpasswd|passwd --stdin";
     PLACEHOLDER = r"\A(?:\$\{?[A-Z_][A-Z_0-9]*\}?|\$[a-z_]+|\$(?:env:|\(|\{).*|[$#]?\{\{.*|#?\{[\w.]+\}|<[\w -]+>?|%\w*%?|\*+|[xX]{3,}|\[red.*|REDACTED)\z";
     CODE_VALUE = r"\A(?:(?i:none|null|nil|true|false|undefined|&?str|string|bool(?:ean)?|number|int|bytes|any|unknown|await|new|async|function|if|the|a|an|this|your"
-        r"|required|optional|missing|invalid|write|read)|[=>{\[(]+.*|[!&*]?[A-Za-z_][A-Za-z_.:]*!?[(\[].*|(?:self|this|process|os|settings|config|args|var|local)\.[\w.]+)\z";
+        r"|required|optional|missing|invalid|write|read|match|impl|enabled|disabled|on|off|u?int\d+array)|&[\[A-Z].*|&?\w+(?:::|<[A-Z]).*|\w+(?:\.\w+)+\(.*|[=>{\[(]+.*|[!&*]?[A-Za-z_][A-Za-z_.:]*!?[(\[].*|(?:self|this|process|os|settings|config|args|var|local)\.[\w.]+)\z";
 
     // Errors. Of exceptions the last is the cause; of diagnostics, the first.
     EXCEPTION = r#"\A(?:Caused by: |Uncaught |Exception in thread "[^"]*" )?(?:[\w.$:]+(?:Error|Exception)(?: \[\w+\])?(?::|\z)|(?:\w+\.){2,}[A-Z]\w+: )"#;

@@ -16,7 +16,7 @@ pub struct Caller {
     pub session: String,
     /// The id of a sub-agent, whose prompts are not the user's.
     pub agent: Option<String>,
-    /// Where the session runs. It stays in the first project that it names, so a caller that does not know, such as a proxy, leaves this out.
+    /// Where the session runs. It stays in its first project, unless between turns it gives a bare `name`. A caller that does not know, such as a proxy, leaves this out.
     pub project: Option<Project>,
     /// The model's name. It is remembered too.
     pub model: Option<String>,

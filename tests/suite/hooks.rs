@@ -243,7 +243,7 @@ fn huge_texts_and_unknown_events_are_no_fault() {
 }
 
 #[test]
-fn a_locked_store_costs_one_wait_and_the_turn_is_caught_up() {
+fn a_locked_store_is_no_fault_and_the_turn_is_caught_up() {
     let sandbox = Sandbox::new();
     let run = Run::new(&sandbox, "codex", "tool-failure-then-fix");
     run.replay(|_, event| event == "SessionStart");
@@ -251,7 +251,7 @@ fn a_locked_store_costs_one_wait_and_the_turn_is_caught_up() {
     other.execute_batch("BEGIN IMMEDIATE").unwrap();
     let replies = run.replay(|_, event| event != "SessionEnd");
     assert!(replies.iter().all(Value::is_null));
-    assert_eq!(faults(&sandbox).matches("locked").count(), replies.len());
+    assert_eq!(faults(&sandbox), "");
     drop(other);
     run.replay(|_, event| event == "SessionEnd");
     assert_eq!(stats(&sandbox)["total"], 1);

@@ -20,3 +20,4 @@ mod shim;
 mod skill_files;
 mod skills;
 mod transcripts;
+mod trust;

@@ -7,6 +7,8 @@ mod interfaces;
 mod matching;
 mod rebuild;
 
+pub use self::rebuild::released_runtime;
+
 use std::fs;
 use std::io::Write;
 use std::path::Path;

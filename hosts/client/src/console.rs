@@ -42,8 +42,9 @@ impl PageConsole {
 
     pub fn query(&self, request: Value) -> Result<Value> {
         let mut client = self.client()?;
-        if concerns_library(&request) {
-            Library::new(&self.home).sync(&mut client)?;
+        let library = Library::new(&self.home);
+        if concerns_library(&request) && library.has_news(&mut client)? {
+            library.sync(&mut client)?;
         }
         client.query_json(request)
     }

@@ -15,6 +15,7 @@ use pawl_protocol::Values;
 use pawl_protocol::console::command::LibrarySync;
 use pawl_protocol::console::query::SessionRehearse;
 use pawl_protocol::session::{Caller, Effect, Event, EventKind};
+use pawl_protocol::settings::{HINTS, RECALL};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
@@ -48,9 +49,19 @@ fn read(path: &Path) -> Result<Option<Values>> {
     }
 }
 
+/// Whether the fault is the event's own, so that it would hold up the session's others for ever.
 fn is_wrong(error: &anyhow::Error) -> bool {
-    error.is::<serde_json::Error>()
-        || matches!(error.downcast_ref(), Some(pawl_host::Error::Refused { kind, .. }) if kind == "invalid")
+    match error.downcast_ref() {
+        Some(pawl_host::Error::Refused { kind, .. }) => kind == "invalid",
+        Some(pawl_host::Error::Trap(_)) => true,
+        _ => error.is::<serde_json::Error>(),
+    }
+}
+
+/// Whether a file is one that a host was killed while writing.
+fn is_abandoned(file: &Path) -> bool {
+    let age = || file.metadata().ok()?.modified().ok()?.elapsed().ok();
+    name(file).starts_with('.') && age().is_some_and(|age| age > Duration::from_secs(60))
 }
 
 /// The kept events of a store, or of one of its sessions.
@@ -77,7 +88,8 @@ impl Pending {
     /// Oldest first.
     pub fn files(&self) -> Vec<PathBuf> {
         let mut files = entries(&self.folder);
-        files.retain(|file| name(file).starts_with(&self.session) && name(file).ends_with(".json"));
+        files.iter().filter(|file| is_abandoned(file)).for_each(|file| _ = fs::remove_file(file));
+        files.retain(|file| name(file).starts_with(&self.session) && !name(file).starts_with('.'));
         files.sort_by(|a, b| name(a).split('.').nth(1).cmp(&name(b).split('.').nth(1)));
         files
     }
@@ -170,8 +182,14 @@ impl Courier {
         let id = format!("{:013}-{}-{:06}", now(), std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
         let earlier = self.pending.earlier();
         let is_informed = self.can_read && earlier.is_some();
+        let is_cut = matches!(event.kind, EventKind::Cut { .. });
+        let mut event: Box<Event> = serde_json::from_value(with_environment(json!(event)))?;
+        if !is_informed {
+            // The agent gets none of it, so none may be credited.
+            event.settings.extend([RECALL, HINTS].map(|setting| (setting.key.to_owned(), false.into())));
+        }
         let rehearsal = client.query(SessionRehearse {
-            event: serde_json::from_value(with_environment(json!(event)))?,
+            event,
             id: id.clone(),
             earlier: earlier.unwrap_or_default(),
             library: self.library.clone(),
@@ -179,6 +197,7 @@ impl Courier {
         if let Some(Err(error)) = rehearsal.keep.map(|kept| self.pending.keep(&id, &kept)) {
             self.pending.home.record_fault(HOST, &error);
         }
-        Ok(if is_informed { rehearsal.effects } else { Vec::new() })
+        // A loop in a stream is one whatever came before.
+        Ok(if is_informed || is_cut { rehearsal.effects } else { Vec::new() })
     }
 }

@@ -24,6 +24,10 @@ fn released_component() -> Vec<u8> {
 static RELEASE: LazyLock<Runtime> =
     LazyLock::new(|| Runtime::of_component(&released_component(), Options::default()).unwrap());
 
+pub fn released_runtime() -> &'static Runtime {
+    &RELEASE
+}
+
 /// The release, with another value for one constant of a record's worth, which is part of a look-up key.
 static REWEIGHTED: LazyLock<Runtime> = LazyLock::new(|| {
     const F64_CONST: u8 = 0x44;

@@ -7,6 +7,7 @@ use crate::app::Context;
 use crate::app::profile::Lines;
 use crate::base::error::{Error, Result};
 use crate::base::language::Language;
+use crate::base::redact::{self, Source};
 use crate::base::typed::Typing;
 use crate::memory::brief;
 use crate::memory::notes::{self, Noted};
@@ -136,6 +137,11 @@ pub fn set_fact(tx: &mut Tx, context: &Context, typing: &mut Typing, request: &F
     let predicate = facts::predicate_form(&name);
     if !predicate.contains(char::is_alphanumeric) || object.is_empty() {
         return Err(Error::invalid("a fact needs a name with a letter or a digit in it, and a value"));
+    }
+    if !typing.has_kept && !redact::secrets(Source::Typed, &format!("{predicate}: {object}")).is_empty() {
+        typing
+            .warnings
+            .push("by its name the fact is a secret, and every session of this project will get it".to_owned());
     }
     let project = context.entered_project(tx)?.map_or_else(|| context.project(tx), Ok)?;
     let mut facts = Facts::load(tx, &project)?;

@@ -57,7 +57,8 @@ pub fn list(tx: &mut Tx) -> Result<List<ProjectItem>> {
             origin: project.origin.clone(),
             experiences: project.count("experiences"),
             turns: project.count("turns"),
-            last_capture: last_turn(tx, project)?,
+            last_turn: last_turn(tx, project)?,
+            last_capture: project.last_capture,
             excluded: layers.resolve(Some(&project.id), None).flag(EXCLUDED),
         });
     }

@@ -13,7 +13,7 @@ use crate::base::{hash, text};
 use crate::guard::journal::Entry;
 use crate::guard::pardon;
 use crate::memory::lessons::reflection::read_lesson;
-use crate::memory::profile::facts::{Claim, Facts};
+use crate::memory::profile::facts::{Claim, Fact};
 use crate::memory::profile::preferences::{LONGEST_TYPED, Preference, Profile};
 use crate::memory::records::experience::Experience;
 use crate::memory::search::terms;
@@ -149,28 +149,26 @@ fn fact(tx: &mut Tx, context: &Context, changes: &mut Vec<String>, row: &Value) 
         experience: None,
         ..Claim::default()
     };
-    if words("predicate").trim().is_empty() {
-        return Err(Error::invalid("a fact needs a predicate"));
-    }
-    let fact = Facts::default().claim(&words("subject"), &words("predicate"), claim).clone();
+    let fact = Fact { subject: words("subject"), predicate: words("predicate"), claim, ..Fact::default() };
     Ok(row["evicted"] != 1 && own::fact(tx, &project, changes, fact)?)
 }
 
 /// The user's own lines hold everywhere, as they did. Distilled ones wait for approval.
 pub fn preferences(tx: &mut Tx, typing: &mut Typing, file: &str) -> Taken {
     let (mut profile, mut is_new) = (Profile::load(tx)?, false);
-    let file = typing.screen("the file", Source::Typed, &text::clean_file(file), "");
+    let file = text::clean_file(file);
+    // Any Markdown has bullets, and these would reach the agent in every session.
+    let title = file.lines().find_map(|line| line.trim().strip_prefix("# ")).map(text::comparable);
+    if !title.is_some_and(|title| title.trim_end_matches(" (advisory)") == "user preferences") {
+        return Err(Error::invalid("it is not JSON, and lacks the title `# User Preferences` of a preferences.md"));
+    }
+    let file = typing.screen("the file", Source::Typed, &file, "");
     let lines: Vec<&str> = file
         .lines()
         .filter_map(|line| line.trim().strip_prefix(['-', '*'])?.strip_prefix(' '))
         .map(str::trim)
         .filter(|line| !line.is_empty())
         .collect();
-    // Any Markdown has bullets, and these would reach the agent in every session.
-    let title = file.lines().find_map(|line| line.trim().strip_prefix("# ")).map(text::comparable);
-    if !title.is_some_and(|title| title.trim_end_matches(" (advisory)") == "user preferences") {
-        return Err(Error::invalid("it is not JSON, and lacks the title `# User Preferences` of a preferences.md"));
-    }
     lines.iter().try_for_each(|line| typed::require_within("a preference", line, LONGEST_TYPED))?;
     for line in lines {
         let distilled = line.get(..6).is_some_and(|mark| mark.eq_ignore_ascii_case("[auto]")).then(|| &line[6..]);

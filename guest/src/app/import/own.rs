@@ -179,8 +179,14 @@ fn notes<N: Notes>(tx: &mut Tx, project: &Project, item: Value) -> Taken {
     N::change(tx, project, |notes| notes.merge(new))
 }
 
-pub fn fact(tx: &mut Tx, project: &Project, changes: &mut Vec<String>, new: Fact) -> Taken {
-    hex(&new.id.as_str().into())?;
+pub fn fact(tx: &mut Tx, project: &Project, changes: &mut Vec<String>, mut new: Fact) -> Taken {
+    if new.id.is_empty() {
+        if new.predicate.trim().is_empty() {
+            return Err(Error::invalid("a fact needs a predicate"));
+        }
+        let named = Facts::default().claim(&new.subject, &new.predicate, new.claim).clone();
+        new = Fact { history: new.history, unknown: new.unknown, ..named };
+    }
     let sources: Vec<&str> =
         new.history.iter().chain([&new.claim]).filter_map(|claim| claim.experience.as_deref()).collect();
     let gone = tombstones::forgotten_among(tx, project, &sources)?;

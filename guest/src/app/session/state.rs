@@ -161,12 +161,16 @@ impl State {
     }
 
     /// A session stays in the project in which it began. Between turns it may move to another work tree of that.
+    /// A bare name does not come from a change of folder, so there the host's choice holds.
     fn follows_to(&self, tx: &mut Tx, place: &Place) -> Result<bool> {
         if self.place == Place::default() {
             return Ok(true);
         }
-        if self.open.is_some() || *place == self.place || place.repository.is_none() {
+        if self.open.is_some() || *place == self.place {
             return Ok(false);
+        }
+        if place.repository.is_none() {
+            return Ok(place.name.is_some() && place.folder.is_none());
         }
         Ok(Project::resolve(tx, place)?.id == Project::resolve(tx, &self.place)?.id)
     }

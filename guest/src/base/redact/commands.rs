@@ -109,7 +109,9 @@ fn password(text: &str, program: &str, words: Vec<Range<usize>>) -> Option<Range
         Takes::First(Some(sign)) => after_sign(words.iter().find(|word| !text[word.start..].starts_with('-'))?, sign),
         Takes::First(None) => {
             let first = words.iter().find(|word| !text[word.start..].starts_with('-'))?;
-            read(first.start).filter(|secret| secret.start > first.start || !values::is_plain(&text[secret.clone()]))
+            read(first.start)
+                .filter(|secret| secret.start > first.start)
+                .or_else(|| values::read(text, first.start, Need::Mixed, false))
         }
     }
 }

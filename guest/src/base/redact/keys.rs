@@ -16,7 +16,7 @@ const DISTINCT: &str = "sk- sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ whsec_ 
     dckr_pat_ dckr_oat_ tskey- sq0atp- sq0csp- sb_secret_ sntrys_ sntryu_ pplx- nvapi- tvly- pcsk_ figd_ glc_ glsa_ \
     hvs. hvb. hvr. NRAK- NRII- NRAA- PMAK- ATATT ATCTT dp.pt. dp.st. dp.sa. dp.ct. rubygems_ pscale_tkn_ pscale_pw_ \
     pscale_oauth_ xkeysib- xsmtpsib- AGE-SECRET-KEY-1 HRKU- CFPAT- CCIPAT_ CCIPRJ_ bkua_ lsv2_ atlasv1. dt0c01. \
-    amzn.mws. cmVmdGtu AVNS_ FLWSECK duffel_live_ duffel_test_ shippo_live_ shippo_test_ signkey- ABSK";
+    amzn.mws. cmVmdGtu AVNS_ FLWSECK duffel_live_ duffel_test_ shippo_live_ shippo_test_ signkey- ABSK LS0tLS1CRUdJTi";
 
 /// These also begin ordinary names, so a long and random rest must follow.
 const AMBIGUOUS: &str = "A3T ABIA ACCA AGPA AIDA AIPA ANPA ANVA AROA AKID AKC AP ATBB EAA SK AC \
@@ -106,7 +106,9 @@ fn is_whole(prefix: &str, body: &str) -> bool {
     match prefix {
         // Twilio, and one form of Artifactory's.
         "SK" | "AC" => run.len() == 32 && run.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()),
-        "AP" => is_hex(ahead(run, 0, 1)) && run.len() >= 20 && is_random(run),
+        "AP" => is_hex(ahead(run, 0, 1)) && run.len() >= 20 && (is_random(run) || run.as_bytes()[0].is_ascii_digit()),
+        // NuGet.
+        "oy2" => run.len() == 43,
         // AWS.
         _ if prefix.starts_with('A') && prefix.len() + run.len() == 20 && run.bytes().all(is_capital) => true,
         _ => {
@@ -123,7 +125,7 @@ fn has_shape_of_key(word: &str) -> bool {
     let digits = span(word, |byte| byte.is_ascii_digit());
     if (8..=12).contains(&digits) && word[digits..].starts_with(':') {
         let rest = &word[digits + 1..];
-        return span(rest, in_part) >= 33 && is_random(&rest[..33]);
+        return span(rest, in_part) >= 33 && (rest.starts_with("AA") || is_random(&rest[..33]));
     }
     if word.as_bytes()[4..].starts_with(b"Q~") {
         return word.as_bytes()[3].is_ascii_digit();
@@ -142,7 +144,7 @@ fn in_webhooks(text: &str) -> Vec<Range<usize>> {
     let mut end = 0;
     for start in WEBHOOK.ranges(text) {
         if start.start >= end {
-            end = start.end + span(&text[start.end..], |byte| is_key_byte(byte) || b"/@".contains(&byte));
+            end = start.end + span(&text[start.end..], |byte| is_key_byte(byte) || b"/@:".contains(&byte));
             secrets.extend(may_be_cut_short(&text[start.end..end]).then_some(start.end..end));
         }
     }

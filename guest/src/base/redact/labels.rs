@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::names::{self, Kind, Name};
 use super::values::{self, Need};
 use super::{ahead, behind, span};
-use crate::base::pattern::{PAIRED_VALUE, SECRET_WORD, TYPE_THEN_VALUE};
+use crate::base::pattern::{NAME_END, PAIRED_VALUE, SECRET_WORD, TYPE_THEN_VALUE};
 use crate::base::text::{among, starts_with_any};
 
 /// How far past a word such as "token" a value that looks random is taken for a secret.
@@ -40,13 +40,17 @@ pub fn random_nearby(text: &str) -> Vec<Range<usize>> {
     let is_part = |byte: u8| byte.is_ascii_alphanumeric() || b"+_-".contains(&byte);
     let mut secrets = Vec::new();
     let mut at = 0;
-    for word in SECRET_WORD.ranges(text) {
+    // These begin many other words, such as "assign".
+    for word in SECRET_WORD.ranges(text).filter(|word| !among(&text[word.clone()], "sig Sig SIG pw")) {
         if at <= word.start {
             at = word.end + span(&text[word.end..], is_part);
         }
         while at < text.len().min(word.end + NEARBY_BYTES) {
             let length = text.as_bytes()[at..].iter().take_while(|&&byte| is_part(byte)).count();
-            if length >= 12 && values::is_random(&text[at..at + length]) {
+            let is_id = || {
+                behind(text, at, 8).trim_end_matches(['"', '\\', ':', ' ', '=']).to_ascii_lowercase().ends_with("id")
+            };
+            if length >= 12 && values::is_random(&text[at..at + length]) && !is_id() {
                 secrets.push(at..at + length);
             }
             at += length.max(1);
@@ -73,12 +77,19 @@ impl Kind {
 fn value_of(text: &str, name: &Name) -> Option<Range<usize>> {
     let (start, end) = (name.range.start, name.range.end);
     let (before, own) = (behind(text, start, 12), &text[start..end]);
-    let closed = end + span(ahead(text, end, 6), |byte| b"\\\"'`]*".contains(&byte));
+    let closed = end + NAME_END.find_from(ahead(text, end, 12), 0).map_or(0, |found| found.end);
     let next = blanks(text, closed);
     let (rest, need) = (ahead(text, next, 80), name.kind.need());
     let is_capitals = own.is_ascii() && !own.contains(|c: char| c.is_ascii_lowercase());
     let read = |at: usize, need: Need| values::read(text, blanks(text, at), need, false);
 
+    // A shell's variable that is being read, as in `$PWD` or `${TOKEN:0:8}`.
+    if before.ends_with("${") && !rest.starts_with(":-") && !rest.starts_with(":=") {
+        return None;
+    }
+    if let Some(typed) = TYPE_THEN_VALUE.find_from(rest, 0) {
+        return read(next + typed.end, need);
+    }
     if let Some(sign) = ASSIGNMENTS.iter().find(|sign| rest.starts_with(**sign) && !rest.starts_with("::")) {
         return assigned(text, name, next + sign.len());
     }
@@ -89,17 +100,21 @@ fn value_of(text: &str, name: &Name) -> Option<Range<usize>> {
     match rest.bytes().next()? {
         b'>' if before.ends_with(['<', ':', '"']) => return read(next + 1, need),
         b'(' if is_quote_at(next + 1) && own.starts_with("set") => return read(next + 1, need),
-        b'(' | b',' if is_quote_at(next + 1) => return read(next + 1, need.max(Need::Mixed)),
-        b'|' if before.trim_end().ends_with('|') => return read(next + 1, need.max(Need::Mixed)),
+        b'(' if is_quote_at(next + 1) && next == end => return read(next + 1, need.max(Need::Mixed)),
+        b',' if is_quote_at(next + 1) && closed > end => return read(next + 1, need.max(Need::Mixed)),
+        b'.' if rest.starts_with(".assign(") => return read(next + ".assign(".len(), need),
+        b'|' if before.ends_with("| ") && rest.starts_with("| ") => return read(next + 1, need.max(Need::Mixed)),
         _ => {}
     }
-    if next > closed && closed == end {
+    if next > closed && closed == end && !before.ends_with('$') {
         let is_flag = own.starts_with('-') && !rest.starts_with(['-', '<', '[']) && next == closed + 1;
         let is_set = before.strip_suffix(' ').is_some_and(|before| {
             among(before.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default(), "ENV setx setenv")
         });
         let is_literal = is_quote_at(next) && !rest.starts_with('`') && (is_capitals || own.contains('_'));
-        let is_named = name.kind == Kind::Password || own.contains(['_', '-']) || own.eq_ignore_ascii_case("bearer");
+        let is_named = name.kind == Kind::Password
+            || (name.kind == Kind::Secret && own.contains(['_', '-']))
+            || own.eq_ignore_ascii_case("bearer");
         let least = match () {
             () if is_flag || is_set || is_literal => Need::NotCode,
             () if is_named => Need::Mixed,
@@ -117,12 +132,13 @@ fn assigned(text: &str, name: &Name, at: usize) -> Option<Range<usize>> {
     let (before, own) = (behind(text, name.range.start, 2), &text[name.range.clone()]);
     // Markdown's bold may close after the colon.
     let at = if starts_with_any(&text[at..], &["** ", "__ "]) { at + 2 } else { at };
-    let mut start = blanks(text, at);
+    let start = blanks(text, at);
     let is_tight = at == name.range.end + 1 && start == at && text[..at].ends_with('=');
     let is_in_query = is_tight && before.ends_with(['?', '&']);
-    if let Some(typed) = TYPE_THEN_VALUE.find_from(ahead(text, start, 40), 0).filter(|_| text[..at].ends_with(':')) {
-        start += typed.end;
-    }
+    // In a declaration, what has no quotes is an expression.
+    let line = behind(text, name.range.start, 10).rsplit('\n').next().unwrap_or_default();
+    let is_declared =
+        text[..at].ends_with(" :=") || ["let ", "mut ", "const ", "var "].iter().any(|word| line.ends_with(word));
     let is_prose = matches!(before.as_bytes(), [letter, b' '] if letter.is_ascii_lowercase())
         && text[name.range.end..at].starts_with(':')
         && own.eq_ignore_ascii_case("token");
@@ -131,6 +147,7 @@ fn assigned(text: &str, name: &Name, at: usize) -> Option<Range<usize>> {
         Kind::Cookie => return cookies(text, start),
         Kind::Hint if is_in_query => Need::Mixed,
         Kind::Password if is_tight && !own.contains(|c: char| c.is_ascii_lowercase()) => Need::Anything,
+        _ if is_declared && text[start..].starts_with(|c: char| c.is_alphabetic() || c == '&') => Need::Random,
         _ if is_prose => Need::Mixed,
         kind => kind.need(),
     };
@@ -140,8 +157,9 @@ fn assigned(text: &str, name: &Name, at: usize) -> Option<Range<usize>> {
             .filter(|secret| !text[secret.end..].starts_with([':', '(']) && !text[secret.clone()].contains('=')),
         None => values::read(text, start, need, is_in_query),
     }?;
-    let is_count = secret.len() < 8 && text[secret.clone()].bytes().all(|byte| byte.is_ascii_digit());
-    (name.kind == Kind::Password || !is_count).then_some(secret)
+    let shortest_code = if name.kind == Kind::Password { 4 } else { 8 };
+    let is_count = secret.len() < shortest_code && text[secret.clone()].bytes().all(|byte| byte.is_ascii_digit());
+    (!is_count).then_some(secret)
 }
 
 /// Where a header's value ends: at the end of its line or of the string that holds it.

@@ -95,6 +95,7 @@ fn kind_of(name: &str, before: &str, after: &str) -> Option<Kind> {
     let ends_in = |ending: &str| last.ends_with(ending);
     Some(match last {
         "token" | "secret" | "credential" | "credentials" | "mnemonic" => Kind::Secret,
+        _ if name.eq_ignore_ascii_case("1password") => return None,
         _ if PASSWORDS.into_iter().any(ends_in) => Kind::Password,
         // A test runner prints `PASS: TestName`.
         "pass" | "pw" if head.is_empty() && !after.starts_with('=') && !name.starts_with('-') => {

@@ -62,6 +62,10 @@ fn code_and_prose_about_secrets_stay() {
         "{ token: accessToken, secret: string; }",
         "const STORAGE_KEY = 'theme'",
         "mkdir -p out && docker run -p 80:80 login",
+        "pass=3 fail=0; echo ${TOKEN:0:8}",
+        "grep -E 'auth|401|E403'",
+        "let signing_key = ed25519_dalek::SigningKey::generate(&mut rng);",
+        "{ privateKey: Uint8Array } private_key: &[u8],",
         "SyntaxError: Unexpected token: punc",
     ] {
         assert_eq!(redact(text), text);

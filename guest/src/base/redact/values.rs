@@ -120,11 +120,12 @@ fn is_code(value: &str, punctuation: &str) -> bool {
         return false;
     }
     let is_name = value.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_.?!&*:<>[]".contains(&byte));
+    let is_member = value.contains('.') && !value.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'.');
     let names_secret = || contains_any(&value.to_ascii_lowercase(), &["passw", "token", "secret", "key", "credential"]);
     let is_compound = value.contains('_') || value.bytes().skip(1).any(|byte| byte.is_ascii_uppercase());
     let ends_expression = punctuation.starts_with([',', ';', ')']);
     CODE_VALUE.is_match(value)
-        || (is_name && (contains_any(value, &[".", "::", "<"]) || names_secret() || (is_compound && ends_expression)))
+        || (is_name && (is_member || names_secret() || ((is_compound || value.contains('.')) && ends_expression)))
 }
 
 pub fn is_hex(value: &str) -> bool {
@@ -170,9 +171,12 @@ fn is_mixed(value: &str) -> bool {
     let has_sign = value.trim_end_matches('!').contains(['!', '@', '#', '$', '%', '^', '&', '*', '+']);
     let is_file = value.rsplit_once('.').is_some_and(|(_, ending)| (1..=4).contains(&ending.len()));
     let is_measure = value.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-').len() <= 3;
+    let count = |is: fn(&u8) -> bool| value.bytes().filter(is).count();
+    let has_shuffled_case =
+        value.len() >= 10 && 3 * count(u8::is_ascii_uppercase).min(count(u8::is_ascii_lowercase)) >= value.len() - 2;
     value.len() >= 6
         && has(char::is_alphabetic)
-        && (has(|c| c.is_ascii_digit()) || has_sign)
+        && (has(|c| c.is_ascii_digit()) || has_sign || has_shuffled_case)
         && !(is_file || is_measure || has(char::is_whitespace))
         && !(value.len() < 24 && value.contains(['/', '(', '[', '{', '<', '=', ':']))
         && !value.starts_with(['-', '@', '$', '#'])

@@ -87,12 +87,17 @@ impl Library {
         Ok(answer)
     }
 
+    /// Whether a sync would do anything. Asking takes no write lock.
+    pub(crate) fn has_news(&self, client: &mut Client) -> Result<bool> {
+        let news = client.preview(self.report()?)?;
+        Ok(news.changed || news.work)
+    }
+
     /// A client for reading that knows the files as they are now. It writes only to pick up an edit or finish a
     /// change. Where it cannot, as under a sandbox, it reads a copy of the store.
     pub fn reader(&self) -> Result<Client> {
         let mut client = Client::reader(&self.home)?;
-        let news = client.preview(self.report()?)?;
-        if !news.changed && !news.work {
+        if !self.has_news(&mut client)? {
             return Ok(client);
         }
         let synced = Client::open(&self.home).and_then(|mut client| self.sync(&mut client).map(|()| client));

@@ -23,8 +23,8 @@ export type EventBase = {
   /** The model's name. It is remembered too. */
   model?: string;
   /**
-   * Where the session runs. It stays in the first project that it names, so a caller that does not know, such as a proxy, leaves this
-   * out.
+   * Where the session runs. It stays in its first project, unless between turns it gives a bare `name`. A caller that does not know,
+   * such as a proxy, leaves this out.
    */
   project?: Project;
   /** The provider's name. */
@@ -249,8 +249,8 @@ export type ModelRequest = {
   /** The model's name. It is remembered too. */
   model?: string;
   /**
-   * Where the session runs. It stays in the first project that it names, so a caller that does not know, such as a proxy, leaves this
-   * out.
+   * Where the session runs. It stays in its first project, unless between turns it gives a bare `name`. A caller that does not know,
+   * such as a proxy, leaves this out.
    */
   project?: Project;
   /** The provider's name. */
@@ -1370,8 +1370,10 @@ export type ProjectItem = {
   id: string;
   /** Its name with as much before it as tells it from every other project, such as `work/api`. */
   label: string;
-  /** When its latest turn began. */
+  /** When a turn was last learned. */
   lastCapture: number | null;
+  /** When its latest turn began. */
+  lastTurn: number | null;
   /** Its name. */
   name: string;
   /** What its id was derived from, such as `remote:host/team/shop`. */

@@ -66,8 +66,18 @@ function hasVisibleEntry(folder: string): boolean {
   }
 }
 
-/** Those of a project's files that are known to be gone. A root that shows nothing, such as a volume that is not mounted, tells nothing. */
+function submodules(root: string): string[] {
+  const lines = (readText(join(root, ".gitmodules")) ?? "").split("\n");
+  return lines.flatMap((line) => /^path\s*=\s*(.+)$/.exec(line.trim())?.[1] ?? []);
+}
+
+/**
+ * Those of a project's files that are known to be gone. A root that shows nothing, such as a volume that is not mounted,
+ * tells nothing. Nor does a submodule that is not checked out.
+ */
 export function goneFiles(root: string, files: string[]): string[] {
   const gone = files.filter((file) => isGone(root, file));
-  return gone.length > 0 && hasVisibleEntry(root) ? gone : [];
+  if (gone.length === 0 || !hasVisibleEntry(root)) return [];
+  const unfilled = submodules(root).filter((submodule) => !hasVisibleEntry(join(root, submodule)));
+  return gone.filter((file) => !unfilled.some((submodule) => file.startsWith(`${submodule}/`)));
 }

@@ -43,8 +43,8 @@ class EventBase(TypedDict):
     model: NotRequired[str | None]
     """The model's name. It is remembered too."""
     project: NotRequired[Project | _project.Project | None]
-    """Where the session runs. It stays in the first project that it names, so a caller that does not know, such as
-    a proxy, leaves this out.
+    """Where the session runs. It stays in its first project, unless between turns it gives a bare `name`. A caller
+    that does not know, such as a proxy, leaves this out.
     """
     provider: NotRequired[str | None]
     """The provider's name."""
@@ -363,8 +363,8 @@ class ModelRequest(TypedDict):
     model: NotRequired[str | None]
     """The model's name. It is remembered too."""
     project: NotRequired[Project | _project.Project | None]
-    """Where the session runs. It stays in the first project that it names, so a caller that does not know, such as
-    a proxy, leaves this out.
+    """Where the session runs. It stays in its first project, unless between turns it gives a bare `name`. A caller
+    that does not know, such as a proxy, leaves this out.
     """
     provider: NotRequired[str | None]
     """The provider's name."""
@@ -1521,6 +1521,8 @@ class ProjectItem(TypedDict):
     label: str
     """Its name with as much before it as tells it from every other project, such as `work/api`."""
     lastCapture: int | None
+    """When a turn was last learned."""
+    lastTurn: int | None
     """When its latest turn began."""
     name: str
     """Its name."""

@@ -35,6 +35,8 @@ pub struct ProjectItem {
     /// Turns in its log.
     pub turns: usize,
     /// When its latest turn began.
+    pub last_turn: Option<u64>,
+    /// When a turn was last learned.
     pub last_capture: Option<u64>,
     /// Whether nothing is recorded for it.
     pub excluded: bool,

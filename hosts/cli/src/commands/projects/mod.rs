@@ -85,14 +85,14 @@ pub fn run(Args { action, format }: Args) -> Result<()> {
 
 fn list(format: Format) -> Result<()> {
     let mut projects = reader()?.query(query::ProjectsList {})?.items;
-    projects.sort_by_key(|item| std::cmp::Reverse(item.last_capture));
+    projects.sort_by_key(|item| std::cmp::Reverse(item.last_turn));
     let heading = ["ID", "NAME", "EXPERIENCES", "LAST TURN", "EXCLUDED", "KNOWN BY"];
     format.list(&projects, heading, "There are no projects yet.", |item| {
         [
             cell(&item.id),
             item.label.clone(),
             cell(&item.experiences),
-            local_time(item.last_capture),
+            local_time(item.last_turn),
             cell(&item.excluded),
             cell(&item.origin),
         ]
