@@ -39,8 +39,9 @@ fn a_session_that_never_gets_the_lock_is_served_and_then_learned() {
     Agent { sub_agent: Some("a".into()), ..agent.clone() }.turn("2", "Explore the tax tables", "tax.py", "pytest");
     agent.prompt("3", "I made the table. Run the migration again");
     assert!(!migrate(&agent, "3"));
-    assert!(sandbox.holds("drops a cent") && !sandbox.holds("Zq7xK2vW9") && !sandbox.holds("ottokar"));
     assert!(sandbox.run(&["doctor"]).stdout.contains("met a locked store"));
+    // Last, since closing any of the store's files ends this process's lock.
+    assert!(sandbox.holds("drops a cent") && !sandbox.holds("Zq7xK2vW9") && !sandbox.holds("ottokar"));
 
     drop(lock);
     assert_eq!(sandbox.titles().len(), 3);
@@ -130,7 +131,7 @@ fn what_a_call_writes_does_not_grow_with_the_session() {
     let mut shop = Shop::stocked();
     shop.event(json!({ "type": "start" }));
     shop.prompt("s", "t", &"Rework the checkout totals. ".repeat(100));
-    let mut most = 0;
+    let mut sizes = Vec::new();
     for number in 0..200 {
         let before = pawl_host::store::dump(shop.pawl.store()).unwrap();
         let command = format!("cat src/part{number}.ts");
@@ -139,9 +140,9 @@ fn what_a_call_writes_does_not_grow_with_the_session() {
         shop.result("s", &bash(&command, true, "x"));
         let mut written = pawl_host::store::dump(shop.pawl.store()).unwrap();
         written.retain(|entry| before.binary_search(entry).is_err());
-        most = most.max(written.iter().map(|(key, value)| key.len() + value.len()).sum());
+        sizes.push(written.iter().map(|(key, value)| key.len() + value.len()).sum::<usize>());
     }
-    assert!(most < 3000, "{most}");
+    assert!(sizes.iter().all(|&size| size < 3000), "{sizes:?}");
 }
 
 #[test]

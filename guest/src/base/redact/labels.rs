@@ -97,6 +97,10 @@ fn value_of(text: &str, name: &Name) -> Option<Range<usize>> {
         return read(end + pair.end, need);
     }
     let is_quote_at = |at: usize| starts_with_any(&text[blanks(text, at)..], &["\"", "'", "\\\"", "@\"", "`"]);
+    // A default, as in `process.env.TOKEN || "…"`.
+    if starts_with_any(rest, &["|| ", "?? ", "or "]) && is_quote_at(next + 2) {
+        return read(next + 2, need.max(Need::Mixed));
+    }
     match rest.bytes().next()? {
         b'>' if before.ends_with(['<', ':', '"']) => return read(next + 1, need),
         b'(' if is_quote_at(next + 1) && own.starts_with("set") => return read(next + 1, need),
