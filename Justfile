@@ -47,12 +47,12 @@ fit corpus="../shared/corpus": build
     target/release/pawl-eval "{{ corpus }}" --fit
 
 # Time pawl beside its peers: every part, or those named
-bench corpus="../shared/corpus" *parts="guard memory team node python hooks proxy secrets": dist
+bench corpus="../shared/corpus" *parts="guard memory team node python hooks proxy secrets busy": dist
     scripts/tools.sh oh-my-pi postgres
     for part in {{ parts }}; do case $part in \
         guard | memory) target/release/pawl-bench $part "{{ corpus }}" ;; \
         team) scripts/postgres.sh with target/release/pawl-bench team "{{ corpus }}" ;; \
-        python | secrets) {{ node }} benches/node/$part.mjs "{{ corpus }}" ;; \
+        python | secrets | busy) {{ node }} benches/node/$part.mjs "{{ corpus }}" ;; \
         node) {{ node }} --expose-gc benches/node/bench.mjs "{{ corpus }}" ;; \
         *) {{ node }} benches/node/$part.mjs ;; \
     esac || exit; done

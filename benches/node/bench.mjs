@@ -13,6 +13,7 @@ import { runInNewContext } from "node:vm";
 import { unpack } from "../../tests/e2e/support/package.mjs";
 import { healthyStreams, measure, split } from "./corpus.mjs";
 import { loadPeer } from "./oh-my-pi.mjs";
+import { printTable } from "./table.mjs";
 
 const ROUNDS = 3;
 const LOADS = 11;
@@ -32,11 +33,6 @@ const moduleUrl = (path) => pathToFileURL(join(folder, "lib", path)).href;
 const { MemoryStore, Pawl } = await import(moduleUrl("index.js"));
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-function printTable(head, rows) {
-  for (const cells of [head, head.map((_, column) => (column ? "--:" : "---")), ...rows]) console.log(`| ${cells.join(" | ")} |`);
-  console.log();
-}
 
 function feedOf(pawl) {
   return (deltas) => {

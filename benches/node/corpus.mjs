@@ -2,9 +2,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 
-/** The text of every `everyNth` healthy stream of a corpus, from the first, with its files in name order. */
-export function healthyStreams(corpus, everyNth = 1) {
-  const folder = join(corpus, "streams");
+/**
+ * The records of a folder's gzipped JSON Lines, with its files in name order.
+ * @param {string} folder
+ */
+function records(folder) {
   return readdirSync(folder)
     .filter((name) => name.endsWith(".jsonl.gz"))
     .sort()
@@ -14,7 +16,15 @@ export function healthyStreams(corpus, everyNth = 1) {
         .trim()
         .split("\n"),
     )
-    .map((line) => JSON.parse(line))
+    .map((line) => JSON.parse(line));
+}
+
+/** @param {string} corpus */
+export const historyTurns = (corpus) => records(join(corpus, "histories"));
+
+/** The text of every `everyNth` healthy stream of a corpus, from the first. */
+export function healthyStreams(corpus, everyNth = 1) {
+  return records(join(corpus, "streams"))
     .filter((stream) => stream.label === "healthy")
     .filter((_, index) => index % everyNth === 0)
     .map((stream) => stream.text);

@@ -6,6 +6,7 @@ import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSyn
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { makeTurn, writeTurns } from "./invented-turns.mjs";
+import { percentile } from "./table.mjs";
 
 const ROOT = resolve(import.meta.dirname, "../..");
 const WARM_UP = 5;
@@ -90,17 +91,14 @@ for (let round = 0; round < WARM_UP + rounds; round++) {
 const otherTurns = join(folder, "other.jsonl");
 writeFileSync(otherTurns, readFileSync(join(folder, "turns.jsonl"), "utf8").replaceAll(JSON.stringify(work), '"other"'));
 const bulk = spawn(program, ["learn", otherTurns], { env, stdio: "ignore" });
-let starved = 0;
 for (let round = 0; round < WARM_UP + rounds; round++) {
   const payload = { hook_event_name: "UserPromptSubmit", session_id: `busy-${round}`, cwd: work, prompt: makeTurn(round).task };
   const result = run(program, ["hook", "claude-code"], JSON.stringify(payload));
-  starved += Number(result.stderr !== "");
+  assert.equal(result.stderr, "");
   note("claude-code: beside a running `pawl learn`", result, round);
 }
-const learnedMeanwhile = JSON.parse(pawl("stats", "--json", "--project", "other")).total;
 bulk.kill();
 
-const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
 const node = percentile(times.get("`node -e 0`"), 0.5);
 console.log(
   `Whole processes, ${experiences.toLocaleString("en")} experiences, ${rounds} interleaved rounds, Node ${process.versions.node}\n`,
@@ -111,6 +109,3 @@ for (const [name, values] of times) {
   const target = name.includes("prompt") ? "0.50" : name.includes("call") ? "0.33" : "";
   console.log(`| ${name} | ${median.toFixed(1)} | ${slow.toFixed(1)} | ${(median / node).toFixed(2)} | ${target} |`);
 }
-console.log(
-  `\n${starved} of ${WARM_UP + rounds} hooks gave up on the lock while \`pawl learn\` stored ${learnedMeanwhile} of ${experiences} turns.`,
-);

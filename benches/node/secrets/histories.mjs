@@ -1,9 +1,9 @@
 // The histories' secrets were replaced before they were published, so nearly every redaction in them is false.
 
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { gunzipSync } from "node:zlib";
+import { historyTurns } from "../corpus.mjs";
 import { printTable } from "../table.mjs";
 import { SCANNERS } from "./scanners.mjs";
 import { redactedSpans } from "./spans.mjs";
@@ -16,19 +16,14 @@ const EVERY_NTH = 10;
 const CONTEXT_LENGTH = 60;
 
 /**
- * @param {string} folder
+ * @param {string} corpus
  * @returns {Entry[]}
  */
-function readEntries(folder) {
-  const names = readdirSync(folder).filter((name) => name.endsWith(".jsonl.gz"));
+function readEntries(corpus) {
   const entries = [];
-  for (const name of names.sort()) {
-    const lines = String(gunzipSync(readFileSync(join(folder, name)))).trim();
-    for (const line of lines.split("\n")) {
-      const { id: turn, task, final, steps } = JSON.parse(line);
-      entries.push({ turn, field: "task", text: task }, { turn, field: "answer", text: final });
-      for (const { input, output } of steps) entries.push({ turn, field: "input", text: input }, { turn, field: "output", text: output });
-    }
+  for (const { id: turn, task, final, steps } of historyTurns(corpus)) {
+    entries.push({ turn, field: "task", text: task }, { turn, field: "answer", text: final });
+    for (const { input, output } of steps) entries.push({ turn, field: "input", text: input }, { turn, field: "output", text: output });
   }
   return entries.filter(({ text }) => text);
 }
@@ -73,9 +68,8 @@ function sampleLine({ turn, field, text }, { start, end }) {
  * @param {string} [samplesFile] Gets each redacted span with its surroundings, as JSON Lines.
  */
 export async function falseRedactions(redact, corpus, samplesFile) {
-  const folder = join(corpus, "histories");
-  if (!existsSync(folder)) return console.log(`No corpus at ${corpus}: false redactions are skipped.\n`);
-  const entries = readEntries(folder).map((entry) => {
+  if (!existsSync(join(corpus, "histories"))) return console.log(`No corpus at ${corpus}: false redactions are skipped.\n`);
+  const entries = readEntries(corpus).map((entry) => {
     const [text, redacted] = [entry.text, redact(entry.text)].map(withoutEscapes);
     return { ...entry, text, spans: redactedSpans(text, redacted) };
   });
