@@ -1,6 +1,6 @@
 // The frame of the page: its header, and the view that the address names.
 
-import { events, query } from "./base/api.js";
+import { events } from "./base/api.js";
 import { isEmbedded, project, takeTokenFromAddress, theme } from "./base/choices.js";
 import { fill, h } from "./base/dom.js";
 import { knownProjects } from "./base/projects.js";
@@ -8,18 +8,26 @@ import { askBeforeLeaving } from "./base/unfinished.js";
 import { ignoreRepeatedClicks } from "./parts/clicks.js";
 import { button, optionsOf, select } from "./parts/controls.js";
 import { keepPlace } from "./parts/region.js";
-import { markWaiting, placeIn, tabs } from "./parts/tabs.js";
+import { placeIn, tabs } from "./parts/tabs.js";
 import { toasts } from "./parts/toast.js";
 import { loopsView } from "./views/loops/index.js";
-import { watchJournal } from "./views/loops/live.js";
 import { reportInterruptedImport } from "./views/memory/import.js";
 import { memoryView } from "./views/memory/index.js";
 import { overviewView } from "./views/overview/index.js";
+import { reportView } from "./views/report/index.js";
 import { settingsView } from "./views/settings/index.js";
 import { skillsView } from "./views/skills/index.js";
+import { connection, look, watchStore } from "./watch.js";
 import { setLanguage, words } from "./words/index.js";
 
-const VIEWS = { overview: overviewView, loops: loopsView, memory: memoryView, skills: skillsView, settings: settingsView };
+const VIEWS = {
+  report: reportView,
+  overview: overviewView,
+  loops: loopsView,
+  memory: memoryView,
+  skills: skillsView,
+  settings: settingsView,
+};
 const THEMES = /** @type {const} */ ([
   { name: "auto", sign: "◐", next: "light" },
   { name: "light", sign: "☼", next: "dark" },
@@ -75,7 +83,7 @@ function render() {
   fill(
     frame,
     h("header", {}, !isEmbedded && brand, tabs(words.navigation, "#", words.views, view), choices),
-    h("main", {}, h("h1", { class: "unseen" }, words.views[view]), VIEWS[view]()),
+    h("main", {}, h("h1", { class: "unseen" }, words.views[view]), connection, VIEWS[view]()),
   );
   restorePlace();
   updateHeader();
@@ -83,12 +91,8 @@ function render() {
 
 /** The view reports a server that fails, so the header need not. */
 async function updateHeader() {
-  const answers = await Promise.all([query("status"), query("skills.list"), knownProjects()]).catch(() => undefined);
-  if (!answers) return;
-  const [{ pendingPreferences }, skills, known] = answers;
-  // Unlike the status, the list sees folders that were added by hand.
-  markWaiting("skills", "candidates", skills.items.filter(({ state }) => state === "candidate").length);
-  markWaiting("memory", "preferences", pendingPreferences);
+  const [known] = await Promise.all([knownProjects(), look()]).catch(() => []);
+  if (!known) return;
   if (String(known) !== String(projects)) {
     projects = known;
     document.getElementById("project")?.replaceChildren(...optionsOf(projectOptions(), project.get()));
@@ -110,4 +114,4 @@ ignoreRepeatedClicks();
 document.body.append(frame, toasts);
 render();
 reportInterruptedImport();
-watchJournal();
+watchStore();

@@ -1,11 +1,17 @@
 // The console, through the server that served this page.
 
-/** @import { Commands, Queries } from "./protocol.js" */
+/** @import { BriefText, Commands, Queries, Shared } from "./protocol.js" */
 import { words } from "../words/index.js";
 import { project, token } from "./choices.js";
 import { RequestError } from "./errors.js";
 
-/** Emits `change` after each command, `loop` when the journal has grown, and `setting` when the settings on show are stale. */
+/**
+ * `change` follows each command of this page, and `poll` each look at the store. The others say what has changed elsewhere:
+ * the journal or the allowance, the library, the preferences that wait, or the settings on show.
+ * @typedef {"change" | "poll" | "loop" | "skill" | "preference" | "setting"} News
+ */
+
+/** Emits each kind of `News`. */
 export const events = new EventTarget();
 
 /** The chosen project, as a request names it. Work that takes time reads it once, since the user may choose another. */
@@ -16,11 +22,12 @@ async function errorOf(response) {
   const { kind = "unknown", message = `HTTP ${response.status}` } = await response.json().catch(() => ({}));
   if (response.status === 401) return new RequestError("unauthorized", words.errors.unauthorized);
   if (kind === "busy") return new RequestError(kind, words.errors.busy);
+  if (kind === "no-folder") return new RequestError(kind, words.errors.noFolder);
   return new RequestError(kind, response.status === 503 ? words.errors.store(message) : message);
 }
 
 /**
- * @param {"query" | "command"} route
+ * @param {"query" | "command" | "brief" | "share"} route
  * @param {object} request
  */
 async function post(route, request) {
@@ -50,6 +57,22 @@ export const query = (op, fields = {}) => post("query", { op, ...fields });
  * @returns {Promise<Commands[Op]["answer"]>}
  */
 export const preview = (op, fields, common) => post("query", { op: "preview", command: { op, ...fields }, ...common });
+
+/**
+ * What a session is told at its start. The server reads the project's own instructions for it.
+ * @param {{ project: { name: string }, harness: string }} request
+ * @returns {Promise<BriefText>}
+ */
+export const brief = (request) => post("brief", request);
+
+/** @typedef {{ project: { name: string }, ids?: string[], skill?: string, version?: string }} ShareRequest */
+
+/**
+ * Previews a change to a project's repository. With that preview's `version` it writes, or fails as `changed`.
+ * @param {ShareRequest} request
+ * @returns {Promise<Omit<Shared, "text"> & { path: string, written: boolean, warnings: string[] }>}
+ */
+export const share = (request) => post("share", request);
 
 /**
  * One try, which fails as `busy` if the store is locked. Views use `command` of `parts/command.js`, which tries again.

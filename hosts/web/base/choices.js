@@ -1,4 +1,4 @@
-// What the viewer has chosen: project, language and theme. They are the browser's to keep, not the store's.
+// What the viewer has chosen: project, model, harness, language and theme. They are the browser's to keep, not the store's.
 
 const address = new URL(location.href);
 
@@ -33,6 +33,10 @@ export const theme = remembered("localStorage", "theme");
 
 /** A project's id, or empty for all. */
 export const project = remembered("sessionStorage", "project");
+/** The model whose settings are on show, or empty for any. */
+export const model = remembered("sessionStorage", "model");
+/** The harness whose brief is on show. */
+export const harness = remembered("sessionStorage", "harness");
 export const token = remembered("sessionStorage", "token");
 
 /** Keeps the token out of bookmarks and shared screens. It lasts as long as the tab. */

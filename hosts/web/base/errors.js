@@ -24,5 +24,11 @@ export class Cancelled extends Error {
 /** @param {unknown} error */
 export const kindOf = (error) => (error instanceof RequestError ? error.kind : undefined);
 
+/**
+ * Whether the server has stopped, or has been started again with a new address.
+ * @param {unknown} error
+ */
+export const isServerLost = (error) => kindOf(error) === "unreachable" || kindOf(error) === "unauthorized";
+
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));

@@ -23,8 +23,20 @@ export const decimal = (value) => value.toFixed(2);
 /** @param {number} share */
 export const percent = (share) => share.toLocaleString(words.locale, { style: "percent", maximumFractionDigits: 1 });
 
-/** @param {string} day Such as `2026-03-14`. */
-export const shortDay = (day) => new Date(day).toLocaleDateString(words.locale, { month: "short", day: "numeric", timeZone: "UTC" });
+/**
+ * With its year, unless that is this one.
+ * @param {string} day Such as `2026-03-14`.
+ */
+export function shortDay(day) {
+  const year = day.startsWith(String(new Date().getFullYear())) ? undefined : "numeric";
+  return new Date(day).toLocaleDateString(words.locale, { year, month: "short", day: "numeric", timeZone: "UTC" });
+}
+
+/** @param {number} at */
+export const date = (at) => new Date(at).toLocaleDateString(words.locale, { dateStyle: "medium" });
+
+/** @type {(first: number, last: number) => string} */
+export const dates = (first, last) => [...new Set([date(first), date(last)])].join(" – ");
 
 /** @param {number} at */
 export const moment = (at) => new Date(at).toLocaleString(words.locale, { dateStyle: "medium", timeStyle: "short" });

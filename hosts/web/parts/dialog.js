@@ -3,16 +3,13 @@
 /** @import { Content } from "../base/dom.js" */
 /** @import { Waiting } from "./waiting.js" */
 import { fill, h, withCode } from "../base/dom.js";
-import { Cancelled, kindOf, messageOf } from "../base/errors.js";
+import { Cancelled, isServerLost, messageOf } from "../base/errors.js";
 import { words } from "../words/index.js";
 import { callout, hint, spacer, toolbar } from "./blocks.js";
 import { button, onEscape } from "./controls.js";
 import { trackDraft } from "./form-draft.js";
 import { question } from "./question.js";
 import { toast } from "./toast.js";
-
-/** After these the server has a new address, to which this tab's text does not follow. */
-const LOST_SERVER = ["unreachable", "unauthorized"];
 
 /**
  * Shows a modal form. If `submit` fails, the form stays open with the reason, so that nothing typed is lost.
@@ -66,7 +63,7 @@ export function ask({ title, advice, verb, fields, draftKey, isDestructive = fal
   /** @param {unknown} error */
   function report(error) {
     const isCancelled = error instanceof Cancelled;
-    const isStranded = draft?.isDirty() && LOST_SERVER.includes(kindOf(error) ?? "");
+    const isStranded = draft?.isDirty() && isServerLost(error);
     if (dialog.isConnected)
       fill(notices, callout(messageOf(error), isCancelled ? "warn" : "bad"), isStranded && hint(words.saving.copyFirst));
     else if (!isCancelled) toast(withCode(messageOf(error)), { tone: "bad" });

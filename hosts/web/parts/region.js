@@ -1,5 +1,6 @@
 // A part of the page that loads its own content, and can load it again without losing the reader's place.
 
+/** @import { News } from "../base/api.js" */
 /** @import { Content } from "../base/dom.js" */
 import { events } from "../base/api.js";
 import { fill, h } from "../base/dom.js";
@@ -8,7 +9,7 @@ import { words } from "../words/index.js";
 import { callout } from "./blocks.js";
 import { button } from "./controls.js";
 
-/** @typedef {{ element: HTMLElement, refresh: () => Promise<void> }} Region */
+/** @typedef {{ element: HTMLElement, refresh: () => Promise<void>, loaded: Promise<void> }} Region */
 
 /**
  * The `data-key`s from `root` down to `element`.
@@ -42,8 +43,19 @@ export function keepPlace(root) {
 }
 
 /**
+ * Listens for as long as `element` is on the page.
+ * @param {Element} element
+ * @param {News} type
+ * @param {() => unknown} action
+ */
+export function follow(element, type, action) {
+  const listener = () => (element.isConnected ? action() : events.removeEventListener(type, listener));
+  events.addEventListener(type, listener);
+}
+
+/**
  * @param {() => Promise<Content>} load
- * @param {("change" | "loop" | "setting")[]} [follows] The events on which it loads again, for as long as it is on the page.
+ * @param {News[]} [follows] The events on which it loads again, for as long as it is on the page.
  * @returns {Region}
  */
 export function region(load, follows = []) {
@@ -60,9 +72,6 @@ export function region(load, follows = []) {
     restorePlace();
     element.ariaBusy = null;
   }
-  /** @param {Event} event */
-  const follow = ({ type }) => (element.isConnected ? refresh() : events.removeEventListener(type, follow));
-  for (const type of follows) events.addEventListener(type, follow);
-  refresh();
-  return { element, refresh };
+  for (const type of follows) follow(element, type, refresh);
+  return { element, refresh, loaded: refresh() };
 }

@@ -59,13 +59,29 @@ export function pageOf(all, cursor) {
  * @param {(item: Item, index: number) => HTMLElement} list.show
  * @param {() => Content} list.whenEmpty
  * @param {Parameters<typeof region>[1]} [list.follows]
+ * @param {(item: Item) => boolean} [list.startAt] The list begins at the page that has such an item, if one does.
  */
-export function pagedRows({ load, show, whenEmpty, follows = ["change"] }) {
+export function pagedRows({ load, show, whenEmpty, follows = ["change"], startAt }) {
   /** @type {string[]} The cursors that led to this page. */
   let trail = [];
 
+  /** @param {(item: Item) => boolean} isWanted */
+  async function seek(isWanted) {
+    /** @type {string[]} */
+    const cursors = [];
+    for (;;) {
+      const { items, next } = await load({ cursor: cursors.at(-1), limit: PAGE_SIZE });
+      if (items.some(isWanted)) trail = cursors;
+      if (trail === cursors || next === null) return;
+      cursors.push(next);
+    }
+  }
+  // `render` meets the same failure, and reports it.
+  const started = startAt && seek(startAt).catch(() => {});
+
   /** @returns {Promise<Content>} */
   async function render() {
+    await started;
     const asked = trail;
     const { items, next, total } = await load({ cursor: asked.at(-1), limit: PAGE_SIZE });
     if (items.length === 0 && trail.length > 0 && asked === trail) {
@@ -91,5 +107,5 @@ export function pagedRows({ load, show, whenEmpty, follows = ["change"] }) {
     await list.refresh();
     if (list.element.getBoundingClientRect().top < 0) list.element.scrollIntoView();
   }
-  return { element: list.element, restart: () => turnTo([]) };
+  return { element: list.element, loaded: list.loaded, restart: () => turnTo([]) };
 }

@@ -1,6 +1,6 @@
 // The page's words in English. Text in `backticks` is shown as code.
 
-/** @import { JournalEntry, SkillItem, Stats } from "../base/protocol.js" */
+/** @import { JournalEntry, ReportedPitfall, SkillItem, Stats } from "../base/protocol.js" */
 
 const n = (/** @type {number} */ count) => count.toLocaleString("en");
 
@@ -11,11 +11,12 @@ export const en = {
   locale: "en",
   otherLanguage: { locale: "zh-CN", name: "中文" },
   navigation: "Views",
-  views: { overview: "Overview", loops: "Loops", memory: "Memory", skills: "Skills", settings: "Settings" },
+  views: { report: "Report", overview: "Overview", loops: "Loops", memory: "Memory", skills: "Skills", settings: "Settings" },
   project: "Project",
   allProjects: "All projects",
   themes: { auto: "Theme: as the system", light: "Theme: light", dark: "Theme: dark" },
   period: "Period",
+  allTime: "All time",
   /** @type {(days: number) => string} */
   lastDays: (days) => (days === 1 ? "Last 24 hours" : `Last ${days} days`),
   /** @type {(first: number, last: number, total?: number) => string} */
@@ -38,6 +39,9 @@ export const en = {
     busy: "Another process holds the store's lock. Try again in a moment.",
     /** @type {(message: string) => string} */
     store: (message) => `The store cannot be used: ${message}. \`pawl doctor\` says what to do.`,
+    noFolder: "pawl knows no folder of this project on this machine. Start a session in its folder, and try again.",
+    /** @type {(message: string) => string} */
+    stale: (message) => `What is shown may be out of date. ${message}`,
   },
 
   saving: {
@@ -61,10 +65,103 @@ export const en = {
     },
   },
 
+  report: {
+    parts: { findings: "Findings", brief: "The brief" },
+    emptyPeriod: { title: "No turns in this period", advice: "Choose a longer one." },
+    /** @type {(covered: { turns: number, sessions: number, projects: number, period: string }) => string} */
+    coverage: ({ turns, sessions, projects, period }) =>
+      `${counted(turns, "turn")} in ${counted(sessions, "session")}${projects > 1 ? ` of ${n(projects)} projects` : ""}, ${period}`,
+    /** @type {(count: number) => string} */
+    sessions: (count) => counted(count, "session"),
+    /** @type {(count: number) => string} */
+    showAll: (count) => `Show all ${n(count)}`,
+    showFewer: "Show fewer",
+    pitfalls: {
+      title: "What keeps going wrong",
+      none: "No error has returned in separate sessions.",
+      states: { unwarned: "No warning yet", warned: "Warned", stopped: "Stopped", continues: "Still happens", gone: "Works again" },
+      /** @type {(pitfall: ReportedPitfall) => string} */
+      cost: ({ sessions, calls }) => `${counted(sessions, "session")}, ${counted(calls, "failed call")}`,
+      lastMet: "last met ",
+      /** @type {(pitfall: ReportedPitfall) => string} */
+      since: ({ metSince, sessionsSince }) => `in ${n(metSince)} of ${counted(sessionsSince, "session")} since pawl began to warn`,
+      fix: "Fix:",
+      yours: "Your advice:",
+      noFix: "No fix is known for",
+      advice: "Advice",
+      editForm: { title: "Edit the advice", advice: "Sessions are given your text in place of pawl's fix. Empty it to get pawl's back." },
+      share: "Share",
+      dismissForm: {
+        title: "Dismiss this pitfall?",
+        advice: "It leaves the report and the brief, even if the error returns. This cannot be undone.",
+        verb: "Dismiss",
+      },
+    },
+    lastSession: { title: "Where the last session stopped", none: "No session has been learned.", undone: "Left undone:" },
+    commands: {
+      title: "How it is tested and built",
+      none: "No command has checked a whole project yet.",
+      goals: { test: "test", lint: "lint", build: "build" },
+    },
+    files: { title: "Files that work returns to", none: "No file was edited in several sessions." },
+    asks: {
+      title: "What you keep asking for",
+      none: "No request has come up in several sessions.",
+      offers: { preference: "Make it a preference", skill: "Draft a skill" },
+      added: "Sessions are now given this preference.",
+      queued: "A model, or the next review, will draft the skill. It then waits for you in Skills.",
+    },
+    loops: {
+      title: "Loops",
+      none: "No model or agent has looped.",
+      /** @type {(count: number, stopped: number) => string} */
+      counts: (count, stopped) => `${counted(count, "loop")}, of which pawl stopped ${n(stopped)}.`,
+      /** @type {(characters: number, calls: number) => string} */
+      waste: (characters, calls) => `Repeating took ${counted(characters, "character")} and ${counted(calls, "call")}.`,
+    },
+    brief: {
+      about: "The next session is given exactly this when it starts.",
+      project: "The session's project",
+      /** @type {(characters: number) => string} */
+      length: (characters) => `${counted(characters, "character")}. What the repository's own instructions already say is left out.`,
+      empty: {
+        title: "The next session is told nothing",
+        advice: "Either pawl knows nothing that the repository does not already say, or memory is switched off.",
+      },
+    },
+  },
+
+  share: {
+    open: "Share with the team",
+    form: {
+      title: "Share with the team",
+      advice: "What you pick goes into one marked block of `AGENTS.md`, or of `CLAUDE.md`. Teammates need no pawl to get it.",
+      verb: "Write the file",
+    },
+    /** @type {(name: string) => Form} */
+    skillForm: (name) => ({
+      title: `Write ${name} into the repository`,
+      advice: "Teammates then get the skill with the code, and need no pawl.",
+      verb: "Write the file",
+    }),
+    kinds: { pitfall: "Pitfall", command: "Command", preference: "Preference" },
+    shared: "Already shared",
+    personal: "Personal",
+    aboutPersonal: "What is personal is about your machine or all your projects, so it is shared only if you pick it.",
+    needsProject: "pawl knows no project yet. Work in one with your agent first.",
+    nothingToPick: "This project has no pitfall, command or preference to share yet.",
+    notOffered: "This pitfall is not among what can be shared.",
+    noChange: "The file would not change.",
+    nothingWritten: "There is nothing to write.",
+    changed: "Nothing was written, because the result differs from the one that was shown. Read the new diff, and write again.",
+    /** @type {(path: string) => string} */
+    written: (path) => `Wrote \`${path}\`. Commit it to share it.`,
+  },
+
   overview: {
     empty: {
       title: "Nothing to show yet",
-      advice: "Run `pawl install`, then work with your agent as usual. `pawl learn` reads the sessions that you already have.",
+      advice: "Run `pawl install`, then work with your agent as usual. `pawl learn --all` reads the sessions that you already have.",
     },
     /** @type {(total: number, withLessons: number) => string} */
     holdings: (total, withLessons) => `${counted(total, "experience")} stored, ${n(withLessons)} with a fix or lesson`,
@@ -74,11 +171,14 @@ export const en = {
     /** @type {(until: string, error: string) => string} */
     paused: (until, error) => `Model calls are paused until ${until}, after this error: ${error}`,
     quiet: "Nothing in this period",
+    /** @type {(date: string) => string} */
+    lastTurn: (date) => `No turn falls in this period. The last was on ${date}.`,
     cuts: "Loops cut",
     cutsDetail: "Streams cut and tool calls denied",
     score: "Average score",
     /** @type {(verdicts: Stats["verdicts"]) => string} */
-    verdicts: ({ pass, fail, unknown }) => `Turns: ${n(pass)} passed, ${n(fail)} failed, ${n(unknown)} unknown`,
+    verdicts: ({ pass, fail, unknown }) =>
+      `Of all stored experiences · Turns in the period: ${n(pass)} passed, ${n(fail)} failed, ${n(unknown)} unknown`,
     help: "Experience given",
     /** @type {(recalls: number, hints: number) => string} */
     helpDetail: (recalls, hints) => `${n(recalls)} at the start of a task, ${n(hints)} after an error`,
@@ -182,20 +282,23 @@ export const en = {
     cutAt: "Characters read",
     unit: "Period",
     preset: "Preset",
+    thresholds: "Thresholds",
     session: "Session",
     wrong: "This was wrong",
     wrongForm: {
       title: "Mark this as a false alarm?",
-      advice: "pawl will no longer stop this pattern in this project. This cannot be undone.",
+      advice: "pawl will no longer stop this pattern in this project, until you take the mark back.",
       verb: "Mark as wrong",
     },
     falseAlarm: "False alarm",
-    markedWrong: "Marked. Save a redacted case for a bug report, and read it before you share it.",
+    unmark: "Take the mark back",
+    aboutCase: "The case is for a bug report. It is redacted, but read it before you share it.",
     saveCase: "Save case",
     allow: "Allow the next",
     allowAdvice: "Let the next cut or denial through",
     /** @type {(until: string) => string} */
     allowed: (until) => `The next cut or denial before ${until} will be let through.`,
+    cancelAllowance: "Cancel the pass",
     clear: "Clear",
     clearForm: { title: "Clear the journal?", verb: "Clear journal" },
     /** @type {(count: number, isOneProject: boolean) => string} */
@@ -208,10 +311,10 @@ export const en = {
 
   memory: {
     parts: { experiences: "Experiences", preferences: "Preferences", facts: "Facts", transfer: "Export and import" },
-    search: "Search by task, error or file",
+    search: "Search by words, error, file or id",
     empty: {
       title: "No experiences yet",
-      advice: "pawl keeps what each finished turn taught. Run `pawl learn` to read past sessions, or add a lesson of your own.",
+      advice: "pawl keeps what each finished turn taught. Run `pawl learn --all` to read past sessions, or add a lesson of your own.",
     },
     noMatch: { title: "Nothing matches", advice: "Try fewer or other words." },
     addForm: { title: "Add a lesson", advice: "The agent is given this text when a task is about the same thing.", label: "Lesson" },
@@ -224,6 +327,7 @@ export const en = {
       preference: "Preference",
       fact: "Fact",
       draft: "Draft of a skill",
+      advice: "Your advice on a pitfall",
       "follow-up": "This task, in a later experience",
       copy: "Copy in another project",
     },
@@ -232,17 +336,21 @@ export const en = {
     pinned: "Pinned",
     pinAdvice: "A pinned experience ranks higher, and is kept when space runs out",
     lesson: "Lesson",
+    agentsNote: "The agent's note",
+    passages: { answer: "Answer", lesson: "Lesson", error: "Error", prompt: "Prompt", files: "Files", commands: "Commands" },
     verdicts: { pass: "Passed", fail: "Failed", unknown: "No verdict" },
     /** @type {(uses: number) => string} */
     uses: (uses) => `Recalled ${uses === 1 ? "once" : counted(uses, "time")}`,
     /** @type {(reason: string) => string} */
     reason: (reason) => reason.replace(/^shares: /, "shares the words: ").replace(/^./, (first) => first.toUpperCase()),
     /** @type {(reason: string, clearsFloor: boolean) => string} */
-    match: (reason, clearsFloor) => `${reason} · ${clearsFloor ? "close enough to be recalled" : "too weak to be recalled"}`,
+    match: (reason, clearsFloor) => `${reason} · ${clearsFloor ? "close enough to be recalled" : "would not be recalled"}`,
     told: "The agent is told",
     why: "Why it was recalled",
     neverRecalled: "It has not been recalled yet.",
     task: "Task",
+    answer: "The agent answered",
+    log: "Log",
     errors: "Errors met",
     /** @type {(fix: string) => string} */
     fix: (fix) => `Fix: ${fix}`,
@@ -254,7 +362,7 @@ export const en = {
     score: "Score",
     confidence: "Confidence",
     writtenBy: "Written by",
-    authors: { rules: "pawl's rules", model: "A model", user: "You" },
+    authors: { rules: "pawl's rules", model: "A model", user: "You", agent: "An agent" },
   },
 
   preferences: {
@@ -389,6 +497,9 @@ export const en = {
       problem: "Read why it failed, then mend it or archive it.",
     },
     enable: "Enable",
+    enableEverywhere: "Enable for all projects",
+    makeGlobal: "Make global",
+    write: "Write into the repository",
     merge: "Merge",
     /** @type {(name: string) => Form} */
     mergeForm: (name) => ({ title: `Merge ${name}`, advice: "The draft is removed. You can undo this in the history.", verb: "Merge" }),
@@ -441,8 +552,14 @@ export const en = {
     boxes: { text: "Search settings", model: "Only for the model…" },
     forAll: "Changes are saved at once, for all projects. Choose a project or name a model to change only that.",
     forProject: "Changes are saved at once, for this project only.",
-    /** @type {(model: string) => string} */
-    forModel: (model) => `Changes are saved at once, for models whose name holds “${model}”.`,
+    /** @type {(model: string, hasProject: boolean) => string} */
+    forModel: (model, hasProject) =>
+      `Changes are saved at once, for models whose name holds “${model}”, in all projects.${hasProject ? " The values shown are those in force in this project." : ""}`,
+    outranked: "This project's value outranks a model's. Empty the model's box to change it.",
+    /** @type {(project: string, value: string) => string} */
+    inProject: (project, value) => `In the project ${project}: ${value}`,
+    /** @type {(model: string, value: string) => string} */
+    inModel: (model, value) => `For the model ${model}: ${value}`,
     groups: {
       general: "General",
       guard: "Loop guard",

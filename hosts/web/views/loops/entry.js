@@ -1,7 +1,6 @@
 // One entry of the journal.
 
 /** @import { JournalEntry } from "../../base/protocol.js" */
-/** @import { Waiting } from "../../parts/waiting.js" */
 import { download, h, jsonLines } from "../../base/dom.js";
 import { ago, moment, named, number } from "../../base/format.js";
 import { projectOf } from "../../base/projects.js";
@@ -10,7 +9,6 @@ import { command } from "../../parts/command.js";
 import { button } from "../../parts/controls.js";
 import { ask } from "../../parts/dialog.js";
 import { foldingRow, rowText } from "../../parts/rows.js";
-import { toast } from "../../parts/toast.js";
 import { words } from "../../words/index.js";
 
 /** @type {Record<string, "warn" | "bad">} */
@@ -44,19 +42,24 @@ function excerpt(entry) {
 }
 
 /** @param {JournalEntry} entry */
-function markWrong({ id }) {
+function falseAlarmActions({ id, wrong }) {
   const say = words.loops;
-  /** @param {Waiting} waiting */
-  async function submit(waiting) {
-    const marked = await command("journal.wrong", { id }, waiting);
-    toast(say.markedWrong, { action: button(say.saveCase, () => download(`pawl-case-${id}.jsonl`, [jsonLines([marked.case])])) });
+  if (!wrong) {
+    const mark = () => ask({ ...say.wrongForm, submit: (waiting) => command("journal.wrong", { id }, waiting) });
+    return toolbar(button(say.wrong, mark));
   }
-  ask({ ...say.wrongForm, submit });
+  async function saveCase() {
+    const marked = await command("journal.wrong", { id });
+    download(`pawl-case-${id}.jsonl`, [jsonLines([marked.case])]);
+  }
+  const unmark = () => command("journal.wrong", { id, undo: true });
+  return toolbar(button(say.saveCase, saveCase), button(say.unmark, unmark), hint(say.aboutCase));
 }
 
 /** @param {JournalEntry} entry */
 function body(entry) {
   const say = words.loops;
+  const thresholds = Object.entries(entry.thresholds).map(([name, value]) => [h("code", {}, name), ` ${value}`]);
   return [
     h("p", {}, say.reason(entry)),
     excerpt(entry),
@@ -69,7 +72,8 @@ function body(entry) {
       [say.session, entry.session],
       [words.id, h("code", {}, entry.id)],
     ]),
-    !entry.wrong && toolbar(button(say.wrong, () => markWrong(entry))),
+    definitions("facts", [[say.thresholds, thresholds.length > 0 && byline(...thresholds)]]),
+    falseAlarmActions(entry),
   ];
 }
 

@@ -3,7 +3,7 @@
 /** @import { JournalStats, NamedCount } from "../../base/protocol.js" */
 import { chosenProject, query } from "../../base/api.js";
 import { h, sized } from "../../base/dom.js";
-import { DAY_MS, moment, named, number } from "../../base/format.js";
+import { DAY_MS, named, number } from "../../base/format.js";
 import { withLabels } from "../../base/projects.js";
 import { card, empty, spacer, toolbar } from "../../parts/blocks.js";
 import { command } from "../../parts/command.js";
@@ -11,8 +11,8 @@ import { button, select } from "../../parts/controls.js";
 import { ask } from "../../parts/dialog.js";
 import { region } from "../../parts/region.js";
 import { pagedRows } from "../../parts/rows.js";
-import { toast } from "../../parts/toast.js";
 import { words } from "../../words/index.js";
+import { allowButton, pendingAllowance } from "./allowance.js";
 import { entryRow } from "./entry.js";
 
 const TOTALS_SHOWN = 4;
@@ -34,14 +34,11 @@ function totalsCard(title, tallies, names) {
   return card(title, h("ul", { class: "totals" }, bars));
 }
 
-async function allowNext() {
-  const { until } = await command("allow");
-  toast(words.loops.allowed(moment(until)));
-}
-
 export function loopsView() {
   const say = words.loops;
   const filters = { rule: "", action: "", model: "", days: "" };
+  /** The id of an entry to open, as in `#/loops/bcdfgh`. */
+  const wanted = location.hash.split("/")[2];
   const isFiltered = () => Object.values(filters).some(Boolean);
 
   function resetFilters() {
@@ -92,7 +89,7 @@ export function loopsView() {
         filter("days", spans),
         toolbar(
           spacer(),
-          button(say.allow, allowNext, { title: say.allowAdvice }),
+          allowButton(),
           button(say.clear, () => clear(count), { class: "danger" }),
         ),
       ),
@@ -109,14 +106,16 @@ export function loopsView() {
     async load(paging) {
       const { rule, action, model, days } = filters;
       const since = days ? Date.now() - Number(days) * DAY_MS : null;
-      const request = { ...paging, rule: rule || null, action: action || null, model: model || null, since };
+      const request = { ...paging, rule: rule || null, action: action || null, model: model || null, exactModel: true, since };
       const page = await withLabels(query("journal.list", request));
       return { ...page, total: page.matched };
     },
-    show: (entry, index) => entryRow(entry, index === 0),
+    show: (entry, index) => entryRow(entry, wanted ? entry.id === wanted : index === 0),
+    startAt: wanted ? ({ id }) => id === wanted : undefined,
     /** @returns {HTMLElement} */
     whenEmpty: () => (isFiltered() ? empty(say.noMatch, button(say.resetFilters, resetFilters)) : empty(say.empty)),
     follows: ["change", "loop"],
   });
-  return [head.element, list.element];
+  if (wanted) Promise.all([head.loaded, list.loaded]).then(() => list.element.querySelector("[open]")?.scrollIntoView({ block: "center" }));
+  return [pendingAllowance(), head.element, list.element];
 }

@@ -4,7 +4,7 @@
 /** @import { Waiting } from "../../parts/waiting.js" */
 import { query } from "../../base/api.js";
 import { h, withCode } from "../../base/dom.js";
-import { ago, decimal, named, percent } from "../../base/format.js";
+import { ago, date, decimal, named, percent } from "../../base/format.js";
 import { projectOf } from "../../base/projects.js";
 import { badge, byline, definitions, hint, spacer, toolbar } from "../../parts/blocks.js";
 import { command } from "../../parts/command.js";
@@ -15,11 +15,15 @@ import { foldingRow, rowText } from "../../parts/rows.js";
 import { askAboutSecrets } from "../../parts/secrets.js";
 import { words } from "../../words/index.js";
 import { deleteButton } from "./delete.js";
+import { matchLines } from "./match.js";
 
 /** The agent's text begins with the task, which the row's title already gives. */
 const TITLE_AGAIN = /^(Task: ".*?"\.\s*|Note: .*)/s;
 
 const TONES = /** @type {const} */ ({ pass: "good", fail: "bad", unknown: "plain" });
+
+/** @param {ExperienceItem} experience */
+const harnessOf = ({ harness }) => harness && named(words.harnesses.names, harness);
 
 /** @param {ExperienceDetails} experience */
 function edit({ id, note, text, task }) {
@@ -59,15 +63,17 @@ function body(experience) {
       [say.told, h("blockquote", {}, withCode(experience.text))],
       [say.why, lastReason ? say.reason(lastReason) : say.neverRecalled],
       [say.task, experience.task !== experience.title && experience.task],
+      [say.answer, experience.answer && h("blockquote", {}, withCode(experience.answer))],
       [say.errors, experience.obstacles.map(obstacleLines)],
       [say.edited, experience.files.filter(({ edited }) => edited).map(({ path }) => code(path))],
       [say.checks, experience.checks.map(code)],
+      [say.log, experience.log && code(experience.log)],
     ]),
     definitions("facts", [
       [say.score, experience.score !== null && decimal(experience.score)],
       [say.confidence, percent(experience.confidence)],
       [say.writtenBy, named(say.authors, experience.lessonBy)],
-      [words.harnesses.harness, experience.harness && named(words.harnesses.names, experience.harness)],
+      [words.harnesses.harness, harnessOf(experience)],
       [words.id, h("code", {}, id)],
     ]),
     toolbar(
@@ -79,22 +85,23 @@ function body(experience) {
   ];
 }
 
-/** @param {ExperienceItem & Partial<FoundExperience>} experience */
-export function experienceRow(experience) {
+/**
+ * @param {ExperienceItem | FoundExperience} experience
+ * @param {string} searched
+ */
+export function experienceRow(experience, searched) {
   const say = words.memory;
-  const { id, title, text, reason, uses, verdict } = experience;
-  const match =
-    reason &&
-    h("span", { class: experience.clearsFloor ? "match" : "hint" }, say.match(say.reason(reason), experience.clearsFloor === true));
+  const { id, title, text, at, uses, verdict } = experience;
+  const [project, recalled] = [projectOf(experience), uses > 0 && say.uses(uses)];
+  const lines =
+    "passage" in experience
+      ? [matchLines(experience, searched), byline(date(at), project, harnessOf(experience), recalled, experience.log)]
+      : [h("span", { class: "preview" }, withCode(text.replace(TITLE_AGAIN, ""))), byline(ago(at), project, recalled)];
+  const kind = experience.score === null ? badge(say.lesson) : badge(say.verdicts[verdict], TONES[verdict]);
   const summary = [
-    rowText(
-      withCode(title),
-      h("span", { class: "preview" }, withCode(text.replace(TITLE_AGAIN, ""))),
-      match,
-      byline(ago(experience.at), projectOf(experience), uses > 0 && say.uses(uses)),
-    ),
+    rowText(withCode(title), ...lines),
     experience.pinned && badge(say.pinned, "accent"),
-    experience.score === null ? badge(say.lesson) : badge(say.verdicts[verdict], TONES[verdict]),
+    experience.lessonBy === "agent" ? badge(say.agentsNote, "warn") : kind,
   ];
   return foldingRow(id, summary, async () => body(await query("memory.show", { id })));
 }

@@ -4,13 +4,13 @@
 import { query } from "../../base/api.js";
 import { ago } from "../../base/format.js";
 import { projectOf, withLabels } from "../../base/projects.js";
+import { addButton } from "../../parts/add.js";
 import { badge, byline, empty, hint, spacer, toolbar } from "../../parts/blocks.js";
 import { command } from "../../parts/command.js";
 import { button } from "../../parts/controls.js";
 import { pagedRows, pageOf, row, rowText } from "../../parts/rows.js";
 import { words } from "../../words/index.js";
 import { deleteButton } from "./delete.js";
-import { addButton } from "./forms.js";
 
 /** @param {PreferenceItem} preference */
 function preferenceRow(preference) {
@@ -35,6 +35,7 @@ export function preferencesPart() {
     },
     show: preferenceRow,
     whenEmpty: () => empty(say.empty),
+    follows: ["change", "preference"],
   });
   return [toolbar(hint(say.about), spacer(), addButton("preferences.add", say.addForm, list.restart)), list.element];
 }

@@ -1,11 +1,12 @@
 // Cuts, scores, help and model spending, day by day.
 
 /** @import { Stats, Status } from "../../base/protocol.js" */
+/** @import { Days } from "./chart.js" */
 import { h } from "../../base/dom.js";
 import { decimal, number } from "../../base/format.js";
 import { card, hint } from "../../parts/blocks.js";
 import { words } from "../../words/index.js";
-import { dayChart, daysOf } from "./chart.js";
+import { dayChart, lastDays } from "./chart.js";
 
 /**
  * @template Item
@@ -25,7 +26,7 @@ const figureCard = (title, figure, detail, chart) =>
 
 /**
  * @param {Stats} stats
- * @param {string[]} days
+ * @param {Days} days
  */
 function cuts({ days: records }, days) {
   const say = words.overview;
@@ -35,19 +36,19 @@ function cuts({ days: records }, days) {
 
 /**
  * @param {Stats} stats
- * @param {string[]} days
+ * @param {Days} days
  */
-function scores({ days: all, turns, verdicts }, days) {
+function scores({ days: all, avgScore, verdicts }, days) {
   const say = words.overview;
   const records = all.filter((day) => day.turns > 0);
   const series = [{ label: say.score, tone: "accent", of: (/** @type {Stats["days"][0]} */ day) => day.avgScore }];
-  const average = turns > 0 ? decimal(sum(records, (day) => day.avgScore * day.turns) / turns) : "–";
+  const average = avgScore > 0 ? decimal(avgScore) : "–";
   return figureCard(say.score, average, say.verdicts(verdicts), dayChart({ days, records, series, format: decimal, scale: 1 }));
 }
 
 /**
  * @param {Stats} stats
- * @param {string[]} days
+ * @param {Days} days
  */
 function help({ days: records }, days) {
   const say = words.overview;
@@ -67,7 +68,7 @@ function help({ days: records }, days) {
 /**
  * @param {Stats} stats
  * @param {Status["jobs"]} jobs
- * @param {string[]} days
+ * @param {Days} days
  */
 function spending({ spending: records }, jobs, days) {
   const say = words.overview;
@@ -91,12 +92,24 @@ function spending({ spending: records }, jobs, days) {
 }
 
 /**
+ * From the first day on which anything happened to the last.
+ * @param {Stats} stats
+ * @returns {Days}
+ */
+function coveredDays({ days, spending }) {
+  const all = [...days, ...spending].map(({ day }) => day).sort();
+  const today = lastDays(0, 0).last;
+  return { first: all[0] ?? today, last: all.at(-1) ?? today };
+}
+
+/**
  * @param {Stats} stats
  * @param {Status} status
- * @param {number} span In days.
+ * @param {number | undefined} span In days, or none for all time.
  */
 export function activity(stats, { jobs }, span) {
-  const days = daysOf(span, -new Date().getTimezoneOffset());
+  const days = span ? lastDays(span, -new Date().getTimezoneOffset()) : coveredDays(stats);
   // The cap on model calls, and so their record, goes by UTC days.
-  return h("div", { class: "grid" }, cuts(stats, days), scores(stats, days), help(stats, days), spending(stats, jobs, daysOf(span, 0)));
+  const utcDays = span ? lastDays(span, 0) : days;
+  return h("div", { class: "grid" }, cuts(stats, days), scores(stats, days), help(stats, days), spending(stats, jobs, utcDays));
 }

@@ -1,53 +1,70 @@
 // Every setting of the component's schema, grouped by the first part of its key.
 
-/** @import { Scope } from "./setting.js" */
-import { query } from "../../base/api.js";
-import { project } from "../../base/choices.js";
+/** @import { Scope } from "./scope.js" */
+import { model } from "../../base/choices.js";
 import { h } from "../../base/dom.js";
 import { named } from "../../base/format.js";
+import { knownProjects } from "../../base/projects.js";
 import { empty, hint, toolbar } from "../../parts/blocks.js";
 import { searchBox } from "../../parts/controls.js";
-import { region } from "../../parts/region.js";
+import { follow, region } from "../../parts/region.js";
 import { rows } from "../../parts/rows.js";
 import { words } from "../../words/index.js";
+import { chosenScope, readSettings } from "./scope.js";
 import { settingRow } from "./setting.js";
 
+/** @param {Scope} scope */
+function about({ viewed }) {
+  const say = words.settings;
+  if (viewed.model) return say.forModel(viewed.model, viewed.project !== null);
+  return viewed.project ? say.forProject : say.forAll;
+}
+
 /**
- * A setting is for a project or for a model, never both.
- * @param {string} model
- * @returns {Scope}
+ * Shows what another tab or the command changes. The rows are not drawn anew, since the user may be typing in one.
+ * @param {HTMLElement} element
+ * @param {Scope} scope
+ * @param {Map<string, ReturnType<typeof settingRow>>} rowsByKey
  */
-function scopeOf(model) {
-  if (model) return { layer: "model", fields: { project: null, model } };
-  return project.get() ? { layer: "project", fields: { project: { name: project.get() } } } : { layer: "user", fields: { project: null } };
+function keepCurrent(element, scope, rowsByKey) {
+  follow(element, "poll", async () => {
+    const askedAt = performance.now();
+    const { settings } = await readSettings(scope).catch(() => ({ settings: [] }));
+    for (const setting of settings) rowsByKey.get(setting.key)?.update(setting, askedAt);
+  });
 }
 
 export function settingsView() {
   const say = words.settings;
-  const wanted = { text: "", model: "" };
-  const models = h("datalist", { id: "models" });
+  let wanted = "";
+  const knownModels = h("datalist", { id: "models" });
 
   const list = region(async () => {
-    const scope = scopeOf(wanted.model);
-    const answer = await query("settings.list", scope.fields);
-    models.replaceChildren(...Object.keys(answer.models).map((value) => h("option", { value })));
-    const text = wanted.text.toLowerCase();
-    const matching = answer.items.filter((setting) => `${setting.key} ${setting[say.description]}`.toLowerCase().includes(text));
+    const scope = chosenScope();
+    await knownProjects();
+    const { settings, models } = await readSettings(scope);
+    knownModels.replaceChildren(...models.map((value) => h("option", { value })));
+    const matching = settings.filter((setting) => `${setting.key} ${setting[say.description]}`.toLowerCase().includes(wanted));
     if (matching.length === 0) return empty(words.memory.noMatch);
-    const groups = Map.groupBy(matching, ({ key }) => (key.includes(".") ? key.slice(0, key.indexOf(".")) : "general"));
-    const sections = [...groups].map(([group, settings]) =>
-      h("section", { class: "group" }, h("h2", {}, named(say.groups, group)), rows(settings.map((setting) => settingRow(setting, scope)))),
+    const rowsByKey = new Map(matching.map((setting) => [setting.key, settingRow(setting, scope)]));
+    const groups = Map.groupBy(rowsByKey, ([key]) => (key.includes(".") ? key.slice(0, key.indexOf(".")) : "general"));
+    const sections = [...groups].map(([group, members]) =>
+      h("section", { class: "group" }, h("h2", {}, named(say.groups, group)), rows(members.map(([, row]) => row.element))),
     );
-    return [hint(scope.layer === "model" ? say.forModel(wanted.model) : scope.layer === "project" ? say.forProject : say.forAll), sections];
+    const heading = hint(about(scope));
+    keepCurrent(heading, scope, rowsByKey);
+    return [heading, sections];
   }, ["setting"]);
 
-  /** @param {keyof typeof wanted} name */
-  const box = (name) =>
-    searchBox(say.boxes[name], (typed) => {
-      wanted[name] = typed;
-      list.refresh();
-    });
-  const modelBox = box("model");
-  modelBox.setAttribute("list", models.id);
-  return [toolbar(box("text"), modelBox, models), list.element];
+  const textBox = searchBox(say.boxes.text, (typed) => {
+    wanted = typed.toLowerCase();
+    list.refresh();
+  });
+  const modelBox = searchBox(say.boxes.model, (typed) => {
+    model.set(typed);
+    list.refresh();
+  });
+  modelBox.value = model.get();
+  modelBox.setAttribute("list", knownModels.id);
+  return [toolbar(textBox, modelBox, knownModels), list.element];
 }

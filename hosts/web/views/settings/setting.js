@@ -2,6 +2,7 @@
 
 /** @import { SettingItem, Settings } from "../../base/protocol.js" */
 /** @import { Unfinished } from "../../base/unfinished.js" */
+/** @import { Scope, Setting } from "./scope.js" */
 import { events } from "../../base/api.js";
 import { fill, h, withCode } from "../../base/dom.js";
 import { messageOf } from "../../base/errors.js";
@@ -11,8 +12,6 @@ import { button, optionsOf } from "../../parts/controls.js";
 import { toast } from "../../parts/toast.js";
 import { words } from "../../words/index.js";
 import { storeSetting } from "./store.js";
-
-/** @typedef {{ layer: SettingItem["source"], fields: object }} Scope Where a change goes, and what says so in a request. */
 
 /** A text that may be longer is prose, whose line ends an `input` would drop. */
 const LONGEST_NAME_CHARS = 200;
@@ -28,10 +27,10 @@ function controlFor({ type, min, max, choices = [] }) {
 }
 
 /**
- * @param {SettingItem} setting
+ * @param {Setting} setting
  * @param {Scope} scope
  */
-export function settingRow(setting, { layer, fields }) {
+export function settingRow(setting, scope) {
   const say = words.settings;
   const { key, type, min = 0, max = 1 } = setting;
   const id = `setting-${key}`;
@@ -39,13 +38,16 @@ export function settingRow(setting, { layer, fields }) {
   const toggle = type === "flag" ? /** @type {HTMLInputElement} */ (control) : undefined;
   const isTyped = type !== "flag" && type !== "choice";
   const origin = h("span", { class: "toolbar" });
+  const elsewhere = h("p", { class: "overrides" });
   const outcome = h("p", { class: "outcome", role: "status" });
   /** @type {Unfinished<{ text: string, seen: string }>} `seen` is the value in force when the typing began. */
-  const draft = unfinished(`setting/${key}/${JSON.stringify(fields)}`);
+  const draft = unfinished(`setting/${key}/${JSON.stringify(scope.fields)}`);
   const seen = () => draft.get()?.seen ?? String(setting.value);
   let saving = Promise.resolve();
   /** @type {string | undefined} */
   let textBeingSaved;
+  /** A value that was read before this time is older than the one on show. */
+  let savedAt = 0;
 
   function reset() {
     control.focus();
@@ -60,11 +62,17 @@ export function settingRow(setting, { layer, fields }) {
   }
 
   function showOrigin() {
+    const isOutranked = scope.layer === "model" && setting.source === "project";
+    control.disabled = isOutranked;
+    fill(
+      elsewhere,
+      [...(isOutranked ? [say.outranked] : []), ...setting.overrides].map((line) => h("span", {}, line)),
+    );
     const title = say.defaultIs(String(setting.default) || '""');
     fill(
       origin,
       setting.source !== "default" && badge(say.sources[setting.source], "accent"),
-      setting.source === layer && button(say.reset, reset, { class: "quiet", title }),
+      setting.isSetHere && !isOutranked && button(say.reset, reset, { class: "quiet", title }),
     );
   }
 
@@ -87,8 +95,9 @@ export function settingRow(setting, { layer, fields }) {
    * @param {string} text What the control held when the user asked to save.
    */
   async function store(value, text) {
+    savedAt = Number.POSITIVE_INFINITY;
     try {
-      setting = await storeSetting(setting, fields, value, seen());
+      setting = await storeSetting(setting, scope, value, seen());
       const typedSince = draft.get()?.text ?? text;
       if (typedSince === text) draft.clear();
       else draft.set({ text: typedSince, seen: String(setting.value) });
@@ -98,6 +107,7 @@ export function settingRow(setting, { layer, fields }) {
       report(messageOf(error), true);
       if (!control.isConnected) toast(withCode(say.notSaved(key, messageOf(error))), { tone: "bad" });
     }
+    savedAt = performance.now();
     // The stored text may differ from the typed one, and a switch must not show a state that was refused.
     if (!draft.get()) showValue();
     if (!control.isConnected) events.dispatchEvent(new Event("setting"));
@@ -138,6 +148,20 @@ export function settingRow(setting, { layer, fields }) {
     saveTyped();
   }
 
+  /**
+   * Takes a value that was set elsewhere. Typed text stays.
+   * @param {Setting} newer
+   * @param {number} readAt
+   */
+  function update(newer, readAt) {
+    if (readAt < savedAt || JSON.stringify(newer) === JSON.stringify(setting)) return;
+    setting = newer;
+    showOrigin();
+    if (draft.get()) return;
+    showValue();
+    report("");
+  }
+
   control.id = id;
   control.dataset.key = id;
   control.setAttribute("aria-describedby", `${id}-about`);
@@ -153,6 +177,6 @@ export function settingRow(setting, { layer, fields }) {
   if (draft.get()) report(say.unsaved, true);
 
   const about = h("p", { class: "hint", id: `${id}-about` }, withCode(setting[say.description]));
-  const text = h("div", { class: "row-text" }, h("label", { for: id }, key), about, outcome);
-  return h("div", { class: "row line setting" }, text, origin, control);
+  const text = h("div", { class: "row-text" }, h("label", { for: id }, key), about, elsewhere, outcome);
+  return { element: h("div", { class: "row line setting" }, text, origin, control), update };
 }

@@ -1,22 +1,23 @@
 // Saves one setting's value.
 
-/** @import { SettingItem, Settings } from "../../base/protocol.js" */
-import { query } from "../../base/api.js";
+/** @import { Settings } from "../../base/protocol.js" */
+/** @import { Scope, Setting } from "./scope.js" */
 import { command } from "../../parts/command.js";
 import { saveOver } from "../../parts/overwrite.js";
 import { askAboutSecrets } from "../../parts/secrets.js";
+import { readSettings } from "./scope.js";
 
 /**
  * Gives the setting as it then stands. A text is first checked for secrets, and replaces only the value that the user saw.
- * @param {SettingItem} setting
- * @param {object} fields What says in a request where the change goes.
+ * @param {Setting} setting
+ * @param {Scope} scope
  * @param {Settings[string]} value `null` takes the value away.
  * @param {string} seen
  */
-export async function storeSetting(setting, fields, value, seen) {
+export async function storeSetting(setting, scope, value, seen) {
   const { key, type } = setting;
-  const read = async () => (await query("settings.list", { ...fields, key })).items[0] ?? setting;
-  const request = { ...fields, values: { [key]: value } };
+  const read = async () => (await readSettings(scope, key)).settings[0] ?? setting;
+  const request = { ...scope.fields, values: { [key]: value } };
   if (type === "text") {
     const choice = typeof value === "string" ? await askAboutSecrets(value) : {};
     await saveOver({

@@ -5,11 +5,13 @@
 import { preview } from "../../base/api.js";
 import { h } from "../../base/dom.js";
 import { Cancelled } from "../../base/errors.js";
+import { ownerOf } from "../../base/projects.js";
 import { spacer, toolbar } from "../../parts/blocks.js";
 import { button, field } from "../../parts/controls.js";
 import { ask } from "../../parts/dialog.js";
 import { quoted } from "../../parts/overwrite.js";
 import { question } from "../../parts/question.js";
+import { askToShare } from "../../parts/share.js";
 import { readWhenUnlocked } from "../../parts/waiting.js";
 import { words } from "../../words/index.js";
 import { editSkill } from "./edit.js";
@@ -38,18 +40,22 @@ const archive = (name) =>
 /** @param {SkillDetails} skill */
 export function skillActions(skill) {
   const say = words.skills;
-  const { name, state, problems } = skill;
+  const { name, state, problems, project } = skill;
   if (state === "archived") return toolbar(button(say.restore, () => change("restore", { name })));
   const edit = button(words.edit, () => editSkill(skill));
+  const enableEverywhere = () => change("enable", { name, global: true });
   if (state === "enabled") {
     return toolbar(
       edit,
+      project !== null && button(say.makeGlobal, enableEverywhere),
+      button(say.write, () => askToShare({ skill: name, project: ownerOf(skill)?.id })),
       spacer(),
       button(say.archive, () => archive(name), { class: "danger" }),
     );
   }
   return toolbar(
     button(say.enable, () => change("enable", { name }), { class: "primary", disabled: problems.length > 0 }),
+    project !== null && button(say.enableEverywhere, enableEverywhere, { disabled: problems.length > 0 }),
     button(say.merge, () => mergeDraft(skill)),
     edit,
     spacer(),

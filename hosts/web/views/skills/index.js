@@ -4,6 +4,7 @@
 import { query } from "../../base/api.js";
 import { h } from "../../base/dom.js";
 import { ago, named } from "../../base/format.js";
+import { withLabels } from "../../base/projects.js";
 import { badge, byline, empty, hint } from "../../parts/blocks.js";
 import { pagedRows, pageOf, row, rowText } from "../../parts/rows.js";
 import { placeIn, tabs } from "../../parts/tabs.js";
@@ -19,7 +20,7 @@ function shelf(state) {
   let health = [];
   const list = pagedRows({
     async load({ cursor }) {
-      const skills = (await query("skills.list")).items.filter((skill) => skill.state === state);
+      const skills = (await withLabels(query("skills.list"))).items.filter((skill) => skill.state === state);
       if (state === "enabled") {
         const { items, enabled, limit } = await query("skills.health");
         health = items;
@@ -32,6 +33,7 @@ function shelf(state) {
       return skillRow(skill, own, state === "candidate" && index === 0);
     },
     whenEmpty: () => empty(say.empty[state]),
+    follows: ["change", "skill"],
   });
   return [state === "candidate" ? hint(say.about) : room, list.element];
 }
@@ -55,6 +57,7 @@ function history() {
     load: (paging) => query("skills.log", paging),
     show: ledgerRow,
     whenEmpty: () => empty(words.skills.empty.history),
+    follows: ["change", "skill"],
   });
   return [list.element];
 }

@@ -7,10 +7,10 @@ import { kindOf } from "../../base/errors.js";
 import { callout } from "../../parts/blocks.js";
 import { field, select } from "../../parts/controls.js";
 import { ask } from "../../parts/dialog.js";
+import { diffBlock } from "../../parts/diff.js";
 import { region } from "../../parts/region.js";
 import { readWhenUnlocked } from "../../parts/waiting.js";
 import { words } from "../../words/index.js";
-import { diffBlock } from "./diff.js";
 import { change } from "./ledger.js";
 
 /**

@@ -4,11 +4,12 @@
 import { query } from "../../base/api.js";
 import { h } from "../../base/dom.js";
 import { ago } from "../../base/format.js";
+import { ownerOf } from "../../base/projects.js";
 import { badge, byline, callout, definitions } from "../../parts/blocks.js";
+import { diffBlock } from "../../parts/diff.js";
 import { foldingRow, rowText } from "../../parts/rows.js";
 import { words } from "../../words/index.js";
 import { skillActions } from "./changes.js";
-import { diffBlock } from "./diff.js";
 
 const TONES = /** @type {const} */ ({ good: "good", ok: "plain", idle: "warn", problem: "bad" });
 
@@ -49,9 +50,14 @@ function body(skill, health) {
 export function skillRow(skill, health, isOpen) {
   const say = words.skills;
   const { name, state, uses } = skill;
-  const usage = uses > 0 ? byline(say.usage(skill), ago(skill.lastUsed)) : byline(say.unused);
+  const project = ownerOf(skill)?.label ?? skill.project ?? words.allProjects;
+  const usage = uses > 0 ? [say.usage(skill), ago(skill.lastUsed)] : [say.unused];
   const summary = [
-    rowText(name, h("span", { class: "description" }, skill.description), state === "candidate" ? byline(ago(skill.at)) : usage),
+    rowText(
+      name,
+      h("span", { class: "description" }, skill.description),
+      byline(project, ...(state === "candidate" ? [ago(skill.at)] : usage)),
+    ),
     state === "candidate" && skill.recurring && badge(say.recurring, "accent"),
     skill.problems.length > 0 && badge(say.invalid, "bad"),
     health && badge(say.tiers[health.tier], TONES[health.tier]),

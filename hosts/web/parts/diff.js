@@ -1,6 +1,6 @@
 // Draws a unified diff.
 
-import { h } from "../../base/dom.js";
+import { h } from "../base/dom.js";
 
 /** The two lines that name a file. */
 const HEADER = /^--- a\/.*\n\+\+\+ b\/(.*)\n/gm;
