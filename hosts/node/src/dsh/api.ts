@@ -146,6 +146,7 @@ export interface Context {
   /** Runs `use` once the services are there, which in some profiles is never. */
   inject<Name extends keyof Services>(services: Name[], use: (context: Pick<Services, Name> & Pick<Context, "effect">) => void): unknown;
   get(service: "goals"): { get(agent: Agent): DshGoal | undefined } | undefined;
+  get(service: "sessionPersistence"): { locate?(header: Header): { path: string } | undefined } | undefined;
   /** What `setUp` returns is awaited when the plugin is unloaded. */
   effect(setUp: () => () => unknown): unknown;
 }

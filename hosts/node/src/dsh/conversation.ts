@@ -1,15 +1,13 @@
 import type { Goal } from "../binding/protocol.js";
 import { DSH_TOOLS } from "../generated/tools.js";
 import { textOf } from "../plugin/content.js";
+import { INSTRUCTION_FILES } from "../plugin/instructions.js";
 import { Session } from "../plugin/session.js";
 import type { CallConfig, DshGoal, Header, Llm, LogEvent, Message } from "./api.js";
 import { pawlMessage } from "./messages.js";
 import { askThrough } from "./model.js";
 
 export const HARNESS = "dsh";
-
-/** DSH reads all of these. */
-const INSTRUCTIONS = [["AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"]];
 
 const ENDS = ["completed", "error", "blocked", "max-tokens"];
 
@@ -25,6 +23,8 @@ export interface Surroundings {
   llm: Llm;
   /** The session that the user talks to: this one, unless it is a sub-agent's. */
   root: string;
+  /** The path of the session's log, if DSH tells it. */
+  log: string | undefined;
   notify(text: string, id?: string): void;
 }
 
@@ -39,13 +39,15 @@ export class Conversation {
   #route: CallConfig | undefined;
   #turn: OpenTurn | undefined;
   #lastGoal: string | undefined;
+  readonly #log: string | undefined;
   readonly #injections: string[] = [];
 
-  constructor(header: Header, { llm, root, notify }: Surroundings) {
+  constructor(header: Header, { llm, root, log, notify }: Surroundings) {
     this.header = header;
+    this.#log = log;
     this.session = new Session({ harness: HARNESS, session: root, agent: root === header.id ? undefined : header.id }, header.cwd, {
       tools: DSH_TOOLS,
-      instructions: INSTRUCTIONS,
+      instructions: INSTRUCTION_FILES[HARNESS],
       inject: (text) => this.#injections.push(text),
       notify,
       model: () => this.#route && askThrough(llm, header, this.#route),
@@ -120,6 +122,6 @@ export class Conversation {
     const { id, ...turn } = this.#turn;
     this.#turn = undefined;
     this.#lastGoal = turn.goal?.id ?? this.#lastGoal;
-    this.session.report({ type: "turn-end", turn: id, end: ENDS.includes(kind) ? kind : "aborted", ...turn });
+    this.session.report({ type: "turn-end", turn: id, end: ENDS.includes(kind) ? kind : "aborted", log: this.#log, ...turn });
   }
 }

@@ -74,6 +74,7 @@ export class Conversations extends EventEmitter<{ notice: [Notice] }> {
     return new Conversation(header, {
       llm: this.#context.llm,
       root,
+      log: tolerate(HARNESS, () => this.#context.get("sessionPersistence")?.locate?.(header)?.path),
       notify: (text, id) => this.emit("notice", { text, id, session: root }),
     });
   }

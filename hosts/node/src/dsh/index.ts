@@ -2,7 +2,7 @@
 
 import { isOff } from "../machine/environment.js";
 import { COMMAND, runCommand } from "../plugin/command.js";
-import { runTool, TOOL } from "../plugin/tool.js";
+import { TOOLS } from "../plugin/tools.js";
 import type { Context } from "./api.js";
 import { Conversations } from "./conversations.js";
 import { planRequests } from "./requests.js";
@@ -36,14 +36,18 @@ function addSurfaces(context: Context, conversations: Conversations): void {
   });
 
   context.inject(["tools"], ({ tools }) => {
-    tools.register({
-      ...TOOL,
-      output: { schema: { type: "string" }, render: (_, text) => [{ type: "text", text }] },
-      async execute(input, { agent }) {
-        if (!agent) throw new Error("this tool works only inside a session");
-        return runTool(conversations.of(agent).session, input);
-      },
-    });
+    for (const { name, description, parameters, run } of TOOLS) {
+      tools.register({
+        name,
+        description,
+        parameters,
+        output: { schema: { type: "string" }, render: (_, text) => [{ type: "text", text }] },
+        async execute(input, { agent }) {
+          if (!agent) throw new Error("this tool works only inside a session");
+          return run(conversations.of(agent).session, input);
+        },
+      });
+    }
   });
 }
 

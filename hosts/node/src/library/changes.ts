@@ -3,7 +3,7 @@
 import { existsSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import { messageOf } from "../binding/error.js";
-import type { FileOp } from "../binding/protocol.js";
+import type { FileOp, SkillPlaces } from "../binding/protocol.js";
 import { inHome } from "../machine/environment.js";
 import { makePrivateFolder, writeAtomically } from "../machine/files.js";
 import { link, unlink } from "./links.js";
@@ -37,7 +37,9 @@ function remove(path: string): void {
   }
 }
 
-export function applyChange(change: FileOp): void {
+/** `places` is the job's. */
+export function applyChange(change: FileOp, places: Record<string, SkillPlaces> = {}): void {
+  const placesOf = (name: string) => (Object.hasOwn(places, name) ? places[name] : undefined);
   switch (change.op) {
     case "write":
       if (change.base64) writeAtomically(inLibrary(change.path), Buffer.from(change.text, "base64"), change.executable);
@@ -53,10 +55,10 @@ export function applyChange(change: FileOp): void {
       remove(inLibrary(change.path));
       break;
     case "link":
-      link(change.name, inLibrary(change.path));
+      link(change.name, inLibrary(change.path), placesOf(change.name));
       break;
     case "unlink":
-      unlink(change.name);
+      unlink(change.name, placesOf(change.name));
       break;
     default:
       throw new Error(`this version of pawl cannot make the change "${(change as FileOp).op}"`);

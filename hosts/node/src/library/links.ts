@@ -1,12 +1,18 @@
 // Puts enabled skills where harnesses load them, and leaves alone whatever else is there.
 
-import { cpSync, existsSync, lstatSync, mkdirSync, readlinkSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, mkdirSync, readlinkSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve, sep } from "node:path";
+import type { SkillPlaces } from "../binding/protocol.js";
 import { inHome, variable } from "../machine/environment.js";
-import { ifPresent, namesIn, resolved } from "../machine/files.js";
+import { ifPresent, isFolder, namesIn, resolved } from "../machine/files.js";
+import { exclude, stopExcluding } from "./exclude.js";
 
 const COPY_MARK = ".pawl-copy";
+
+/** A project's skill folders, from its root. */
+const SHARED_SKILLS = ".agents/skills";
+const CLAUDE_SKILLS = ".claude/skills";
 
 /** Where the links of a home that was moved used to lead. */
 const LINKED_SHELVES = ["skills", "bundled"].map((shelf) => sep + join("library", shelf));
@@ -17,16 +23,18 @@ function claudeFolder(): string {
   return isInHome ? join(homedir(), chosen.slice(1)) : resolve(chosen);
 }
 
+const hasClaude = () => isFolder(claudeFolder());
+
 function skillFolders(): string[] {
-  const claude = claudeFolder();
-  const hasClaude = ifPresent(() => statSync(claude).isDirectory());
-  return [join(homedir(), ".agents"), ...(hasClaude ? [claude] : [])].map((folder) => join(folder, "skills"));
+  return [join(homedir(), ".agents"), ...(hasClaude() ? [claudeFolder()] : [])].map((folder) => join(folder, "skills"));
 }
 
-function entriesNamed(name: string): string[] {
+function checked(name: string): string {
   if (name !== basename(name) || /^\.*$/.test(name)) throw new Error(`"${name}" cannot be the name of a skill`);
-  return skillFolders().map((folder) => join(folder, name));
+  return name;
 }
+
+const entriesNamed = (name: string) => skillFolders().map((folder) => join(folder, checked(name)));
 
 function ownerOf(entry: string): "nobody" | "pawl" | "other" {
   const stats = ifPresent(() => lstatSync(entry));
@@ -40,25 +48,58 @@ function ownerOf(entry: string): "nobody" | "pawl" | "other" {
   return isLeftBehind ? "pawl" : "other";
 }
 
-export function unlink(name: string): void {
-  for (const entry of entriesNamed(name)) {
-    if (ownerOf(entry) === "pawl") rmSync(entry, { recursive: true, force: true });
+function removeIfOwn(entry: string): boolean {
+  const isOwn = ownerOf(entry) === "pawl";
+  if (isOwn) rmSync(entry, { recursive: true, force: true });
+  return isOwn;
+}
+
+/** Returns whether the place was free. */
+function addIfFree(entry: string, folder: string): boolean {
+  if (ownerOf(entry) !== "nobody") return false;
+  mkdirSync(dirname(entry), { recursive: true });
+  try {
+    symlinkSync(folder, entry, "dir");
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EPERM") throw error;
+    // Marked first, so that a copy cut short is still known as pawl's.
+    mkdirSync(entry);
+    writeFileSync(join(entry, COPY_MARK), "");
+    cpSync(folder, entry, { recursive: true });
+  }
+  return true;
+}
+
+/** Removes pawl's entries from one work tree, with the folders that this leaves empty. */
+export function unlinkIn(root: string, name: string): void {
+  for (const folder of [SHARED_SKILLS, CLAUDE_SKILLS]) {
+    if (!removeIfOwn(join(root, folder, checked(name)))) continue;
+    stopExcluding(root, `${folder}/${name}`);
+    try {
+      for (const emptied of [folder, dirname(folder)]) rmdirSync(join(root, emptied));
+    } catch {
+      // This folder holds something else.
+    }
   }
 }
 
-export function link(name: string, folder: string): void {
-  unlink(name);
-  for (const entry of entriesNamed(name).filter((entry) => ownerOf(entry) === "nobody")) {
-    mkdirSync(dirname(entry), { recursive: true });
-    try {
-      symlinkSync(folder, entry, "dir");
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== "EPERM") throw error;
-      // Marked first, so that a copy cut short is still known as pawl's.
-      mkdirSync(entry);
-      writeFileSync(join(entry, COPY_MARK), "");
-      cpSync(folder, entry, { recursive: true });
-    }
+function linkIn(root: string, name: string, target: string): void {
+  for (const folder of hasClaude() ? [SHARED_SKILLS, CLAUDE_SKILLS] : [SHARED_SKILLS]) {
+    if (addIfFree(join(root, folder, name), target)) exclude(root, `${folder}/${name}`);
+  }
+}
+
+export function unlink(name: string, places?: SkillPlaces): void {
+  for (const entry of entriesNamed(name)) removeIfOwn(entry);
+  for (const root of places?.roots ?? []) unlinkIn(root, name);
+}
+
+export function link(name: string, target: string, places?: SkillPlaces): void {
+  unlink(name, places);
+  if (places?.local) {
+    for (const root of places.roots.filter(isFolder)) linkIn(root, name, target);
+  } else {
+    for (const entry of entriesNamed(name)) addIfFree(entry, target);
   }
 }
 

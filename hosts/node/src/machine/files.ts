@@ -38,6 +38,8 @@ export function asText(bytes: Uint8Array, isCut = false): string | undefined {
   }
 }
 
+export const isFolder = (path: string): boolean => ifPresent(() => statSync(path).isDirectory()) ?? false;
+
 export const namesIn = (folder: string): string[] => ifPresent(() => readdirSync(folder)) ?? [];
 
 /** The path with its links resolved, or as it is written if it does not exist. */

@@ -11,7 +11,8 @@ function workTreeOf(folder: string): string | undefined {
   return dirname(folder) === folder ? undefined : workTreeOf(dirname(folder));
 }
 
-function commonDirectory(workTree: string): string {
+/** The Git directory that all of a repository's work trees share. */
+export function commonDirectory(workTree: string): string {
   const follow = (folder: string, name: string) => {
     const pointer = readText(join(folder, name));
     return pointer && resolve(folder, pointer.replace(/^gitdir:/, "").trim());

@@ -3,14 +3,12 @@ import type { ExtensionAPI, ExtensionContext, MessageEndEvent, ToolExecutionEndE
 import type { Channel } from "../binding/protocol.js";
 import { PI_TOOLS } from "../generated/tools.js";
 import { textOf } from "../plugin/content.js";
+import { INSTRUCTION_FILES } from "../plugin/instructions.js";
 import type { Cut, ResponseGuard } from "../plugin/response.js";
 import { Session } from "../plugin/session.js";
 import { askThrough } from "./model.js";
 
 export const HARNESS = "pi";
-
-/** pi reads only the first of these that exists. */
-const INSTRUCTIONS = [["AGENTS.override.md"], ["AGENTS.md"], ["AGENTS.MD"], ["CLAUDE.md"], ["CLAUDE.MD"]];
 
 type Message = MessageEndEvent["message"];
 type Response = Extract<Message, { role: "assistant" }>;
@@ -55,9 +53,10 @@ export class Conversation {
     this.#context = context;
     this.session = new Session({ harness: HARNESS, session: context.sessionManager.getSessionId() }, context.cwd, {
       tools: PI_TOOLS,
-      instructions: INSTRUCTIONS,
+      instructions: INSTRUCTION_FILES[HARNESS],
       inject: (text) => this.#injections.push(text),
       notify: (text) => tell(context, text, "warning"),
+      mention: (text) => tell(context, text),
       model: () => askThrough(context),
     });
     this.#noteModel();
@@ -185,6 +184,7 @@ export class Conversation {
     this.#inputs.clear();
     const entry = this.#context.sessionManager.getBranch().findLast((entry) => entry.type === "message" && entry.message === opening);
     const turn = entry && `${HARNESS}:${entry.id}:${opening?.timestamp}`;
-    this.session.report({ type: "turn-end", turn, end: end ?? ENDS[stopReason] ?? "aborted", answer });
+    const log = this.#context.sessionManager.getSessionFile();
+    this.session.report({ type: "turn-end", turn, end: end ?? ENDS[stopReason] ?? "aborted", answer, log });
   }
 }

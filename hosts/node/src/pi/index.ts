@@ -5,7 +5,7 @@ import type { Channel } from "../binding/protocol.js";
 import { isOff } from "../machine/environment.js";
 import { tolerate } from "../machine/faults.js";
 import { COMMAND, runCommand } from "../plugin/command.js";
-import { runTool, TOOL } from "../plugin/tool.js";
+import { TOOLS } from "../plugin/tools.js";
 import { Conversation, HARNESS, pawlMessage, tell } from "./conversation.js";
 
 const CHANNELS: Record<string, Channel> = { thinking_delta: "reasoning", text_delta: "text", toolcall_delta: "tool" };
@@ -88,10 +88,12 @@ export default function pawl(pi: ExtensionAPI): void {
     },
   });
 
-  pi.registerTool({
-    ...TOOL,
-    label: "pawl",
-    annotations: { readOnlyHint: true },
-    execute: async (_, input) => ({ content: [{ type: "text", text: runTool(session(), input) }], details: undefined }),
-  });
+  for (const { isReadOnly, run, ...definition } of TOOLS) {
+    pi.registerTool({
+      ...definition,
+      label: definition.name,
+      annotations: { readOnlyHint: isReadOnly, destructiveHint: false },
+      execute: async (_, input) => ({ content: [{ type: "text", text: await run(session(), input) }], details: undefined }),
+    });
+  }
 }

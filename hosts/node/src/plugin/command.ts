@@ -19,10 +19,11 @@ function status(session: Session): string {
 }
 
 function why(session: Session): string {
-  const { given, withheld } = session.status();
+  const { given, withheld, guards = [] } = session.status();
   const parts = given.map(({ id, text, reason, hint }) => `${hint ? "Hint" : "Recalled"} ${id}: ${text}\n  Why: ${reason}`);
   if (withheld) parts.push("Experience was withheld from the last turn, as part of the holdout.");
   if (parts.length === 0) parts.push("No experience was injected in the last turn.");
+  for (const { id, action, reason } of guards) parts.push(`Loop ${id}, ${action}: ${reason}`);
   if (session.profile) parts.push(`In the system prompt:\n${session.profile}`);
   return parts.join("\n");
 }
@@ -47,13 +48,32 @@ function allow(session: Session): string {
   return "The next cut or denial will be let through.";
 }
 
+function collect(session: Session): string {
+  const { harness, session: id } = session.caller;
+  session.command({ op: "skills.collect", harness, session: id });
+  session.wakeJobs();
+  return session.hasBackend
+    ? "This session's work is being drafted as a skill. `pawl skills list` will show it."
+    : "This session's work is queued. No model is set to draft it, so it waits for your next review of skills.";
+}
+
 const ACTIONS = new Map(
-  Object.entries({ status, why, off: toggle(false), on: toggle(true), good: rate("positive"), bad: rate("negative"), wrong, allow }),
+  Object.entries({
+    status,
+    why,
+    off: toggle(false),
+    on: toggle(true),
+    good: rate("positive"),
+    bad: rate("negative"),
+    wrong,
+    allow,
+    collect,
+  }),
 );
 
 export const COMMAND = {
   name: "pawl",
-  description: "Show pawl's status, explain what it injected, rate a turn, or switch it off for this session",
+  description: "Show pawl's status, explain what it injected, rate a turn, draft a skill, or switch it off for this session",
   actions: [...ACTIONS.keys()],
 };
 

@@ -10,6 +10,13 @@ const LIMIT_BYTES = 64 << 10;
 /** Groups of files in the project's root. The harness reads the first group of which any file exists. */
 export type InstructionFiles = string[][];
 
+export const INSTRUCTION_FILES = {
+  "claude-code": [["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"], ["AGENTS.md"]],
+  codex: [["AGENTS.override.md"], ["AGENTS.md"]],
+  dsh: [["AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"]],
+  pi: [["AGENTS.override.md"], ["AGENTS.md"], ["AGENTS.MD"], ["CLAUDE.md"], ["CLAUDE.MD"]],
+} satisfies Record<string, InstructionFiles>;
+
 function isFile(path: string): boolean {
   try {
     return statSync(path).isFile();
@@ -34,11 +41,25 @@ function beginning(path: string): string[] {
   }
 }
 
-/** The text of the files, if there is any. */
-export function readInstructions(root: string, groups: InstructionFiles): string | undefined {
-  const present = groups.map((names) => names.map((name) => join(root, name)).filter(isFile));
-  const text = (present.find((paths) => paths.length > 0) ?? []).flatMap(beginning).join("\n");
+/** Whether a file has a word such as `@AGENTS.md`, which is written relative to that file. */
+function hasImport(root: string, importer: string, name: string): boolean {
+  const wanted = "../".repeat(importer.split("/").length - 1) + name;
+  const words = beginning(join(root, importer)).flatMap((text) => text.split(/\s+/));
+  return words.some((word) => word.replace(/^@(\.\/)*/, "@") === `@${wanted}`);
+}
+
+/** The text of the files, if there is any. Those of `imports` are read too, if one of the others imports them. */
+export function readInstructions(root: string, groups: InstructionFiles, imports: string[] = []): string | undefined {
+  const isPresent = (name: string) => isFile(join(root, name));
+  const names = groups.map((group) => group.filter(isPresent)).find((present) => present.length > 0) ?? [];
+  const imported = imports.filter((name) => isPresent(name) && names.some((importer) => hasImport(root, importer, name)));
+  const text = [...names, ...imported].flatMap((name) => beginning(join(root, name))).join("\n");
   // This stops before a character that does not fit.
   const { read } = new TextEncoder().encodeInto(text, new Uint8Array(LIMIT_BYTES));
   return text.slice(0, read) || undefined;
+}
+
+/** What a harness that pawl knows would read in a project. Only Claude Code follows imports. */
+export function instructionsOf(harness: keyof typeof INSTRUCTION_FILES, root: string): string | undefined {
+  return readInstructions(root, INSTRUCTION_FILES[harness], harness === "claude-code" ? ["AGENTS.md"] : []);
 }

@@ -1,7 +1,7 @@
 import { setImmediate as nextTick, setTimeout as sleep } from "node:timers/promises";
 import { isBusy, messageOf } from "../binding/error.js";
 import type { Pawl } from "../binding/pawl.js";
-import type { FileOp, JobResult, ModelJob } from "../binding/protocol.js";
+import type { FileOp, JobResult, ModelJob, SkillPlaces } from "../binding/protocol.js";
 import { applyChange } from "../library/changes.js";
 import { syncLibrary } from "../library/sync.js";
 import { recordFault, tolerate } from "../machine/faults.js";
@@ -28,9 +28,9 @@ const TAKING_WAIT_MS = 250;
 /** A reply has been paid for, so it waits longer for a locked store. */
 const COMPLETION_WAIT_MS = 5000;
 
-export function changeFiles(changes: FileOp[]): ModelReply {
+export function changeFiles(changes: FileOp[], places?: Record<string, SkillPlaces>): ModelReply {
   try {
-    changes.forEach(applyChange);
+    for (const change of changes) applyChange(change, places);
     return {};
   } catch (error) {
     return { error: messageOf(error) };
@@ -82,7 +82,7 @@ export class JobRunner {
       const worker = { model: ask !== undefined, harness: this.#harness, files };
       const job = await whenFree(() => this.#pawl.nextJob(worker), TAKING_WAIT_MS, signal);
       if (!job) return;
-      const result = job.type === "files" ? changeFiles(job.ops) : ask && (await this.#callModel(job, ask));
+      const result = job.type === "files" ? changeFiles(job.ops, job.places) : ask && (await this.#callModel(job, ask));
       if (signal.aborted || (job.type === "model" && !result)) return;
       await whenFree(() => this.#pawl.completeJob({ id: job.id, ...result }), COMPLETION_WAIT_MS, signal);
       await nextTick();

@@ -20,6 +20,8 @@ export interface Harness {
   inject(text: string): void;
   /** Tells the user, and not the model. `id` names the journal entry or preference. */
   notify(text: string, id?: string): void;
+  /** Tells the user in passing what was injected. The default is `notify`. */
+  mention?(text: string): void;
   /** The harness's model, once the session has one. */
   model(): AskModel | undefined;
 }
@@ -111,6 +113,11 @@ export class Session {
     return this.#link.write((pawl) => pawl.command({ project: this.caller.project, ...request }));
   }
 
+  /** Whether any model does the jobs. */
+  get hasBackend(): boolean {
+    return this.#jobs.backend.kind !== "none";
+  }
+
   wakeJobs(): void {
     this.#jobs.wake();
   }
@@ -123,7 +130,7 @@ export class Session {
   }
 
   #send(event: EventKind): Effect[] {
-    return this.#link.handle({ ...this.caller, jobs: this.#jobs.backend.kind !== "none", ...event });
+    return this.#link.handle({ ...this.caller, jobs: this.hasBackend, ...event });
   }
 
   /** The effect or, if it points to files that are gone, those that replace it. After a fault there are none. */
@@ -144,7 +151,14 @@ export class Session {
     if (effect.type === "work" && effect.rebuild) this.#rebuilder.start(this.caller.project);
     if (effect.type === "work") this.#jobs.wake();
     else if (effect.type === "notify") this.#harness.notify(effect.text, effect.id ?? undefined);
-    else if (effect.type === "inject" && effect.slot === "profile") this.#profile = effect.text;
-    else if (effect.type === "inject") this.#harness.inject(effect.text);
+    else if (effect.type === "inject") this.#inject(effect);
+  }
+
+  #inject({ slot, text, notice }: Extract<Effect, { type: "inject" }>): void {
+    if (slot === "profile") this.#profile = text;
+    else this.#harness.inject(text);
+    if (!notice) return;
+    if (this.#harness.mention) this.#harness.mention(notice);
+    else this.#harness.notify(notice);
   }
 }

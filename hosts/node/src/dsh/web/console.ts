@@ -127,7 +127,7 @@ export class PageConsole {
   #doFileJobs(): void {
     this.#report();
     for (let job = this.#pawl.nextJob({ files: true }); job?.type === "files"; job = this.#pawl.nextJob({ files: true })) {
-      this.#unreported = { id: job.id, ...changeFiles(job.ops) };
+      this.#unreported = { id: job.id, ...changeFiles(job.ops, job.places) };
       this.#report();
     }
   }

@@ -5,10 +5,13 @@ import { messageOf, PawlError } from "../../binding/error.js";
 import type { ConsoleRequest } from "../../binding/protocol.js";
 import type { Context } from "../api.js";
 import type { Conversations } from "../conversations.js";
+import { brief } from "./brief.js";
 import { PageConsole } from "./console.js";
 import { rejection } from "./fence.js";
 import { pageFile } from "./files.js";
+import type { Body } from "./folder.js";
 import { NoticeStream } from "./notices.js";
+import { share } from "./share.js";
 
 const BASE = "/pawl";
 const BODY_BYTES = 8 << 20;
@@ -24,6 +27,7 @@ const STATUSES: Record<string, number> = {
   invalid: 400,
   "not-found": 400,
   changed: 400,
+  "no-folder": 400,
   unauthorized: 401,
   forbidden: 403,
   "no-route": 404,
@@ -38,7 +42,7 @@ const sendJson = (response: ServerResponse, status: number, value: unknown) =>
   send(response, status, "application/json", JSON.stringify(value));
 
 /** What is past the limit is read and dropped: a browser that is cut off while it sends never sees the status. */
-async function readRequest(request: IncomingMessage): Promise<ConsoleRequest> {
+async function readBody(request: IncomingMessage): Promise<Body> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of request) {
@@ -48,9 +52,15 @@ async function readRequest(request: IncomingMessage): Promise<ConsoleRequest> {
   if (bytes > BODY_BYTES) throw new PawlError("too-large", `the request is larger than the limit of ${BODY_BYTES} bytes`);
   try {
     const body = JSON.parse(Buffer.concat(chunks).toString());
-    if (typeof body.op === "string") return body;
+    if (body && typeof body === "object" && !Array.isArray(body)) return body;
   } catch {}
-  throw new PawlError("invalid", "the request must be a JSON object with an `op`");
+  throw new PawlError("invalid", "the request must be a JSON object");
+}
+
+async function readRequest(request: IncomingMessage): Promise<ConsoleRequest> {
+  const { op, ...fields } = await readBody(request);
+  if (typeof op !== "string") throw new PawlError("invalid", "the request must be a JSON object with an `op`");
+  return { op, ...fields };
 }
 
 export function servePage(context: Context, conversations: Conversations): void {
@@ -70,6 +80,10 @@ export function servePage(context: Context, conversations: Conversations): void 
           return sendJson(response, 200, pageConsole.query(await readRequest(request)));
         case "POST /api/command":
           return sendJson(response, 200, await pageConsole.command(await readRequest(request)));
+        case "POST /api/brief":
+          return sendJson(response, 200, brief(pageConsole, await readBody(request)));
+        case "POST /api/share":
+          return sendJson(response, 200, share(pageConsole, await readBody(request)));
         case "GET /api/notices":
           return notices.subscribe(response);
         case "GET ":
