@@ -12,7 +12,7 @@ const COPY_MARK = ".pawl-copy";
 
 /** A project's skill folders, from its root. */
 const SHARED_SKILLS = ".agents/skills";
-const CLAUDE_SKILLS = ".claude/skills";
+export const PROJECT_SKILL_FOLDERS = [SHARED_SKILLS, ".claude/skills"] as const;
 
 /** Where the links of a home that was moved used to lead. */
 const LINKED_SHELVES = ["skills", "bundled"].map((shelf) => sep + join("library", shelf));
@@ -48,10 +48,14 @@ function ownerOf(entry: string): "nobody" | "pawl" | "other" {
   return isLeftBehind ? "pawl" : "other";
 }
 
+/** Whether an entry of a skill folder is pawl's link, or a copy that stands in for one. */
+export const isOwn = (entry: string): boolean => ownerOf(entry) === "pawl";
+
+/** Returns whether it was. */
 function removeIfOwn(entry: string): boolean {
-  const isOwn = ownerOf(entry) === "pawl";
-  if (isOwn) rmSync(entry, { recursive: true, force: true });
-  return isOwn;
+  if (!isOwn(entry)) return false;
+  rmSync(entry, { recursive: true, force: true });
+  return true;
 }
 
 /** Returns whether the place was free. */
@@ -72,7 +76,7 @@ function addIfFree(entry: string, folder: string): boolean {
 
 /** Removes pawl's entries from one work tree, with the folders that this leaves empty. */
 export function unlinkIn(root: string, name: string): void {
-  for (const folder of [SHARED_SKILLS, CLAUDE_SKILLS]) {
+  for (const folder of PROJECT_SKILL_FOLDERS) {
     if (!removeIfOwn(join(root, folder, checked(name)))) continue;
     stopExcluding(root, `${folder}/${name}`);
     try {
@@ -84,7 +88,7 @@ export function unlinkIn(root: string, name: string): void {
 }
 
 function linkIn(root: string, name: string, target: string): void {
-  for (const folder of hasClaude() ? [SHARED_SKILLS, CLAUDE_SKILLS] : [SHARED_SKILLS]) {
+  for (const folder of hasClaude() ? PROJECT_SKILL_FOLDERS : [SHARED_SKILLS]) {
     if (addIfFree(join(root, folder, name), target)) exclude(root, `${folder}/${name}`);
   }
 }

@@ -50,7 +50,7 @@ export function makePrivateFolder(path: string): void {
 }
 
 /** The file that a path leads to, which need not exist yet. */
-function destinationOf(path: string): string {
+export function destinationOf(path: string): string {
   const real = resolved(path);
   if (!ifPresent(() => lstatSync(real).isSymbolicLink())) return real;
   return destinationOf(resolve(resolved(dirname(real)), readlinkSync(real)));

@@ -17,6 +17,8 @@ export const INSTRUCTION_FILES = {
   pi: [["AGENTS.override.md"], ["AGENTS.md"], ["AGENTS.MD"], ["CLAUDE.md"], ["CLAUDE.MD"]],
 } satisfies Record<string, InstructionFiles>;
 
+export type HarnessName = keyof typeof INSTRUCTION_FILES;
+
 function isFile(path: string): boolean {
   try {
     return statSync(path).isFile();
@@ -60,6 +62,6 @@ export function readInstructions(root: string, groups: InstructionFiles, imports
 }
 
 /** What a harness that pawl knows would read in a project. Only Claude Code follows imports. */
-export function instructionsOf(harness: keyof typeof INSTRUCTION_FILES, root: string): string | undefined {
+export function instructionsOf(harness: HarnessName, root: string): string | undefined {
   return readInstructions(root, INSTRUCTION_FILES[harness], harness === "claude-code" ? ["AGENTS.md"] : []);
 }

@@ -11,7 +11,7 @@ import { rejection } from "./fence.js";
 import { pageFile } from "./files.js";
 import type { Body } from "./folder.js";
 import { NoticeStream } from "./notices.js";
-import { share } from "./share.js";
+import { share } from "./share/index.js";
 
 const BASE = "/pawl";
 const BODY_BYTES = 8 << 20;
