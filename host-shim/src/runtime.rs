@@ -63,6 +63,12 @@ impl Runtime {
         Self::load(COMPONENT, options)
     }
 
+    /// Whether another process would find the compiled component in this folder.
+    pub fn is_cached_in(&self, folder: &std::path::Path) -> bool {
+        let engine = self.0.linked.engine();
+        Cache::new(folder, engine).load(engine).is_some()
+    }
+
     /// Compiles another release's component. The cache is not used, since it holds this one's.
     #[doc(hidden)]
     pub fn of_component(component: &[u8], options: Options) -> Result<Self> {

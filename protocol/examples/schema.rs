@@ -4,7 +4,7 @@ use pawl_protocol::console::{self, Command, Operation, Query, Request, Visitor};
 use pawl_protocol::jobs::{Job, JobResult, Worker};
 use pawl_protocol::library::{self, SkillState};
 use pawl_protocol::session::{Effect, Event, ModelRequest, Plan};
-use pawl_protocol::{TurnDetails, limits, settings};
+use pawl_protocol::{TurnDetails, limits, settings, tools};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
@@ -69,6 +69,7 @@ fn main() {
     "requestTypes": requests.definitions(),
     "answerTypes": answers.definitions(),
     "constants": constants,
+    "agentTools": tools::all(),
     "settings": Vec::from_iter(settings::ALL.iter().map(|setting| setting.describe())),
     });
     println!("{document:#}");

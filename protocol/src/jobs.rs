@@ -1,5 +1,7 @@
 //! The JSON of the `jobs` interface.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Values;
@@ -53,7 +55,21 @@ pub enum Job {
         id: String,
         /// The changes.
         ops: Vec<FileOp>,
+        /// By name, the skills among them that belong or once belonged to a project.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        places: BTreeMap<String, SkillPlaces>,
     },
+}
+
+/// Where a project's skill is linked.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SkillPlaces {
+    /// The roots of work trees. `link` and `unlink` first remove pawl's links from these, as from the user's folders.
+    pub roots: Vec<String>,
+    /// Whether `link` then links it in those of the roots that exist, and not in the user's folders.
+    pub local: bool,
 }
 
 /// A change to the library. Paths are relative to it, with `/`, and never lead out of it.

@@ -8,10 +8,11 @@ pub mod limits;
 mod records;
 pub mod session;
 pub mod settings;
+pub mod tools;
 mod turn;
 
 pub use records::{Channel, Cue, Evaluation, Item, Project, Query, Selection, Step, Turn, Verdict};
-pub use turn::{Goal, Rating, ToolKind, ToolKinds, TurnDetails};
+pub use turn::{Goal, LoggedLoop, Rating, ToolKind, ToolKinds, TurnDetails};
 
 /// Names with values of any kind.
 pub type Values = std::collections::BTreeMap<String, serde_json::Value>;

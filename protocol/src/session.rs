@@ -190,6 +190,9 @@ pub struct TurnEnd {
     /// The kinds of the tools in `steps`.
     #[serde(default)]
     pub tool_kinds: ToolKinds,
+    /// The path of the session's log.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub log: Option<String>,
 }
 
 impl Event {
@@ -231,6 +234,9 @@ pub enum Effect {
         /// With `files`: that root, if the session has one. The agent may have left it.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         root: Option<String>,
+        /// One line that tells the user what this is, for a host that can show one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        notice: Option<String>,
     },
     /// Do not run the call.
     Deny {

@@ -136,7 +136,7 @@ macro_rules! settings {
 settings! {
     ENABLED "enabled" "" flag(true), "Whether pawl does anything at all." "是否启用 pawl。";
     LANGUAGE "language" "" choice(&["auto", "en", "zh"]), "The language of notices. `auto` follows your prompts, then your locale." "通知的语言。auto 先看提问的语言，再看系统区域设置。";
-    NOTIFY "notify" "notify.enabled" flag(true), "Tell the user about each cut and denial." "每次截断或拒绝时通知用户。";
+    NOTIFY "notify" "notify.enabled" flag(true), "Tell the user about each cut and denial, what was recalled, and each new draft." "在截断、拒绝、回忆经验和有新草稿时通知用户。";
     HOLDOUT "holdout" "" share(0.0), "The share of tasks from which experience is withheld, to measure whether it helps." "不提供经验的任务比例，用来衡量经验是否有帮助。";
 
     GUARD "guard.enabled" "" flag(true), "Watch streams and tool calls for loops." "监测输出流和工具调用中的循环。";
@@ -163,6 +163,7 @@ settings! {
 
     MEMORY "memory.enabled" "" flag(true), "Learn from turns and recall what worked." "从每轮任务中学习，并回忆有效的做法。";
     EXCLUDED "memory.excluded" "" flag(false), "Record nothing. Loops are still cut. Meant to be set for one project." "不记录任何内容，但仍会截断循环。用于单个项目。";
+    ANSWERS "memory.answers" "" flag(true), "Keep each turn's prompt and answer, redacted, so that they can be searched." "保留每轮的提问和回答（已脱敏），以便搜索。";
     RECALL "memory.recall.enabled" "behaviorAdapterEnabled" flag(true), "Give the agent a brief when a session starts, and relevant experience at a prompt." "会话开始时向智能体提供简报，并在收到提示时提供相关经验。";
     RECALL_LIMIT "memory.recall.limit" "" integer(3, 1, 20), "Items for one task. More cost more tokens." "每个任务提供的条目数。越多消耗的 token 越多。";
     RECALL_BUDGET "memory.recall.budget" "maxInjectionChars" integer(2600, 0, 100_000), "Characters for one injection." "每次注入的字符上限。";

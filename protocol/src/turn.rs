@@ -69,6 +69,27 @@ pub struct TurnDetails {
     pub jobs: bool,
     /// The kinds of the tools that it called.
     pub tool_kinds: ToolKinds,
+    /// The path of the log that holds it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log: Option<String>,
+    /// The loops that a scan of its log found.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub loops: Vec<LoggedLoop>,
+}
+
+/// A loop that nothing stopped.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct LoggedLoop {
+    /// The shape of the loop.
+    pub rule: String,
+    /// The characters from its onset on, if it is in a stream.
+    #[serde(default)]
+    pub characters: u32,
+    /// The repeated calls, if it is among calls.
+    #[serde(default)]
+    pub calls: u32,
 }
 
 /// A goal of the harness's. The turns under one goal are one unit of work, and share its end.

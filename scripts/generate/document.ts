@@ -38,5 +38,6 @@ export interface Document {
   requestTypes: Record<string, SchemaObject>;
   answerTypes: Record<string, SchemaObject>;
   constants: Record<string, Json>;
+  agentTools: Json[];
   settings: Setting[];
 }

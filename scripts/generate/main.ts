@@ -28,7 +28,7 @@ function generate(document: Document): Record<string, string> {
   return {
     "hosts/node/src/generated/protocol.ts": typescript.types(protocol),
     "hosts/node/src/generated/constants.ts": typescript.constants(protocol),
-    "hosts/node/src/generated/tools.ts": typescript.toolKinds(Object.fromEntries(tools)),
+    "hosts/node/src/generated/tools.ts": typescript.toolKinds(Object.fromEntries(tools)) + typescript.agentTools(document.agentTools),
     "hosts/python/src/pawl/protocol.py": python.types(protocol),
     "hosts/python/src/pawl/_console.py": python.consoleCalls(protocol),
     "hosts/python/src/pawl/_constants.py": python.constants(protocol),

@@ -91,3 +91,6 @@ export function toolKinds(tables: Record<string, Json>): string {
   const imports = 'import type { ToolKind } from "./protocol.js";';
   return [`// ${notice("each harness's tools.json")}`, imports, ...Object.entries(tables).map(declare)].join("\n\n");
 }
+
+export const agentTools = (tools: unknown[]): string =>
+  `\n/** The agent's tools, as \`tools.list\` gives them. */\nexport const AGENT_TOOLS = ${JSON.stringify(tools)};\n`;

@@ -8,19 +8,23 @@ use serde_json::json;
 use super::Context;
 use super::tables::upkeep;
 use crate::base::error::Result;
+use crate::base::text;
 use crate::guard::journal;
 use crate::guard::pardon::{SPARED, Spared};
 use crate::memory::notes::Notes;
 use crate::memory::profile::facts::Facts;
 use crate::memory::profile::preferences::Profile;
+use crate::memory::records::exchanges::Exchange;
 use crate::memory::records::experience::{Experience, LESSON_ORIGIN};
 use crate::memory::records::groups::Group;
 use crate::memory::records::turn_log::Logged;
+use crate::memory::search::documents;
 use crate::project::{GLOBAL, Project};
 use crate::settings::Layers;
 use crate::skills::library::Record;
 use crate::store::tables::Table;
-use crate::store::{FORMAT, Tx, decode, last_part};
+use crate::store::{Entry, FORMAT, Tx, decode, last_part};
+use crate::turn::kind;
 
 /// One table's part in an export.
 pub enum Export {
@@ -51,7 +55,22 @@ fn item(kind: &str, record: &impl Serialize) -> ExportItem {
 }
 
 /// The cursor is the last key that was read. The first page holds the user's own records.
-pub fn page(tx: &mut Tx, context: &Context) -> Result<Page<ExportItem>> {
+pub fn page(tx: &mut Tx, context: &Context, pattern: Option<&str>) -> Result<Page<ExportItem>> {
+    let pattern = pattern.map(kind::named).transpose()?;
+    let mut page = page_of_all(tx, context)?;
+    if let Some(pattern) = pattern {
+        let is_wanted = |item: &ExportItem| match item.kind.as_str() {
+            "experience" => item.fields.get("pattern").is_some_and(|own| own == pattern),
+            kind => text::among(kind, "pawl-export project alias"),
+        };
+        page.items.retain(is_wanted);
+        // The notes stay behind, so an import must make them.
+        page.items.iter_mut().for_each(|item| _ = item.fields.remove("noted"));
+    }
+    Ok(page)
+}
+
+fn page_of_all(tx: &mut Tx, context: &Context) -> Result<Page<ExportItem>> {
     let chosen = Chosen { projects: context.projects(tx)?, is_everything: context.place.is_none() };
     let Some(cursor) = &context.cursor else {
         return Ok(Page { items: first_page(tx, &chosen)?, next: Some(String::new()) });
@@ -68,6 +87,7 @@ pub fn page(tx: &mut Tx, context: &Context) -> Result<Page<ExportItem>> {
     for (at, (project, prefix, export)) in tables.iter().enumerate().skip(resumed.unwrap_or(0)) {
         let entries = tx.scan_bytes(prefix, (Some(at) == resumed).then_some(cursor), context.limit)?;
         if let Some((last, _)) = entries.last() {
+            let entries = without_forgotten(tx, project, &entries)?;
             let mut items = match export {
                 Export::Paged(items_of) => entries.iter().flat_map(|(key, bytes)| items_of(key, bytes)).collect(),
                 Export::Single(items_of) => items_of(tx, project, &chosen)?,
@@ -84,6 +104,19 @@ pub fn page(tx: &mut Tx, context: &Context) -> Result<Page<ExportItem>> {
         }
     }
     Ok(Page { items: Vec::new(), next: None })
+}
+
+/// A release without exchanges leaves that of a turn which it forgets.
+fn without_forgotten<'a>(tx: &mut Tx, project: &Project, entries: &'a [Entry]) -> Result<Vec<&'a Entry>> {
+    let mut kept = Vec::new();
+    for entry @ (key, bytes) in entries {
+        let may_be_left = project.needs_rebuild() && Table::of(key) == Some(Table::Exchanges);
+        match may_be_left.then(|| decode::<Exchange>(bytes)).flatten() {
+            Some(exchange) if documents::live_turn(tx, project, &exchange)?.is_none() => {}
+            _ => kept.push(entry),
+        }
+    }
+    Ok(kept)
 }
 
 fn first_page(tx: &mut Tx, chosen: &Chosen) -> Result<Vec<ExportItem>> {
@@ -142,6 +175,10 @@ pub fn turn(_: &str, bytes: &[u8]) -> Vec<ExportItem> {
     decode::<Logged>(bytes).iter().map(|turn| item("turn", turn)).collect()
 }
 
+pub fn exchange(_: &str, bytes: &[u8]) -> Vec<ExportItem> {
+    decode::<Exchange>(bytes).iter().map(|exchange| item("exchange", exchange)).collect()
+}
+
 pub fn facts(_: &str, bytes: &[u8]) -> Vec<ExportItem> {
     decode::<Facts>(bytes).unwrap_or_default().facts.iter().map(|fact| item("fact", fact)).collect()
 }
@@ -162,7 +199,7 @@ pub fn profile(tx: &mut Tx, chosen: &Chosen) -> Result<Vec<ExportItem>> {
 
 pub fn skill_records(tx: &mut Tx, chosen: &Chosen) -> Result<Vec<ExportItem>> {
     let records = Record::all(tx)?.into_iter().filter(|record| chosen.is_everything && record.rejected.is_none());
-    Ok(records.map(|record| item("skill-record", &record)).collect())
+    Ok(records.map(|record| item("skill-record", &Record { roots: Vec::new(), ..record })).collect())
 }
 
 pub fn spared(tx: &mut Tx, chosen: &Chosen) -> Result<Vec<ExportItem>> {

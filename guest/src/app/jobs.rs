@@ -1,5 +1,6 @@
 //! Work for the host: model calls under a daily cap, and changes to files.
 
+use pawl_protocol::console::answer::Progress;
 use pawl_protocol::jobs::{Job, JobResult, Worker};
 use pawl_protocol::library::SkillState;
 use pawl_protocol::settings::{DAILY_CAP, JOB_MODEL, JOBS, MAX_CANDIDATES, MEMORY, SKILLS, Setting, THROTTLE};
@@ -9,23 +10,26 @@ use crate::base::language::Language;
 use crate::base::text;
 use crate::base::time::MINUTE;
 use crate::memory::lessons::reflection;
+use crate::memory::records;
 use crate::project::Project;
 use crate::queue::spending::{Spending, back_off};
-use crate::queue::{self, Prompt, Queued, Ticket, files};
+use crate::queue::{self, Prompt, Queued, Ticket, Work, files};
 use crate::settings::{Layers, Settings};
 use crate::skills::collect::{self, Window};
-use crate::skills::{change, drafting, library};
+use crate::skills::{change, drafting, library, places};
 use crate::store::Tx;
 
 const TIMEOUT_MS: u64 = 2 * MINUTE;
 const LEASE_MS: u64 = TIMEOUT_MS + MINUTE;
 /// After so many failures a turn keeps the lesson that the rules wrote. A skill's window is never given up.
 const ATTEMPTS: u32 = 3;
+/// Records in one call for lessons. More would not fit a small model's context.
+const BATCH: usize = 5;
 const DRAFT_PREFIX: &str = "draft-";
 
 pub fn next(tx: &mut Tx, worker: &Worker) -> Result<Option<Job>> {
-    if let Some(job) = worker.files.then(|| files::next(tx, worker)).transpose()?.flatten() {
-        return Ok(Some(job));
+    if let Some((id, ops)) = worker.files.then(|| files::next(tx, worker)).transpose()?.flatten() {
+        return Ok(Some(Job::Files { id, places: places::of_job(tx, &ops)?, ops }));
     }
     let layers = Layers::load(tx)?;
     let settings = layers.resolve(None, None).with(&worker.settings)?;
@@ -108,14 +112,33 @@ impl Picker<'_, '_> {
         (ticket.due, ticket.leased, ticket.attempts) = (self.tx.now + LEASE_MS, true, ticket.attempts + 1);
     }
 
+    /// The waiting lessons that can be asked for in the same call as this one.
+    fn alike(&mut self, project: &Project, first: &Queued) -> Result<Vec<Queued>> {
+        let mut alike = Vec::new();
+        for job in queue::waiting(self.tx)?.into_iter().filter(|job| job.ticket.id != first.ticket.id) {
+            if let (Work::Reflect { .. }, Work::Reflect { experience }) = (&first.work, &job.work)
+                && alike.len() + 1 < BATCH
+                && (&job.ticket.project, &job.ticket.harness) == (&first.ticket.project, &first.ticket.harness)
+                && job.ticket.attempts < ATTEMPTS
+                && self.admits(&job.ticket, MEMORY).is_some()
+                && self.tx.has(&records::key(project, experience))?
+            {
+                alike.push(Queued { batch: Vec::new(), ..job });
+            }
+        }
+        Ok(alike)
+    }
+
     fn memory_job(&mut self) -> Result<Picked> {
         for mut job in queue::waiting(self.tx)? {
             if self.admits(&job.ticket, MEMORY).is_none() {
                 continue;
             }
             let project = Project::load(self.tx, &job.ticket.project)?.filter(|_| job.ticket.attempts < ATTEMPTS);
+            let mut others = project.as_ref().map(|project| self.alike(project, &job)).transpose()?.unwrap_or_default();
+            let works: Vec<&Work> = [&job].into_iter().chain(&others).map(|job| &job.work).collect();
             let prompt = project
-                .map(|project| reflection::prepare(self.tx, &project, &job.work, self.worker.harness.as_deref()))
+                .map(|project| reflection::prepare(self.tx, &project, &works, self.worker.harness.as_deref()))
                 .transpose()?
                 .flatten();
             let Some(prompt) = prompt else {
@@ -123,8 +146,11 @@ impl Picker<'_, '_> {
                 self.tx.delete(job.key());
                 continue;
             };
-            self.lease(&mut job.ticket);
-            self.tx.put(job.key(), &job);
+            job.batch = others.iter().map(|other| other.ticket.id.clone()).collect();
+            for leased in others.iter_mut().chain([&mut job]) {
+                self.lease(&mut leased.ticket);
+                self.tx.put(leased.key(), leased);
+            }
             return Ok(Some((job.ticket.id, job.work.purpose(), prompt)));
         }
         Ok(None)
@@ -175,7 +201,19 @@ fn complete_memory(tx: &mut Tx, mut job: Queued, result: &JobResult) -> Result<(
     let Some(mut project) = Project::load(tx, &job.ticket.project)? else { return Ok(()) };
     let settings = Settings::load(tx, Some(&project.id), None)?;
     // Text that came before a failure is still used.
-    let problem = reflection::accept(tx, &mut project, &settings, &job, text::head(&result.text, 100_000))?.err();
+    let reply = text::head(&result.text, 100_000);
+    let problem = reflection::accept(tx, &mut project, &settings, &job, reply, 0)?.err();
+    for mut other in queue::waiting(tx)?.into_iter().filter(|other| other.ticket.leased) {
+        let Some(place) = job.batch.iter().position(|id| *id == other.ticket.id) else { continue };
+        if reflection::accept(tx, &mut project, &settings, &other, reply, place + 1)?.is_ok() {
+            tx.delete(other.key());
+        } else {
+            // The call was not its own, so it costs it no attempt.
+            (other.ticket.leased, other.ticket.due) = (false, 0);
+            other.ticket.attempts = other.ticket.attempts.saturating_sub(1);
+            tx.put(other.key(), &other);
+        }
+    }
     let is_outage = problem.is_some() && (result.error.is_some() || result.text.trim().is_empty());
     let tries_again = is_outage && job.ticket.attempts < ATTEMPTS;
     if tries_again {
@@ -207,6 +245,22 @@ fn complete_draft(tx: &mut Tx, mut window: Window, result: &JobResult) -> Result
     let settings = Settings::load(tx, Some(&window.ticket.project), None)?.with_valid(&result.settings);
     drafting::accept(tx, &settings, Some(&window), &result.text)?;
     account(tx, result, None, false, false)
+}
+
+/// What waits out one backend's failures need not wait for the next.
+pub fn resume(tx: &mut Tx) -> Result<Progress> {
+    let mut spending = Spending::load(tx)?;
+    (spending.failures, spending.paused_until) = (0, 0);
+    spending.save(tx);
+    for mut job in queue::waiting(tx)?.into_iter().filter(|job| !job.ticket.leased) {
+        (job.ticket.due, job.ticket.attempts) = (0, 0);
+        tx.put(job.key(), &job);
+    }
+    for mut window in collect::ready(tx)?.into_iter().filter(|window| !window.ticket.leased) {
+        (window.ticket.due, window.ticket.attempts) = (0, 0);
+        tx.put(window.key(), &window);
+    }
+    Ok(Progress { more: false })
 }
 
 fn postpone(ticket: &mut Ticket, now: u64) {

@@ -16,7 +16,7 @@ use crate::memory::profile::facts::Facts;
 use crate::memory::profile::preferences::Profile;
 use crate::memory::records::experience::Experience;
 use crate::memory::records::turn_log::{self, Logged};
-use crate::memory::records::{self, tombstones};
+use crate::memory::records::{self, exchanges, tombstones};
 use crate::project::Project;
 use crate::settings::Layers;
 use crate::store::tables::Table;
@@ -123,11 +123,16 @@ pub fn turns(tx: &mut Tx, Merging { from, into, .. }: &mut Merging) -> Result<bo
     let entries = take_batch(tx, from, Table::Turns)?;
     for logged in entries.iter().filter_map(|(_, bytes)| decode::<Logged>(bytes)) {
         tx.delete(logged.filed_key(from));
+        let exchange = exchanges::load_many(tx, from, &logged.exchange)?.pop();
+        exchange.iter().try_for_each(|exchange| exchanges::remove(tx, from, &exchange.id))?;
         let is_lost = logged.experience.is_some() && records::load_many(tx, into, &logged.experience)?.is_empty();
         let is_known = turn_log::load(tx, into, &logged.key)?.is_some();
-        if !(is_lost && (is_known || tombstones::is_forgotten(tx, into, &logged.id)?)) {
+        let is_forgotten = !is_known && tombstones::is_forgotten(tx, into, &logged.id)?;
+        let is_bare = is_lost || logged.experience.is_none();
+        if !((is_lost && is_known) || (is_bare && is_forgotten)) {
             turn_log::remove(tx, into, &logged.key)?;
             turn_log::save(tx, into, &logged)?;
+            exchange.iter().try_for_each(|exchange| exchanges::put(tx, into, exchange))?;
         }
     }
     Ok(entries.len() == LOG_BATCH)

@@ -10,9 +10,12 @@ mod lessons_file;
 mod merge;
 mod profile;
 mod repair;
+mod report;
 mod rescreen;
 pub mod session;
+mod share;
 mod summary;
 mod tables;
+mod tools;
 
 use self::context::Context;

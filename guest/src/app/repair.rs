@@ -12,6 +12,7 @@ use crate::base::hash::{self, Map};
 use crate::memory::notes;
 use crate::memory::records::experience::Experience;
 use crate::memory::records::{self, LOOKUPS, turn_log};
+use crate::memory::search::documents;
 use crate::memory::search::index::{self, Postings};
 use crate::memory::upkeep::rebuild::{self, HISTORY};
 use crate::project::Project;
@@ -20,6 +21,8 @@ use crate::store::{Tx, decode, last_part};
 
 const PAGE: usize = 500;
 const REBUILD_BATCH: usize = 40;
+/// Begins `rebuilt_to` while the words are indexed. It sorts after every id.
+const PAST_RECORDS: &str = "~";
 
 fn each(tx: &mut Tx, prefix: &str, mut visit: impl FnMut(&str, &[u8])) -> Result<()> {
     let mut after = None;
@@ -125,7 +128,11 @@ pub fn repair(tx: &mut Tx, context: &Context) -> Result<Progress> {
         }
         project.counts.retain(|name, _| HISTORY.contains(&name.as_str()));
     }
-    let reached = if has_cleared { Some(done) } else { refill(tx, &mut project, &done)? };
+    let reached = match done.strip_prefix(PAST_RECORDS) {
+        _ if has_cleared => Some(done),
+        Some(after) => documents::catch_up(tx, &project, after)?.map(|last| format!("{PAST_RECORDS}{last}")),
+        None => refill(tx, &mut project, &done)?.or_else(|| Some(PAST_RECORDS.to_owned())),
+    };
     if reached.is_none() {
         let turns = tx.scan_keys(&project.key(turn_log::BY_TIME), None, usize::MAX)?.len();
         project.add("turns", turns as i64 - project.count("turns") as i64);

@@ -13,10 +13,10 @@ use crate::base::text;
 use crate::memory::profile::facts::CONFIRMED;
 use crate::memory::records;
 use crate::memory::records::experience::Experience;
-use crate::memory::search::terms;
+use crate::memory::search::{documents, terms};
 use crate::project::Project;
 use crate::store::tables::Table;
-use crate::store::{Tx, decode};
+use crate::store::{Tx, decode, last_part};
 
 const BATCH: usize = 100;
 
@@ -139,6 +139,10 @@ pub fn batch(tx: &mut Tx, context: &Context) -> Result<Redaction> {
                         drop_unexplained_terms(&mut experience, &record);
                     }
                     records::put(tx, project, &experience)?;
+                }
+                (Some(Table::Exchanges), Some(project)) if record != before => {
+                    tx.put(key, &record);
+                    documents::refresh(tx, project, last_part(key))?;
                 }
                 _ if record != before => tx.put(key, &record),
                 _ => {}

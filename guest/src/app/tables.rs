@@ -56,9 +56,9 @@ pub fn upkeep(table: Table) -> Upkeep {
             // Filling the index sets aside those that cannot be read.
             repair: Repair::Skipped,
         },
-        // Removing an experience takes it out of these three.
+        // Removing an experience takes it out of these four.
         Table::Groups => Upkeep { export: Export::Paged(export::group), ..NOTHING },
-        Table::Index | Table::Lookups => Upkeep { repair: Repair::Derived, ..NOTHING },
+        Table::Index | Table::Words | Table::Lookups => Upkeep { repair: Repair::Derived, ..NOTHING },
         Table::Turns => Upkeep {
             forget: Some(forget::turns),
             merge: Some(merge::turns),
@@ -66,6 +66,8 @@ pub fn upkeep(table: Table) -> Upkeep {
             repair: Repair::Skipped,
         },
         Table::TurnsByTime => Upkeep { merge: Some(merge::turns_by_time), ..NOTHING },
+        // Each goes, or moves, with its turn.
+        Table::Exchanges => Upkeep { export: Export::Paged(export::exchange), ..NOTHING },
         Table::Facts => Upkeep {
             forget: Some(forget::facts),
             merge: Some(merge::facts),
@@ -101,7 +103,7 @@ pub fn upkeep(table: Table) -> Upkeep {
         // A turn that is learned again must still hide these.
         Table::PrivateWords => NOTHING,
         // A merged project's id stands for the other, and an import files each turn anew.
-        Table::Places | Table::Filed => NOTHING,
+        Table::Places | Table::Roots | Table::Filed => NOTHING,
         Table::Jobs => Upkeep { forget: Some(forget::jobs), ..NOTHING },
         Table::Windows => Upkeep { forget: Some(forget::windows), ..NOTHING },
         Table::OpenWindows => Upkeep { forget: Some(forget::open_windows), ..NOTHING },
@@ -123,14 +125,14 @@ pub fn upkeep(table: Table) -> Upkeep {
 pub fn holds_captured_text(table: Table) -> bool {
     use Table::*;
     match table {
-        Pitfalls | Recipes | Recent | Experiences | Groups | Turns | Facts | Profile | SkillRecords | Sessions
-        | SessionSteps | Journal | Spending | Windows | OpenWindows => true,
+        Pitfalls | Recipes | Recent | Experiences | Groups | Turns | Exchanges | Facts | Profile | SkillRecords
+        | Sessions | SessionSteps | Journal | Spending | Windows | OpenWindows => true,
         // Derived from the records.
-        Index | Lookups => false,
+        Index | Words | Lookups => false,
         // The user's own files and settings.
         Settings | LibraryFiles | LibraryIndex | Ledger | FileJobs => false,
-        Project | Tombstones | TurnsByTime | FailingCalls | Damaged | KnownProjects | Places | Filed | Spared
-        | Allowance | OwnTombstones | SessionPulses | SessionReceipts | PrivateWords | SessionsByDay
+        Project | Tombstones | TurnsByTime | FailingCalls | Damaged | KnownProjects | Places | Roots | Filed
+        | Spared | Allowance | OwnTombstones | SessionPulses | SessionReceipts | PrivateWords | SessionsByDay
         | LatestSessions | Harnesses | Jobs | Recurring | OwnDamaged => false,
     }
 }

@@ -12,6 +12,7 @@ use crate::base::text;
 use crate::settings::Settings;
 use crate::store::Unknown;
 use crate::trace::call::{Call, Step};
+use crate::trace::failure::{Cause, headline};
 use crate::trace::fingerprint;
 
 /// Enough for many rounds of a long cycle.
@@ -72,8 +73,8 @@ pub struct Finding {
     pub period: u32,
     /// How often the call has been made with this result.
     pub times: usize,
-    /// Stands for the call, to spare it after a false alarm.
-    pub pattern: u32,
+    /// Stands for the calls of one round, to spare them after a false alarm. Sorted.
+    pub pattern: Vec<u32>,
     /// False for the denials that follow the first of a streak.
     pub is_first: bool,
 }
@@ -90,6 +91,12 @@ impl Finding {
             _ => format!("The same call gave the same result {times} times, with nothing new in between."),
         }
     }
+}
+
+/// The repeats that earn a reminder and a denial, where nothing speaks for more patience.
+pub fn limits(patience: i32) -> [(&'static str, i32); 3] {
+    let limits = [("remindAt", REMIND_AT), ("denyAt", DENY_AT), ("denyStreak", DENY_STREAK)];
+    limits.map(|(name, base)| (name, (base * patience as usize).div_ceil(100) as i32))
 }
 
 /// Plans and notes change nothing, so they neither count nor clear the count.
@@ -203,7 +210,7 @@ impl History {
             onset: stale.first()?.at,
             period: period as u32,
             times: repeats.len() + 1,
-            pattern: entry.loose,
+            pattern: if period == 1 { vec![entry.loose] } else { set(stale.iter().map(|other| other.loose)) },
             is_first: true,
         })
     }
@@ -234,4 +241,20 @@ pub fn scan(steps: &[Step], settings: &Settings) -> CallsVerdict {
 
 pub fn evidence(call: &Call) -> String {
     text::clip(&text::one_line(&format!("{} {}", call.tool, call.text())), 240)
+}
+
+/// A line for each call of a round, with its error if it failed.
+pub fn evidence_of_round(calls: &[Call]) -> String {
+    let room = (240 / calls.len().max(1)).max(40);
+    let line = |call: &Call| {
+        let error = call.failed.then(|| Cause::of(call).map_or_else(|| headline(&call.output), |cause| cause.line));
+        match error.filter(|error| !error.is_empty()) {
+            Some(error) => {
+                let call = text::clip(&evidence(call), room / 2);
+                text::clip(&format!("{call} → {}", text::one_line(&error)), room - 1)
+            }
+            None => text::clip(&evidence(call), room - 1),
+        }
+    };
+    calls.iter().map(line).collect::<Vec<_>>().join("\n")
 }

@@ -39,6 +39,8 @@ pub struct Entry {
     pub model: Option<String>,
     pub provider: Option<String>,
     pub preset: Option<String>,
+    #[serde(skip_serializing_if = "Unknown::is_empty")]
+    pub thresholds: Unknown,
     pub wrong: bool,
     pub details: Unknown,
     #[serde(flatten)]
@@ -77,6 +79,7 @@ impl Entry {
             model: self.model,
             provider: self.provider,
             preset: self.preset,
+            thresholds: self.thresholds,
             wrong: self.wrong,
             details: self.details,
         }
@@ -107,6 +110,7 @@ impl Entry {
             session: optional(&self.session),
             model: optional(&self.model),
             provider: optional(&self.provider),
+            thresholds: self.thresholds.iter().filter_map(detail).take(40).collect(),
             details: self.details.iter().filter_map(detail).take(40).collect(),
             ..self.clone()
         }

@@ -28,7 +28,19 @@ pub struct Spared {
 
 /// Stands for a repeated text, whatever its counters have reached.
 pub fn pattern_of(evidence: &str) -> Vec<u32> {
-    sketch(&crate::base::pattern::NUMBER.replace(text::head(evidence, 2000), "0"))
+    let evidence = text::head(evidence, 2000);
+    // Without its digits, one run of them would stand for all.
+    let is_mostly_digits = 4 * evidence.bytes().filter(u8::is_ascii_digit).count() >= 3 * evidence.len();
+    if is_mostly_digits { sketch(evidence) } else { sketch(&crate::base::pattern::NUMBER.replace(evidence, "0")) }
+}
+
+pub fn allowed_until(tx: &mut Tx) -> Result<Option<u64>> {
+    Ok(tx.get::<u64>(ALLOWED_UNTIL)?.filter(|&until| until > tx.now))
+}
+
+pub fn cancel_allowance(tx: &mut Tx) -> Allowance {
+    tx.delete(ALLOWED_UNTIL);
+    Allowance { until: 0 }
 }
 
 pub fn allow_next(tx: &mut Tx) -> Allowance {
@@ -60,12 +72,29 @@ pub fn spare(tx: &mut Tx, new: Spared) -> Result<bool> {
     Ok(is_new)
 }
 
+/// Takes back the marks of all that spare an entry's pattern.
+fn unspare(tx: &mut Tx, project: &str, pattern: &[u32]) -> Result<()> {
+    let (key, is_same) = (format!("{SPARED}{project}"), |other: &[u32]| jaccard(other, pattern) >= SAME_PATTERN);
+    let mut spared: Vec<Spared> = tx.get_or_default(&key)?;
+    spared.retain(|spared| !is_same(&spared.pattern));
+    tx.put(key, &spared);
+    for entry in journal::entries(tx, Some(project))?.into_iter().filter(|entry| entry.wrong && is_same(&entry.pattern))
+    {
+        tx.put(entry.key(), &Entry { wrong: false, ..entry });
+    }
+    Ok(())
+}
+
 /// The case for a bug report leaves out whatever names the user's project or session.
-pub fn mark_wrong(tx: &mut Tx, id: &str) -> Result<FalseAlarm> {
-    let entry = Entry { wrong: true, ..journal::find(tx, id)? };
+pub fn mark(tx: &mut Tx, id: &str, wrong: bool) -> Result<FalseAlarm> {
+    let entry = Entry { wrong, ..journal::find(tx, id)? };
     tx.put(entry.key(), &entry);
-    if let Some(project) = entry.project.clone() {
-        spare(tx, Spared { project, pattern: entry.pattern.clone(), unknown: Unknown::new() })?;
+    match entry.project.clone() {
+        Some(project) if wrong => {
+            _ = spare(tx, Spared { project, pattern: entry.pattern.clone(), unknown: Unknown::new() })?
+        }
+        Some(project) => unspare(tx, &project, &entry.pattern)?,
+        None => {}
     }
     let Entry { id, rule, channel, reason, offset, onset, period, evidence, lead, model, preset, project_name, .. } =
         entry;

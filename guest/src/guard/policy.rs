@@ -1,8 +1,9 @@
 //! The preset and mode in force for each thing that is watched.
 
-use pawl_protocol::Channel;
 use pawl_protocol::settings::*;
+use pawl_protocol::{Channel, Values};
 
+use super::{calls, stream};
 use crate::settings::Settings;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,6 +42,19 @@ impl Policy {
             _ => Mode::Off,
         };
         Self { preset: inherit(own_preset, PRESET), mode }
+    }
+
+    /// The limits in force for a stream's channel or, without one, for calls.
+    pub fn thresholds(&self, settings: &Settings, channel: Option<Channel>) -> Values {
+        let named = |(name, limit): (&str, i32)| (name.to_owned(), limit.into());
+        match channel {
+            Some(_) if self.preset == "baseline" => {
+                let own = ALL.iter().filter_map(|setting| Some((setting.key.strip_prefix("baseline.")?, setting)));
+                own.map(|(name, setting)| (name.to_owned(), settings.value(setting))).collect()
+            }
+            Some(channel) => stream::limits(channel, self.patience()).map(named).into(),
+            None => calls::limits(self.patience()).map(named).into(),
+        }
     }
 
     /// Every limit is scaled by this, in per cent.

@@ -8,8 +8,9 @@ use super::notes::recent::{Recent, Stop};
 use super::notes::recipes::Recipes;
 use super::notes::{self, Noted, Notes};
 use crate::base::error::Result;
+use crate::base::language::Language;
 use crate::base::{prose, text, time};
-use crate::project::{Project, injection};
+use crate::project::{Project, block, injection};
 use crate::store::{Tx, Unknown};
 use crate::trace::commands::Goal;
 use crate::trace::safety;
@@ -25,6 +26,13 @@ pub struct Brief {
     /// The line on the last session, which `files` end.
     stop: Option<String>,
     pub files: Vec<String>,
+    /// The ids of the pitfalls that begin `lines`.
+    pitfalls: Vec<String>,
+    /// Those of the pitfalls whose lines hold the user's own advice.
+    advised: Vec<String>,
+    /// Those that the project's own files tell of.
+    #[serde(skip)]
+    told_elsewhere: Vec<String>,
     #[serde(flatten)]
     unknown: Unknown,
 }
@@ -38,8 +46,20 @@ pub struct Reader<'a> {
     pub instructions: &'a str,
 }
 
-/// The pitfalls of a project and of the machine, each with its id, the most often met first.
+/// The pitfalls that sessions are warned of.
 pub fn pitfalls(
+    tx: &mut Tx,
+    project: &Project,
+    stored: &[Noted],
+    harness: Option<&str>,
+) -> Result<Vec<(String, Pitfall)>> {
+    let mut found = recurring(tx, project, stored, harness)?;
+    found.retain(|(_, pitfall)| !pitfall.is_gone());
+    Ok(found)
+}
+
+/// The pitfalls of a project and of the machine, each with its id, the most often met first.
+pub fn recurring(
     tx: &mut Tx,
     project: &Project,
     stored: &[Noted],
@@ -52,10 +72,12 @@ pub fn pitfalls(
     machines.fill_for_machine(stored);
     let mut found = Vec::new();
     for (holder, pitfalls) in [(project, &own), (&global, &machines)] {
-        let holding = pitfalls.standing().filter(|pitfall| pitfall.holds_in(&project.id, harness));
+        let holding = pitfalls.recurring().filter(|pitfall| pitfall.holds_in(&project.id, harness));
         found.extend(holding.map(|pitfall| (pitfall.id(&holder.id), pitfall.clone())));
     }
-    found.sort_by_key(|(_, pitfall)| std::cmp::Reverse((pitfall.sessions(), pitfall.last_met())));
+    found.sort_by_key(|(_, pitfall)| {
+        std::cmp::Reverse((pitfall.note.is_some(), pitfall.sessions(), pitfall.last_met()))
+    });
     Ok(found)
 }
 
@@ -70,7 +92,8 @@ fn names(instructions: &str, command: &str) -> bool {
 fn commands_line(recipes: &Recipes, instructions: &str) -> Option<String> {
     let best = recipes.best();
     let of_goal = |goal: Goal| {
-        let commands = best.iter().filter(|(own, command)| *own == goal && !names(instructions, command));
+        let is_told = |command: &str| names(instructions, command) || block::has(instructions, command);
+        let commands = best.iter().filter(|(own, command)| *own == goal && !is_told(command));
         let commands: Vec<String> = commands.map(|(_, command)| (*command).to_owned()).collect();
         (!commands.is_empty()).then(|| format!("{} {}", goal.name(), listed(&commands)))
     };
@@ -94,11 +117,15 @@ impl Brief {
         let stored = Noted::of_records(project, &unnoted);
         let mut brief = Self::default();
         let mut room = PITFALLS_BUDGET;
-        for (_, pitfall) in pitfalls(tx, project, &stored, Some(reader.harness))? {
-            let is_told = pitfall.parts(&project.id).is_some_and(|(error, ..)| reader.instructions.contains(&error));
-            let Some(line) = pitfall.line(&project.id).filter(|_| !is_told) else { continue };
-            if let Some(left) = room.checked_sub(text::length(&line) + 3) {
-                room = left;
+        for (id, pitfall) in pitfalls(tx, project, &stored, Some(reader.harness))? {
+            let Some(((error, ..), line)) = pitfall.parts(&project.id).zip(pitfall.line(&project.id)) else { continue };
+            let left = room.checked_sub(text::length(&line) + 3);
+            if reader.instructions.contains(&error) || block::has(reader.instructions, &pitfall.key) {
+                brief.told_elsewhere.push(id);
+            } else if left.is_some() || pitfall.note.is_some() {
+                room = left.unwrap_or(0);
+                brief.advised.extend(pitfall.note.map(|_| id.clone()));
+                brief.pitfalls.push(id);
                 brief.lines.push(line);
             }
         }
@@ -117,17 +144,44 @@ impl Brief {
         Ok(brief)
     }
 
-    /// The files go first, and then the rarest pitfalls.
+    /// Notes when each pitfall was first warned of, so that the report can tell whether it has stopped.
+    pub fn note_warnings(&self, tx: &mut Tx, project: &Project) -> Result<()> {
+        let (now, ids) = (tx.now, [&self.pitfalls[..], &self.told_elsewhere[..]].concat());
+        for holder in [project.clone(), Project::global(tx)?].iter().filter(|_| !ids.is_empty()) {
+            Pitfalls::change(tx, holder, |pitfalls| {
+                for id in &ids {
+                    pitfalls.with_id(&holder.id, id).map(|pitfall| pitfall.warned_at.get_or_insert(now));
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    /// What it tells of, in a few words each.
+    pub fn topics(&self, language: Language) -> Vec<String> {
+        let (count, plural) = (self.pitfalls.len(), if self.pitfalls.len() == 1 { "" } else { "s" });
+        let topics = [
+            (count > 0, language.pick(format!("{count} pitfall{plural}"), format!("{count} 个常见错误"))),
+            (self.lines.len() > count, language.pick("commands that worked", "可用的命令").to_owned()),
+            (self.all_lines().len() > self.lines.len(), language.pick("the last session", "上次会话").to_owned()),
+        ];
+        topics.into_iter().filter_map(|(is_told, topic)| is_told.then_some(topic)).collect()
+    }
+
+    /// The files go first, and then the rarest pitfalls. The user's own advice stays.
     fn shorten(&mut self) {
         while self.all_lines().iter().map(|line| text::length(line) + 1).sum::<usize>() > BUDGET {
             if self.files.pop().is_none() {
-                let Some(rarest) = self.lines.len().checked_sub(2) else { return };
-                self.lines.remove(rarest);
+                if self.pitfalls.len() == self.advised.len() {
+                    return;
+                }
+                self.pitfalls.pop();
+                self.lines.remove(self.pitfalls.len());
             }
         }
     }
 
-    fn all_lines(&self) -> Vec<String> {
+    pub fn all_lines(&self) -> Vec<String> {
         let edited = if self.files.is_empty() { String::new() } else { format!(" Edited {}.", listed(&self.files)) };
         // A date alone tells nothing.
         let stop = self
@@ -135,7 +189,9 @@ impl Brief {
             .iter()
             .filter(|stop| stop.contains('"') || !edited.is_empty())
             .map(|stop| format!("{stop}{edited}"));
-        self.lines.iter().cloned().chain(stop).map(|line| injection::line(&line)).collect()
+        let (advised, others) = self.lines.split_at(self.advised.len().min(self.lines.len()));
+        let others = others.iter().cloned().chain(stop).map(|line| injection::line(&line));
+        advised.iter().map(|line| injection::typed_line(line)).chain(others).collect()
     }
 
     pub fn text(&self, project: &Project) -> Option<String> {

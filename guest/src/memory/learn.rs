@@ -1,15 +1,16 @@
 //! `evaluate-turn`: scores a turn and keeps what it teaches.
 
-use pawl_protocol::settings::MEMORY;
-use pawl_protocol::{Evaluation, Goal};
+use pawl_protocol::settings::{ANSWERS, MEMORY};
+use pawl_protocol::{Evaluation, Goal, LoggedLoop};
 
 use super::lessons::lesson;
 use super::notes::{self, Noted};
 use super::profile::{facts, preferences};
+use super::records::exchanges::Exchange;
 use super::records::experience::Experience;
 use super::records::turn_log::{self, Help, Logged};
-use super::records::{self, groups, tombstones};
-use super::search::{hints, terms};
+use super::records::{self, exchanges, groups, tombstones};
+use super::search::{documents, hints, terms};
 use super::strategy;
 use super::upkeep::retention;
 use crate::base::error::Result;
@@ -30,6 +31,7 @@ use crate::turn::{Turn, kind};
 
 /// Further repeats start a new experience, so that a record stays small.
 const MAX_SOURCES: usize = 200;
+const MAX_LOOPS: usize = 20;
 
 pub fn evaluate(tx: &mut Tx, turn: &Turn) -> Result<Evaluation> {
     let mut project = Project::resolve(tx, &turn.project)?;
@@ -127,6 +129,13 @@ pub fn learn(
     let experience = is_fuller.then(|| distil(turn, reading, &logged));
     if let Some(experience) = &experience {
         notes::note(tx, project, &Noted::of_turn(project, experience, reading, turn.details.delegated))?;
+        let keyed = experience.obstacles.iter().filter_map(|error| Some((error.keys.first()?.clone(), error.calls)));
+        logged.errors = keyed.collect();
+        keep_exchange(tx, project, settings, turn, reading, &mut logged)?;
+    }
+    if !turn.details.loops.is_empty() {
+        let bounded = |found: &LoggedLoop| LoggedLoop { rule: excerpt(&found.rule, 40), ..*found };
+        logged.loops = turn.details.loops.iter().take(MAX_LOOPS).map(bounded).collect();
     }
     let teaches =
         |experience: &Experience| !logged.outcome.is_trivial() || experience.obstacles.iter().any(Obstacle::has_hint);
@@ -136,9 +145,32 @@ pub fn learn(
         logged.experience = records::update(tx, project, id, |experience| experience.outcome = logged.outcome.clone())?
             .map(|experience| experience.id);
     }
+    if let Some(id) = &logged.exchange {
+        documents::refresh(tx, project, id)?;
+    }
     turn_log::settle(tx, project, settings, &mut logged)?;
     close_goal(tx, project, turn.details.goal.as_ref())?;
     Ok(evaluation(&logged.outcome, logged.experience))
+}
+
+/// The caller indexes it, together with the turn's experience.
+fn keep_exchange(
+    tx: &mut Tx,
+    project: &Project,
+    settings: &Settings,
+    turn: &Turn,
+    reading: &Reading,
+    logged: &mut Logged,
+) -> Result<()> {
+    let record = records::load_many(tx, project, &logged.experience)?.pop();
+    let record = record.filter(|record| record.sources.first() == Some(&logged.id)).map(|record| record.id);
+    let id = logged.exchange.take().or(record).unwrap_or_else(|| hash::id(&[&project.id, &logged.key]));
+    let new = || Exchange { id: id.clone(), key: logged.key.clone(), ..Exchange::default() };
+    let mut exchange = exchanges::load(tx, project, &id)?.unwrap_or_else(new);
+    exchange.read(turn, reading, settings.flag(ANSWERS));
+    tx.put_if_changed(exchanges::key(project, &id), &exchange)?;
+    logged.exchange = Some(id);
+    Ok(())
 }
 
 /// One version of a turn, with what only the other saw: a log has no cuts, and a live turn no later reply.
@@ -151,6 +183,8 @@ fn with_feedback(main: &Outcome, other: &Outcome) -> Outcome {
         steered: main.steered || other.steered,
         restated: main.restated || other.restated,
         corrected: main.corrected || other.corrected,
+        correction: main.correction.clone().or_else(|| other.correction.clone()),
+        judged: main.judged.or(other.judged.filter(|_| other.calls == main.calls)),
         unknown: other.unknown.clone().into_iter().chain(main.unknown.clone()).collect(),
         ..main.clone()
     }

@@ -34,6 +34,8 @@ pub struct Rebuild {
     pub last_key: Option<String>,
     /// Once those are done too: the key of the last turn that was filed.
     pub last_turn: Option<String>,
+    /// After that: the last id whose words were indexed.
+    pub last_document: Option<String>,
     #[serde(flatten)]
     unknown: Unknown,
 }

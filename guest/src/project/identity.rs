@@ -13,6 +13,7 @@ use crate::store::tables::Table;
 use crate::store::{Tx, Unknown};
 
 const PLACES: &str = Table::Places.prefix();
+const ROOTS: &str = Table::Roots.prefix();
 
 /// A folder that was seen to belong to a repository.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -89,6 +90,7 @@ impl Project {
                 alias.save(tx);
             }
         }
+        self.note_root(tx, place)?;
         if let Some(root) = place::root(place).filter(|_| place.repository.is_some() || place.remote.is_some()) {
             let name = text::base_name(place.repository.as_ref().map_or("", |_| &root)).to_lowercase();
             let seen = Seen { project: self.id.clone(), name, ..Seen::default() };
@@ -97,6 +99,21 @@ impl Project {
             }
         }
         Ok(())
+    }
+
+    fn note_root(&self, tx: &mut Tx, place: &Place) -> Result<()> {
+        let Some(root) = place::main_work_tree(place) else { return Ok(()) };
+        // A folder that git did not know may be gone, or lie below the root.
+        if place.repository.is_some() || self.root(tx)?.is_none() {
+            tx.put_if_changed(format!("{ROOTS}{}", self.id), &root)?;
+        }
+        Ok(())
+    }
+
+    /// Where it lay on this machine when it was last seen.
+    pub fn root(&self, tx: &mut Tx) -> Result<Option<String>> {
+        let seen = tx.get_many::<String>(&[format!("{ROOTS}{}", self.id)])?.pop();
+        Ok(seen.or_else(|| self.path().map(str::to_owned)))
     }
 
     /// The project that a place's folder would be if nothing else were known of it.

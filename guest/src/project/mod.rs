@@ -1,5 +1,6 @@
 //! The record that heads a project's part of the store.
 
+pub mod block;
 pub mod derived;
 mod identity;
 pub mod injection;

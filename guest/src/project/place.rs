@@ -3,7 +3,7 @@
 use pawl_protocol::Project as Place;
 
 use super::remote;
-use crate::base::text::among;
+use crate::base::text::{self, among};
 
 pub const NAME: &str = "name:";
 pub const REMOTE: &str = "remote:";
@@ -41,6 +41,12 @@ pub fn folder(place: &Place) -> Option<String> {
 /// The main work tree, or else the folder.
 pub fn root(place: &Place) -> Option<String> {
     given(&place.repository).map(tidy).or_else(|| folder(place))
+}
+
+/// Like the root, but never a bare repository or a submodule's, which hold no files to work on.
+pub fn main_work_tree(place: &Place) -> Option<String> {
+    let is_in_tree = given(&place.repository).is_some_and(|repository| text::base_name(repository) == ".git");
+    if is_in_tree { root(place) } else { folder(place) }
 }
 
 /// The folders above a path, nearest first.

@@ -1,7 +1,7 @@
 //! Changes to the library, committed as intents. The host applies them in order and confirms each, so
 //! after a kill at any point the next worker finishes what was begun.
 
-use pawl_protocol::jobs::{FileOp, Job, JobResult, Worker};
+use pawl_protocol::jobs::{FileOp, JobResult, Worker};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -48,16 +48,20 @@ pub fn add(tx: &mut Tx, change: u64, ops: &[FileOp]) {
 }
 
 /// Operations that belong to no entry of the ledger. They follow those of the last change.
-pub fn add_upkeep(tx: &mut Tx, change: u64, ops: Vec<FileOp>) {
+pub fn add_upkeep(tx: &mut Tx, change: u64, ops: Vec<FileOp>) -> Result<()> {
     let id = format!("{ID_PREFIX}{change:010}-{UPKEEP}");
-    tx.put(key(&id), &Intent { id, change, ops: as_json(&ops), ..Intent::default() });
+    let (mut waiting, new) = (tx.get_or_default::<Intent>(&key(&id))?.ops, as_json(&ops));
+    waiting.retain(|op| !new.contains(op));
+    tx.put(key(&id), &Intent { id, change, ops: [waiting, new].concat(), ..Intent::default() });
+    Ok(())
 }
 
 pub fn waiting(tx: &mut Tx) -> Result<usize> {
     Ok(tx.scan_keys(TABLE, None, usize::MAX)?.len())
 }
 
-pub fn next(tx: &mut Tx, worker: &Worker) -> Result<Option<Job>> {
+/// Leases the next intent, and gives its id and operations.
+pub fn next(tx: &mut Tx, worker: &Worker) -> Result<Option<(String, Vec<FileOp>)>> {
     let Some(first) = tx.scan_keys(TABLE, None, 1)?.pop() else { return Ok(None) };
     let intent: Intent = tx.get_or_default(&first)?;
     if intent.leased_until > tx.now && !(intent.leased_under_lock && worker.locked) {
@@ -67,7 +71,7 @@ pub fn next(tx: &mut Tx, worker: &Worker) -> Result<Option<Job>> {
     let Ok(ops) = intent.ops.iter().map(FileOp::deserialize).collect() else { return Ok(None) };
     let intent = Intent { leased_until: tx.now + LEASE_MS, leased_under_lock: worker.locked, ..intent };
     tx.put(first, &intent);
-    Ok(Some(Job::Files { id: intent.id, ops }))
+    Ok(Some((intent.id, ops)))
 }
 
 /// Gives the number of the ledger entry whose change is given up, if this failure was its last.

@@ -54,6 +54,9 @@ pub struct Ticket {
 pub struct Queued {
     pub ticket: Ticket,
     pub work: Work,
+    /// While it is leased: the ids of the other jobs that its model call is about, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub batch: Vec<String>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -99,8 +102,8 @@ pub fn add(tx: &mut Tx, project: &mut Project, settings: &Settings, harness: Opt
         project.add("jobsDropped", 1);
         project.save(tx);
     }
-    let job =
-        Queued { ticket: Ticket::new(tx.now, project, harness, &format!("{work:?}")), work, unknown: Unknown::new() };
+    let ticket = Ticket::new(tx.now, project, harness, &format!("{work:?}"));
+    let job = Queued { ticket, work, batch: Vec::new(), unknown: Unknown::new() };
     tx.put(job.key(), &job);
     Ok(())
 }

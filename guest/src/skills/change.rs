@@ -218,7 +218,7 @@ impl<'a, 'b> Change<'a, 'b> {
     /// Has the host make sure of the files and links, when there is nothing new to record.
     pub fn repeat(self) -> Result<LibraryChange> {
         let last = Index::load(self.tx)?.changes;
-        files::add_upkeep(self.tx, last, self.ops);
+        files::add_upkeep(self.tx, last, self.ops)?;
         Ok(LibraryChange {
             id: last.to_string(),
             summary: "nothing changed".to_owned(),

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::change::Change;
 use super::library::{self, Record};
+use super::recurrence::{self, short};
 use crate::base::error::Result;
 use crate::base::{hash, text};
 use crate::project::Project;
@@ -16,16 +17,17 @@ use crate::settings::Settings;
 use crate::store::tables::Table;
 use crate::store::{Tx, Unknown};
 use crate::trace::call::Call;
+use crate::trace::fix::Obstacle;
 use crate::trace::shell::Purpose;
-use crate::trace::{commands, files, fix};
+use crate::trace::{commands, files, fix, private_files};
 use crate::turn::reading::Reading;
 
 pub const READY: &str = Table::Windows.prefix();
 const OPEN: &str = Table::OpenWindows.prefix();
-const RECURRING: &str = Table::Recurring.prefix();
 
 const READY_KEPT: usize = 50;
 const TURNS_KEPT: usize = 5;
+const FORCED_TURNS_KEPT: usize = 50;
 const ACTIONS_KEPT: usize = 25;
 const ERRORS_KEPT: usize = 3;
 const VOCABULARY_KEPT: usize = 1000;
@@ -41,6 +43,8 @@ pub struct Piece {
     pub errors: Vec<String>,
     pub calls: usize,
     pub has_fix: bool,
+    /// Hashes of its fixes and its procedure.
+    pub things: Vec<u32>,
     /// Hashes of the words in its calls, to check a draft against.
     pub vocabulary: Vec<u32>,
     #[serde(flatten)]
@@ -60,6 +64,9 @@ pub struct Window {
     pub declined: Option<String>,
     /// Whether the session has opened a private file. Nothing more of it is drafted.
     pub private: bool,
+    /// Whether the user asked for it to be drafted.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub forced: bool,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -78,10 +85,10 @@ pub fn load(tx: &mut Tx, id: &str) -> Result<Option<Window>> {
     Ok(ready(tx)?.into_iter().find(|window| window.ticket.id == id))
 }
 
-/// What recurs comes first, and then the oldest.
+/// What the user asked for comes first, then what recurs, and then the oldest.
 pub fn ready(tx: &mut Tx) -> Result<Vec<Window>> {
     let mut windows: Vec<Window> = tx.all(READY)?;
-    windows.sort_by_key(|window| std::cmp::Reverse(window.sessions));
+    windows.sort_by_key(|window| std::cmp::Reverse((window.forced, window.sessions)));
     Ok(windows)
 }
 
@@ -89,33 +96,6 @@ pub fn ready(tx: &mut Tx) -> Result<Vec<Window>> {
 pub fn is_review(turn: &Reading) -> bool {
     turn.calls.iter().any(|call| {
         (call.asks_pawl() && call.command.contains(" skills ")) || call.input.contains(super::review::SKILL_NAME)
-    })
-}
-
-/// A file of keys or passwords that a tool opened, or a command printed. A mere mention does not count.
-fn private_file(call: &Call) -> Option<&str> {
-    const PRINTERS: &str = "cat head tail less more nl bat sed awk grep rg type get-content bash sh zsh";
-    let printed = call
-        .segments
-        .iter()
-        .filter(|segment| text::among(&segment.program().0, PRINTERS))
-        .flat_map(|segment| {
-            let (program, arguments) = segment.program();
-            let operands = arguments.iter().filter(|argument| !argument.starts_with('-'));
-            // The first is what to look for.
-            operands.skip(text::among(&program, "grep rg sed awk").into()).flat_map(|operand| operand.split(' '))
-        })
-        .map(|token| token.trim_matches(['\'', '"']));
-    let opened = ["path", "file_path"].into_iter().filter_map(|name| call.argument(name));
-    opened.chain(printed).filter_map(|path| path.rsplit(['/', '\\']).next()).find(|name| {
-        let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
-        let is_env = name.starts_with(".env.") && !text::among(ending, "example sample template dist");
-        is_env
-            || text::among(ending, "env pem key p12 pfx")
-            || text::among(
-                name,
-                "credentials credentials.json .git-credentials .netrc .pgpass id_rsa id_ecdsa id_ed25519",
-            )
     })
 }
 
@@ -137,19 +117,22 @@ fn action(call: &Call) -> String {
     format!("{}{}", text::clip(&text::one_line(&what), 200), if call.failed { " (failed)" } else { "" })
 }
 
-/// The turn's piece, and the names of its fixes and its procedure.
-fn piece(turn: &Reading) -> (Piece, Vec<String>) {
-    let mut obstacles = fix::obstacles(&turn.calls, &turn.task);
-    obstacles.sort_by_key(|obstacle| obstacle.rank);
-    text::keep_last(&mut obstacles, ERRORS_KEPT);
-    let errors = obstacles.iter().map(|obstacle| {
-        format!(
-            "{} gave: {} Fix: {}",
-            obstacle.call,
-            obstacle.error,
-            obstacle.fix.as_deref().unwrap_or("none to recommend")
-        )
-    });
+pub fn error_line(obstacle: &Obstacle) -> String {
+    let fix = obstacle.fix.as_deref().unwrap_or("none to recommend");
+    format!("{} gave: {} Fix: {fix}", obstacle.call, obstacle.error)
+}
+
+fn fix_hash(obstacle: &Obstacle) -> Option<u32> {
+    obstacle.fix.as_ref().map(|_| short(obstacle.keys.first().unwrap_or(&obstacle.error)))
+}
+
+fn procedure_hash(turn: &Reading) -> Option<u32> {
+    let purposes = [Purpose::Setup, Purpose::Run, Purpose::Suite].into_iter();
+    let procedure: Vec<String> = purposes.flat_map(|purpose| commands::that_worked(&turn.calls, purpose)).collect();
+    (procedure.len() > 1).then(|| short(&procedure.join("\n")))
+}
+
+fn piece(turn: &Reading, obstacles: &[Obstacle], things: Vec<u32>) -> Piece {
     let mut actions: Vec<String> = turn.calls.iter().map(action).collect();
     actions.dedup();
     text::keep_last(&mut actions, ACTIONS_KEPT);
@@ -160,40 +143,46 @@ fn piece(turn: &Reading) -> (Piece, Vec<String>) {
         text::push_new(&mut vocabulary, word, VOCABULARY_KEPT);
     }
     let request = if turn.task.starts_with('/') { String::new() } else { text::clip(&text::one_line(&turn.task), 300) };
-    let fixes: Vec<String> = obstacles
-        .iter()
-        .filter(|obstacle| obstacle.fix.is_some())
-        .map(|obstacle| obstacle.keys.first().unwrap_or(&obstacle.error).clone())
-        .collect();
-    let piece = Piece {
+    Piece {
         turn: turn.id.clone(),
         request,
         actions,
-        errors: errors.collect(),
+        errors: obstacles.iter().map(error_line).collect(),
         calls: turn.outcome.calls as usize,
-        has_fix: !fixes.is_empty(),
+        has_fix: obstacles.iter().any(|obstacle| obstacle.fix.is_some()),
+        things,
         vocabulary,
         ..Piece::default()
-    };
-    let procedure: Vec<String> = [Purpose::Setup, Purpose::Run, Purpose::Suite]
-        .into_iter()
-        .flat_map(|purpose| commands::that_worked(&turn.calls, purpose))
-        .collect();
-    (piece, fixes.into_iter().chain((procedure.len() > 1).then(|| procedure.join("\n"))).collect())
+    }
 }
 
-/// Notes that a session did these things, and says in how many sessions the commonest of them was done.
-fn count_sessions(tx: &mut Tx, project: &Project, session: &str, things: &[String]) -> Result<usize> {
-    if things.is_empty() {
-        return Ok(1);
+/// Those of a turn's things that are drafted already, or wait to be. A window that has one now recurs.
+fn known_things(tx: &mut Tx, project: &Project, things: &[u32], sessions: usize) -> Result<Vec<u32>> {
+    let mut known = recurrence::drafted_among(tx, &project.id, things.iter().copied())?;
+    for window in ready(tx)?.into_iter().filter(|window| window.ticket.project == project.id) {
+        let own = window.pieces.iter().flat_map(|piece| &piece.things);
+        let shared: Vec<u32> = own.filter(|thing| things.contains(thing)).copied().collect();
+        if !shared.is_empty() && window.sessions < sessions {
+            tx.put(window.key(), &Window { sessions, ..window });
+        }
+        known.extend(shared);
     }
-    let key = format!("{RECURRING}{}", project.id);
-    let mut sightings: Vec<(u32, u32)> = tx.get_or_default(&key)?;
-    let short = |text: &str| hash::of(&[text]) as u32;
-    things.iter().for_each(|thing| text::push_new(&mut sightings, (short(thing), short(session)), usize::MAX));
-    text::keep_last(&mut sightings, 1000);
-    tx.put(key, &sightings);
-    Ok(things.iter().map(|thing| sightings.iter().filter(|(seen, _)| *seen == short(thing)).count()).max().unwrap_or(1))
+    Ok(known)
+}
+
+/// Queues pieces as they are, at the user's word.
+pub fn force(tx: &mut Tx, project: &Project, harness: Option<&str>, mut pieces: Vec<Piece>) -> Result<Window> {
+    text::keep_last(&mut pieces, FORCED_TURNS_KEPT);
+    let is_covered = |piece: &Piece| pieces.iter().any(|own| own.turn == piece.turn);
+    for window in ready(tx)?.iter().filter(|window| window.ticket.project == project.id && !window.ticket.leased) {
+        if window.pieces.iter().all(is_covered) {
+            tx.delete(window.key());
+        }
+    }
+    let ticket = Ticket::new(tx.now, project, harness, "forced");
+    let window = Window { ticket, pieces, sessions: 1, forced: true, ..Window::default() };
+    tx.put(window.key(), &window);
+    Ok(window)
 }
 
 pub fn add_turn(
@@ -212,7 +201,7 @@ pub fn add_turn(
     if window.private {
         return Ok(());
     }
-    if let Some(name) = turn.calls.iter().find_map(private_file) {
+    if let Some(name) = turn.calls.iter().find_map(private_files::opened_by) {
         tx.put(open_key, &Window { session: session.to_owned(), private: true, ..Window::default() });
         return Change::new(tx)
             .commit(
@@ -222,20 +211,32 @@ pub fn add_turn(
             )
             .map(drop);
     }
-    let (piece, things) = piece(turn);
-    let sessions = count_sessions(tx, project, session, &things)?;
+    let mut obstacles = fix::obstacles(&turn.calls, &turn.task);
+    obstacles.sort_by_key(|obstacle| obstacle.rank);
+    text::keep_last(&mut obstacles, ERRORS_KEPT);
+    let procedure = procedure_hash(turn);
+    let things: Vec<u32> = obstacles.iter().filter_map(fix_hash).chain(procedure).collect();
+    let sessions = recurrence::count_sessions(tx, &project.id, session, &things)?;
     let mut waiting = ready(tx)?;
     // A fuller version of a turn replaces the earlier one.
     let has_turn =
-        |window: &&mut Window| window.session == session && window.pieces.iter().any(|known| known.turn == piece.turn);
+        |window: &&mut Window| window.session == session && window.pieces.iter().any(|known| known.turn == turn.id);
     if let Some(window) = waiting.iter_mut().find(has_turn) {
-        window.pieces.retain(|known| known.turn != piece.turn);
-        window.pieces.push(piece);
+        window.pieces.retain(|known| known.turn != turn.id);
+        window.pieces.push(piece(turn, &obstacles, things));
         tx.put(window.key(), window);
         return Ok(());
     }
-    window.pieces.retain(|known| known.turn != piece.turn);
-    window.pieces.push(piece);
+    let known = known_things(tx, project, &things, sessions)?;
+    let repeats_fix = obstacles.extract_if(.., |own| fix_hash(own).is_some_and(|fix| known.contains(&fix))).count() > 0;
+    let is_mostly_that = repeats_fix && (turn.outcome.calls as usize) < 2 * settings.number(MIN_TOOL_CALLS);
+    let has_nothing_new = obstacles.iter().all(|obstacle| obstacle.fix.is_none())
+        && (is_mostly_that || procedure.is_some_and(|procedure| known.contains(&procedure)));
+    if has_nothing_new || !recurrence::drafted_among(tx, &project.id, [short(&turn.id)].into_iter())?.is_empty() {
+        return Ok(());
+    }
+    window.pieces.retain(|known| known.turn != turn.id);
+    window.pieces.push(piece(turn, &obstacles, things));
     window.sessions = window.sessions.max(sessions);
     (window.session, window.ticket.project) = (session.to_owned(), project.id.clone());
     let calls: usize = window.pieces.iter().map(|piece| piece.calls).sum();
@@ -248,8 +249,10 @@ pub fn add_turn(
     tx.delete(open_key);
     window.ticket = Ticket::new(tx.now, project, Some(harness), &turn.id);
     tx.put(window.key(), &window);
-    let least =
-        waiting.iter().filter(|window| !window.ticket.leased).min_by_key(|window| (window.sessions, window.ticket.at));
+    let least = waiting
+        .iter()
+        .filter(|window| !window.ticket.leased)
+        .min_by_key(|window| (window.forced, window.sessions, window.ticket.at));
     if let Some(dropped) = least.filter(|_| waiting.len() >= READY_KEPT) {
         tx.delete(dropped.key());
         project.add("jobsDropped", 1);

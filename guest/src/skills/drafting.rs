@@ -8,6 +8,7 @@ use super::change::Change;
 use super::collect::{self, Window, word_hashes};
 use super::format::{self, Skill};
 use super::library::{self, Record};
+use super::recurrence;
 use crate::base::error::Result;
 use crate::base::pattern::{HOME_FOLDER, PATH};
 use crate::base::redact::{Source, excerpt, redact_as};
@@ -58,6 +59,9 @@ pub fn prompt(tx: &mut Tx, settings: &Settings, window: &Window) -> Result<Promp
     if window.sessions > 1 {
         text += &format!("The same fix or procedure has come up in {} sessions.\n", window.sessions);
     }
+    if window.forced {
+        text += "The user has asked for a skill from this work.\n";
+    }
     text.extend(
         window
             .declined
@@ -66,6 +70,9 @@ pub fn prompt(tx: &mut Tx, settings: &Settings, window: &Window) -> Result<Promp
     );
     // Candidates are left out: a draft is nowhere in a model's sight until it is enabled.
     for name in library::names(tx, SkillState::Enabled)?.iter().take(200) {
+        if !Record::of(tx, name)?.holds_in(tx, &window.ticket.project)? {
+            continue;
+        }
         let description =
             Skill::parse(&library::require(tx, name, &[SkillState::Enabled])?.1).unwrap_or_default().description;
         text += &format!("Already covered: {name}: {}\n", defuse(&excerpt(&description, 120)));
@@ -144,7 +151,7 @@ fn unfounded(body: &str, window: &Window) -> Vec<String> {
             part.split('`').skip(1).step_by(2).chain(PATH.find_all(part)).collect()
         };
         for claim in claims.into_iter().filter(|claim| !is_founded(claim)) {
-            text::push_new(&mut flagged, format!("no turn behind it holds {}", text::quote(claim, 100)), 12);
+            text::push_new(&mut flagged, format!("{}{}", library::UNFOUNDED, text::quote(claim, 100)), 12);
         }
     }
     flagged
@@ -181,11 +188,14 @@ fn place(tx: &mut Tx, skill: &mut Skill) -> Result<std::result::Result<(), Strin
 /// Uses up the window. The answer's `action` is `draft`, `decline` or `refuse`.
 pub fn accept(tx: &mut Tx, settings: &Settings, window: Option<&Window>, reply: &str) -> Result<LibraryChange> {
     let reply = text::head(reply, 200_000);
+    let opening = text::unfence(reply);
+    let is_declined = opening.get(..4).is_some_and(|word| word.eq_ignore_ascii_case("skip"));
     if let Some(window) = window {
         tx.delete(window.key());
+        // What was declined as a one-off gets another hearing when it recurs.
+        recurrence::note_drafted(tx, window, !is_declined || window.sessions > 1)?;
     }
-    let opening = text::unfence(reply);
-    if opening.get(..4).is_some_and(|word| word.eq_ignore_ascii_case("skip")) {
+    if is_declined {
         let reason = excerpt(opening[4..].trim_start_matches([':', '：']), 300);
         window.map(|window| collect::note_declined(tx, window, &reason)).transpose()?;
         return Change::new(tx).commit("decline", "", &reason);

@@ -21,8 +21,14 @@ use crate::store::Tx;
 const SIMILAR_NAME: f64 = 0.8;
 const SIMILAR_DESCRIPTION: f64 = 0.55;
 
-fn item(settings: &Settings, state: SkillState, file: &str, record: &Record) -> SkillItem {
-    SkillItem {
+fn item(tx: &mut Tx, settings: &Settings, state: SkillState, file: &str, record: &Record) -> Result<SkillItem> {
+    let project = match state {
+        SkillState::Candidate => record.home(tx)?.map(|(project, _)| project),
+        _ => record.source(tx)?.filter(|_| record.local),
+    };
+    Ok(SkillItem {
+        project: project.map(|project| project.name),
+        roots: record.roots.iter().filter(|_| record.local).cloned().collect(),
         name: record.name.clone(),
         state,
         description: redact_as(Source::Skill, &Skill::parse(file).unwrap_or_default().description),
@@ -34,7 +40,7 @@ fn item(settings: &Settings, state: SkillState, file: &str, record: &Record) -> 
         failures: record.failures,
         recurring: record.recurring > 1,
         problems: format::problems(file, &record.name, settings.number(MAX_SKILL)),
-    }
+    })
 }
 
 fn shelf(tx: &mut Tx, state: SkillState) -> Result<Vec<(Record, String)>> {
@@ -51,7 +57,9 @@ pub fn list(tx: &mut Tx, settings: &Settings) -> Result<List<SkillItem>> {
         shelf.sort_by_key(|(record, _)| {
             std::cmp::Reverse(if state == SkillState::Candidate { record.recurring.max(1) } else { 0 })
         });
-        items.extend(shelf.iter().map(|(record, file)| item(settings, state, file, record)));
+        for (record, file) in &shelf {
+            items.push(item(tx, settings, state, file, record)?);
+        }
     }
     Ok(List { items })
 }
@@ -78,11 +86,11 @@ pub fn show(tx: &mut Tx, settings: &Settings, request: &SkillsShow) -> Result<Sk
     };
     let resemblances = similar.iter().map(|(other, _)| format!("it resembles the enabled skill `{}`", other.name));
     Ok(SkillDetails {
-        item: item(settings, state, &file, &record),
+        item: item(tx, settings, state, &file, &record)?,
         path: state.file(name),
         version: library::version(&file),
         warnings: record
-            .warnings
+            .warnings_for(&file)
             .into_iter()
             .chain(format::cautions(&file))
             .chain(resemblances)
@@ -135,17 +143,14 @@ pub fn health(tx: &mut Tx, settings: &Settings) -> Result<SkillsHealth> {
     Ok(SkillsHealth { enabled: items.len(), limit: settings.number(MAX_ENABLED), items })
 }
 
+pub fn pending_draft(tx: &mut Tx, settings: &Settings, window: collect::Window) -> Result<PendingDraft> {
+    let prompt = drafting::prompt(tx, settings, &window)?.text;
+    let (ticket, sessions) = (window.ticket, window.sessions);
+    Ok(PendingDraft { id: ticket.id, at: ticket.at, sessions, recurring: sessions > 1, prompt })
+}
+
 pub fn pending(tx: &mut Tx, settings: &Settings) -> Result<PendingDrafts> {
-    let mut items = Vec::new();
-    for window in collect::ready(tx)? {
-        let prompt = drafting::prompt(tx, settings, &window)?.text;
-        items.push(PendingDraft {
-            id: window.ticket.id,
-            at: window.ticket.at,
-            sessions: window.sessions,
-            recurring: window.sessions > 1,
-            prompt,
-        });
-    }
+    let items =
+        collect::ready(tx)?.into_iter().map(|window| pending_draft(tx, settings, window)).collect::<Result<_>>()?;
     Ok(PendingDrafts { items, instructions: drafting::instructions(settings) })
 }

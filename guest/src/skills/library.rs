@@ -19,6 +19,9 @@ const FILES: &str = Table::LibraryFiles.prefix();
 const RECORDS: &str = Table::SkillRecords.prefix();
 pub const INDEX: &str = Table::LibraryIndex.prefix();
 
+/// How a warning begins that quotes a command or a path of a draft.
+pub const UNFOUNDED: &str = "no turn behind it holds ";
+
 fn noun(state: SkillState) -> &'static str {
     match state {
         SkillState::Candidate => "candidate",
@@ -42,6 +45,9 @@ pub struct Index {
     /// The paths of the files that are not UTF-8 text.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unreadable: Vec<String>,
+    /// The candidates that the user has been told of.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub announced: Vec<String>,
     /// The ids of the experiences that stand for the entries of `LESSONS.md`.
     pub lessons: Vec<String>,
     /// Hashes of imported files that the copy does not hold.
@@ -75,6 +81,12 @@ pub struct Record {
     /// The id of the project of those turns.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
+    /// Whether it is linked in that project alone.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub local: bool,
+    /// The roots of the work trees in which it is, or was, linked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub roots: Vec<String>,
     /// What was repaired in its draft, and what in it no turn bears out.
     pub warnings: Vec<String>,
     /// Where its folder went when it was rejected or merged.
@@ -103,6 +115,16 @@ pub struct Mended {
 }
 
 impl Record {
+    /// Its warnings, without those about a command or a path that its text no longer has.
+    pub fn warnings_for(&self, file: &str) -> Vec<String> {
+        let file = text::one_line(file).replace('`', "'");
+        let applies = |warning: &&String| {
+            let claim = warning.strip_prefix(UNFOUNDED).map(|claim| claim.trim_matches('`').trim_end_matches('…'));
+            claim.is_none_or(|claim| file.contains(claim))
+        };
+        self.warnings.iter().filter(applies).cloned().collect()
+    }
+
     /// The failures were those of the text that a change has now mended.
     pub fn mend(&mut self, change: u64) {
         let (failures, reasons) = (std::mem::take(&mut self.failures), std::mem::take(&mut self.fail_reasons));
@@ -183,6 +205,16 @@ pub fn names(tx: &mut Tx, state: SkillState) -> Result<Vec<String>> {
     let keys = tx.scan_keys(&format!("{FILES}{}/", state.shelf()), None, usize::MAX)?;
     let paths = keys.iter().map(|key| &key[FILES.len()..]).filter(|path| is_reported(path));
     Ok(paths.map(|path| last_part(path.trim_end_matches("/SKILL.md")).to_owned()).collect())
+}
+
+/// The candidates that the user has yet to be told of, and now will be.
+pub fn take_unannounced(tx: &mut Tx) -> Result<Vec<String>> {
+    let (waiting, index) = (names(tx, SkillState::Candidate)?, Index::load(tx)?);
+    let new = waiting.iter().filter(|name| !index.announced.contains(name)).cloned().collect();
+    if waiting != index.announced {
+        Index { announced: waiting, ..index }.save(tx);
+    }
+    Ok(new)
 }
 
 /// A skill's state and text, looking in `states` in order.
@@ -283,7 +315,7 @@ pub fn sync(tx: &mut Tx, report: &LibrarySync, utc_offset: i32) -> Result<Synced
     changed |= reported.keys().any(|path| is_taken(&index, path) != is_taken(&updated, path));
     let work = !links.is_empty();
     if work {
-        files::add_upkeep(tx, index.changes, links);
+        files::add_upkeep(tx, index.changes, links)?;
     }
     Ok(Synced { changed, work })
 }

@@ -7,5 +7,7 @@ pub mod format;
 pub mod inspect;
 pub mod library;
 pub mod notes;
+pub mod places;
+mod recurrence;
 pub mod review;
 pub mod usage;

@@ -19,6 +19,7 @@ use crate::store::Tx;
 
 /// The bundled skill that leads an agent through a review.
 pub const SKILL_NAME: &str = "pawl-evolve";
+const MADE_GLOBAL: &str = "global";
 
 pub fn set_up(tx: &mut Tx, command: &str) -> Result<LibraryChange> {
     let mut change = Change::new(tx);
@@ -56,24 +57,47 @@ fn require_free(tx: &mut Tx, name: &str, state: SkillState) -> Result<()> {
     Ok(())
 }
 
-/// Enables a candidate, or restores an archived skill.
-pub fn enable(tx: &mut Tx, settings: &Settings, name: &str, from: SkillState) -> Result<LibraryChange> {
+fn make_global(tx: &mut Tx, name: &str) -> Result<LibraryChange> {
+    let record = Record::of(tx, name)?;
+    let mut change = Change::new(tx);
+    if !record.local {
+        return change.repeat();
+    }
+    Record { local: false, ..record }.save(change.tx);
+    change.refresh_link(name);
+    change.commit(MADE_GLOBAL, name, &format!("enabled {name} in every project"))
+}
+
+/// Enables a candidate, or restores an archived skill to where it was.
+pub fn enable(tx: &mut Tx, settings: &Settings, name: &str, from: SkillState, global: bool) -> Result<LibraryChange> {
+    if global && library::require(tx, name, &[from, SkillState::Enabled])?.0 == SkillState::Enabled {
+        return make_global(tx, name);
+    }
     let (_, file) = library::require_on(tx, name, Some(from))?;
     if from == SkillState::Candidate {
         require_valid(&file, name, settings)?;
     }
     require_free(tx, name, SkillState::Enabled)?;
-    let record = Record { enabled_at: Some(tx.now), rejected: None, ..Record::of(tx, name)? };
+    let mut record = Record { enabled_at: Some(tx.now), rejected: None, ..Record::of(tx, name)? };
+    let mut place = String::new();
+    if from == SkillState::Candidate {
+        let home = record.home(tx)?.filter(|_| !global);
+        record.local = home.is_some();
+        if let Some((project, root)) = home {
+            record.add_root(&root);
+            place = format!(" in {}", project.name);
+        }
+    }
     record.save(tx);
     let (enabled, limit) = (library::names(tx, SkillState::Enabled)?.len(), settings.number(MAX_ENABLED));
     let mut change = Change::new(tx);
-    change.warnings = [record.warnings, format::cautions(&file)].concat();
+    change.warnings = [record.warnings_for(&file), format::cautions(&file)].concat();
     change.warnings.extend((enabled >= limit).then(|| format!("{enabled} skills are already enabled, and each description costs context; about {limit} is the most that is advised")));
     change.rename(&from.folder(name), &SkillState::Enabled.folder(name))?;
     change.apply(FileOp::Link { name: name.to_owned(), path: SkillState::Enabled.folder(name) })?;
     change.diff += &change::diff(&SkillState::Enabled.file(name), "", &file);
     let (action, done) = if from == SkillState::Candidate { ("enable", "enabled") } else { ("restore", "restored") };
-    change.commit(action, name, &format!("{done} {name}"))
+    change.commit(action, name, &format!("{done} {name}{place}"))
 }
 
 pub fn archive(tx: &mut Tx, name: &str) -> Result<LibraryChange> {
@@ -136,7 +160,7 @@ pub fn merge(tx: &mut Tx, settings: &Settings, typing: &mut Typing, request: &Sk
     };
     require_valid(&merged, into, settings)?;
     let mut change = Change::new(tx);
-    change.warnings = [Record::of(change.tx, name)?.warnings, format::cautions(&merged)].concat();
+    change.warnings = [Record::of(change.tx, name)?.warnings_for(&merged), format::cautions(&merged)].concat();
     change.write(&SkillState::Enabled.file(into), &merged)?;
     change.refresh_link(into);
     set_aside(&mut change, name)?;
@@ -199,6 +223,7 @@ pub fn undo(tx: &mut Tx, id: Option<&str>) -> Result<LibraryChange> {
     tx.put(Entry::key(entry.id), &Entry { undone: true, ..entry.clone() });
     if let Some(mut record) = Record::load(tx, &entry.name)? {
         record.undo_mending(entry.id);
+        record.local |= entry.action == MADE_GLOBAL;
         record.save(tx);
     }
     let enabled = library::names(tx, SkillState::Enabled)?;

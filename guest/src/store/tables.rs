@@ -50,12 +50,16 @@ tables! {
     Turns "turn/";
     /// The same turns, oldest first.
     TurnsByTime "turn-time/";
+    /// What was asked and answered in them.
+    Exchanges "exchange/";
     /// Facts such as the test command.
     Facts "facts";
     /// Hashes of calls that failed in bad turns of the last day.
     FailingCalls "failing-calls";
     /// For each word and error, the experiences that have it.
     Index "index/";
+    /// For each word, all the turns and lessons that have it.
+    Words "word/";
     /// The experiences by time, content, goal and order of collection.
     Lookups "by/";
     /// Records that a repair could not read.
@@ -64,6 +68,8 @@ tables! {
     KnownProjects "u/project/";
     /// The project of each repository and work tree that this user has worked in, for when the folder is gone.
     Places "u/place/";
+    /// Where each project lies on this machine.
+    Roots "u/root/";
     /// The projects that hold each turn of a harness, so that it counts once.
     Filed "u/filed/";
     /// What the user has set.

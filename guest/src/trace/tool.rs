@@ -14,9 +14,15 @@ const NOT_EDITS: &[&str] = &["stdin", "credit", "dispatch"];
 /// Without one of these, what an MCP tool writes or executes is a row, a ticket or a page.
 const ON_THIS_MACHINE: &[&str] = &["file", "symbol", "patch", "bash", "shell", "terminal", "command"];
 
+/// Harnesses put the server's name before an MCP tool's, each in its own way.
+fn is_pawls(name: &str) -> bool {
+    let mut parts = name.split(['_', '-', '.', '/', ':']).filter(|part| !part.is_empty() && *part != "mcp");
+    parts.next() == Some("pawl")
+}
+
 pub fn guess(name: &str) -> ToolKind {
     let name = name.to_lowercase();
-    if name == "pawl" {
+    if is_pawls(&name) {
         ToolKind::Own
     } else if name.starts_with("mcp__") && !contains_any(&name, ON_THIS_MACHINE) {
         ToolKind::Other

@@ -1,6 +1,9 @@
 //! The kind of a task, from its wording.
 
+use crate::base::error::{Error, Result};
 use crate::base::text;
+
+const GENERAL: &str = "general";
 
 /// In order of precedence: a name, whole English words or phrases, and CJK words.
 const PATTERNS: &[(&str, &[&str], &[&str])] = &[
@@ -31,6 +34,14 @@ const PATTERNS: &[(&str, &[&str], &[&str])] = &[
     ),
 ];
 
+/// A kind by its name, in any letter case.
+pub fn named(name: &str) -> Result<&'static str> {
+    let names: Vec<&str> = PATTERNS.iter().map(|(own, ..)| *own).chain([GENERAL]).collect();
+    let found = names.iter().copied().find(|own| own.eq_ignore_ascii_case(name.trim()));
+    let choices = || format!("{} is no kind of task; choose one of {}", text::quote(name, 40), names.join(", "));
+    found.ok_or_else(|| Error::invalid(choices()))
+}
+
 pub fn of_task(task: &str) -> Option<&'static str> {
     let lower = text::head(task.trim(), 4000).to_lowercase();
     let words: Vec<&str> = lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
@@ -43,7 +54,7 @@ pub fn of_task(task: &str) -> Option<&'static str> {
     };
     let found =
         PATTERNS.iter().find(|(_, english, cjk)| english.iter().any(has_word) || text::contains_any(&lower, cjk));
-    (!lower.is_empty()).then(|| found.map_or("general", |(name, ..)| name))
+    (!lower.is_empty()).then(|| found.map_or(GENERAL, |(name, ..)| name))
 }
 
 #[test]

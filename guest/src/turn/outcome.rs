@@ -32,6 +32,12 @@ pub struct Outcome {
     pub restated: bool,
     /// The user's next message said that it was wrong.
     pub corrected: bool,
+    /// The kind of that correction, if a model has said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub correction: Option<String>,
+    /// Whether the task was done, if a model has said. It decides only what no evidence does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judged: Option<bool>,
     /// The score of an imported record, whose evidence is lost.
     pub imported_score: Option<f64>,
     #[serde(flatten)]
@@ -47,7 +53,23 @@ const RATED: f64 = 5.0;
 const CORRECTED: f64 = -3.0;
 const RESTATED: f64 = -1.0;
 
+/// The kinds of correction, and what each takes off the score.
+const CORRECTIONS: [(&str, f64); 4] = [("revert", 0.25), ("redo", 0.15), ("correction", 0.15), ("interrupt", 0.05)];
+
 impl Outcome {
+    /// Takes a model's word for the kind of the user's correction. A word that is no kind changes nothing.
+    pub fn correct(&mut self, kind: &str) {
+        if CORRECTIONS.iter().any(|(known, _)| *known == kind) {
+            self.correction = Some(kind.to_owned());
+            self.corrected |= kind != "interrupt";
+        }
+    }
+
+    fn penalty(&self) -> f64 {
+        let kind = CORRECTIONS.iter().find(|(kind, _)| Some(*kind) == self.correction.as_deref());
+        kind.map_or(0.0, |(_, penalty)| *penalty)
+    }
+
     fn tool_success(&self) -> f64 {
         if self.calls == 0 { 1.0 } else { f64::from(self.calls.saturating_sub(self.failed)) / f64::from(self.calls) }
     }
@@ -89,7 +111,7 @@ impl Outcome {
         let guard = 0.15 - (0.10 * f64::from(self.guards)).min(0.15);
         let score =
             0.30 * self.progress() + 0.20 * self.tool_success() + 0.25 * efficiency + guard + 0.10 * self.feedback();
-        round(self.imported_score.unwrap_or(score).clamp(0.0, 1.0))
+        round(self.imported_score.unwrap_or(score - self.penalty()).clamp(0.0, 1.0))
     }
 
     pub fn difficulty(&self) -> &'static str {
@@ -116,12 +138,15 @@ impl Outcome {
         match (self.rating, self.end.as_deref()) {
             (Some(Rating::Positive), _) => None,
             (Some(Rating::Negative), _) => Some("the user rated it bad"),
+            _ if self.correction.as_deref() == Some("revert") => Some("the user had it reverted"),
+            _ if self.correction.as_deref() == Some("redo") => Some("the user had it redone"),
             _ if self.corrected => Some("the user corrected it"),
             _ if self.goal.as_deref() == Some("complete") => None,
             _ if self.is_interrupted() => Some("it was interrupted"),
             _ if self.is_unfinished() || self.goal.as_deref() == Some("blocked") => Some("it did not finish"),
             _ if self.last_check == Some(false) && !self.verified => Some("its last check failed"),
             _ if self.calls > 0 && self.failed >= self.calls => Some("every call failed"),
+            _ if self.judged == Some(false) && !self.verified => Some("a model judged that it was not done"),
             _ => self.imported_score.is_some_and(|score| score <= 0.3).then_some("it scored badly"),
         }
     }
@@ -131,7 +156,7 @@ impl Outcome {
             Some(_) => TurnVerdict::Fail,
             None if self.rating.is_some()
                 || self.goal.as_deref() == Some("complete")
-                || (self.verified && !self.restated) =>
+                || ((self.verified || self.judged == Some(true)) && !self.restated) =>
             {
                 TurnVerdict::Pass
             }

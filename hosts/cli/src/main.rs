@@ -3,13 +3,14 @@
 mod commands;
 mod output;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    ab, backend, config, doctor, export, hook, import, install, jobs, journal, learn, memory, projects, proxy, recall,
-    replay, run, scan, skills, stats, ui,
+    ab, backend, config, doctor, export, hook, import, install, jobs, journal, learn, mcp, memory, projects, proxy,
+    recall, replay, report, run, scan, share, skills, stats, ui,
 };
 
 /// clap cannot group commands under headings.
@@ -25,15 +26,15 @@ Set up    install, uninstall   Put pawl into Claude Code, Codex, pi or DSH, or t
 Loops     scan                 Find loops in text, tool calls or harness logs
           proxy, run           Guard any agent's model stream
           journal, allow       See what was cut; let the next one through
-Memory    learn, recall        Learn from turns or logs; recall for a task or an error
-          memory, project      List, search, edit and forget; rename, merge and exclude
+Memory    report, share        What keeps going wrong; write it into AGENTS.md for your team
+          learn, recall        Learn from turns or logs; recall for a task or an error
+          memory, project      Search, list, edit and forget; rename, merge and exclude
           why                  What the last turn was given, and why
 Skills    skills               Review drafts; enable, archive, undo
-Evidence  ui, stats            Open the page; totals, spending and the measured benefit
-          ab                   Run your agent on tasks with and without pawl
+Evidence  ui, stats, ab        Open the page; totals and benefit; run tasks with and without pawl
 Data      export, import       Move everything, or move in from the tools that pawl replaces
           replay               Run a recording again, and report the first difference
-Other     hook, completions    What harnesses call; shell completions
+Other     hook, mcp            What harnesses call. `completions` prints those for a shell
 
 PAWL_HOME moves all data. PAWL_STORE names another store. PAWL_OFF=1 switches pawl off for a process.";
 
@@ -71,7 +72,11 @@ enum Command {
     /// See what was cut, reminded and denied
     Journal(journal::Args),
     /// Let the next cut or denial through
-    Allow(commands::Format),
+    Allow(journal::Allow),
+    /// Show what keeps going wrong, how the work is checked, and what you keep asking for
+    Report(report::Args),
+    /// Write pitfalls, commands, preferences or a skill into the repository
+    Share(share::Args),
     /// Learn from turns or from harness logs
     Learn(learn::Args),
     /// Recall experience for a task, or fixes for an error
@@ -84,7 +89,7 @@ enum Command {
     Why(stats::Why),
     /// Show totals, spending and the measured benefit
     Stats(stats::Args),
-    /// Open the page: overview, loops, memory, skills and settings
+    /// Open the page: report, overview, loops, memory, skills and settings
     Ui(ui::Args),
     /// Run your agent on tasks with and without pawl, and compare
     Ab(ab::Args),
@@ -102,6 +107,8 @@ enum Command {
         #[arg(value_parser = hook::names())]
         harness: String,
     },
+    /// Serve the agent's tools over MCP on standard input and output, for the working folder's project
+    Mcp,
     /// Print completions for a shell
     Completions {
         /// The shell
@@ -125,7 +132,10 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Off(args) => config::switch(args, false)?,
         Command::On(args) => config::switch(args, true)?,
         Command::Journal(args) => journal::run(args)?,
-        Command::Allow(format) => journal::allow(format)?,
+        Command::Allow(args) => journal::allow(args)?,
+        Command::Report(args) => report::run(args)?,
+        Command::Share(args) => share::run(args)?,
+        Command::Mcp => mcp::run()?,
         Command::Learn(args) => learn::run(args)?,
         Command::Recall(args) => recall::run(args)?,
         Command::Memory(args) => memory::run(args)?,
@@ -138,7 +148,10 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Import(args) => import::run(args)?,
         Command::Hook { harness } => hook::run(&[harness.into()]),
         Command::Completions { shell } => {
-            clap_complete::generate(shell, &mut Cli::command(), "pawl", &mut std::io::stdout())
+            // clap panics if it cannot write.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "pawl", &mut script);
+            std::io::stdout().write_all(&script)?
         }
     }
     Ok(ExitCode::SUCCESS)

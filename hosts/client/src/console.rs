@@ -4,16 +4,29 @@ use anyhow::Result;
 use pawl_host::Runtime;
 use pawl_host::store::Access;
 use pawl_machine::home::Home;
+use pawl_protocol::Project;
 use pawl_protocol::console::needs_sync;
-use serde_json::Value;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
 use crate::library::Library;
 use crate::pending::Pending;
-use crate::{Client, Patience, open_store, runtime};
+use crate::{Client, Patience, brief, open_store, runtime, share};
 
 pub struct PageConsole {
     home: Home,
     runtime: Runtime,
+}
+
+#[derive(Deserialize)]
+struct BriefRequest {
+    project: Project,
+    harness: String,
+}
+
+fn read<T: DeserializeOwned>(request: Value) -> Result<T> {
+    T::deserialize(request).map_err(|error| share::refusal("invalid", error.to_string()))
 }
 
 fn concerns_library(request: &Value) -> bool {
@@ -40,13 +53,26 @@ impl PageConsole {
         Ok(())
     }
 
-    pub fn query(&self, request: Value) -> Result<Value> {
-        let mut client = self.client()?;
-        let library = Library::new(&self.home);
-        if concerns_library(&request) && library.has_news(&mut client)? {
+    /// A client that knows the library's files as they are now.
+    fn synced_client(&self) -> Result<Client> {
+        let (mut client, library) = (self.client()?, Library::new(&self.home));
+        if library.has_news(&mut client)? {
             library.sync(&mut client)?;
         }
-        client.query_json(request)
+        Ok(client)
+    }
+
+    pub fn query(&self, request: Value) -> Result<Value> {
+        if concerns_library(&request) { self.synced_client()? } else { self.client()? }.query_json(request)
+    }
+
+    pub fn brief(&self, request: Value) -> Result<Value> {
+        let BriefRequest { project, harness } = read(request)?;
+        Ok(json!(brief::of_next_session(&mut self.synced_client()?, &project, &harness)?))
+    }
+
+    pub fn share(&self, request: Value) -> Result<Value> {
+        Ok(json!(share::share(&self.home, &mut self.synced_client()?, &read(request)?)?))
     }
 
     pub fn command(&self, request: Value) -> Result<Value> {

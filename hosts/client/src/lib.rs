@@ -1,5 +1,6 @@
 //! The component as this machine's hosts use it: a typed client over the home's store, and what is built on that.
 
+pub mod brief;
 mod client;
 pub mod console;
 pub mod hook;
@@ -11,6 +12,7 @@ mod open;
 pub mod pending;
 pub mod rebuild;
 pub mod salvage;
+pub mod share;
 pub mod signals;
 
 pub use client::Client;

@@ -16,9 +16,6 @@ pub struct Instructions {
 }
 
 impl Instructions {
-    /// For a harness that loads a plugin, which reads the files itself.
-    pub const IN_PLUGIN: Self = Self { groups: &[], imports: &[] };
-
     /// The text of the files, if there is any. A file that cannot be read is skipped.
     pub fn read(&self, root: &Path) -> Option<String> {
         let group = self.groups.iter().find(|group| group.iter().any(|name| root.join(name).is_file()))?;

@@ -36,6 +36,23 @@ pub fn skill_folders() -> Result<Vec<PathBuf>> {
     Ok(folders)
 }
 
+/// Where harnesses load a project's skills from, within its root. `all` adds those of harnesses that are not here.
+pub fn project_skill_folders(all: bool) -> Result<Vec<String>> {
+    let mut folders = Vec::new();
+    for harness in ALL {
+        match harness.facts().skill_folder {
+            SkillFolder::Shared => folders.push(".agents/skills".to_owned()),
+            SkillFolder::Own(name) if all || harness.folder()?.is_dir() => {
+                folders.push(format!("{}/{name}", harness.facts().default_folder))
+            }
+            SkillFolder::Own(_) => {}
+        }
+    }
+    folders.sort();
+    folders.dedup();
+    Ok(folders)
+}
+
 #[test]
 fn each_harness_has_its_own_name_and_knows_its_shell() {
     for harness in ALL {

@@ -41,13 +41,17 @@ pub fn temporary_in(folder: &Path) -> std::io::Result<NamedTempFile> {
     Ok(file)
 }
 
-/// Replaces a text file, which keeps its byte-order mark and its kind of line end.
+/// A text with the byte-order mark and the kind of line end that an earlier one had.
+pub fn in_style_of(old: &str, text: &str) -> String {
+    let mark = if old.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { "" };
+    let text = if old.contains("\r\n") { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text.to_owned() };
+    format!("{mark}{text}")
+}
+
+/// Replaces a text file, which keeps its style.
 pub fn rewrite_text(path: &Path, text: &str) -> Result<()> {
     let old = fs::read(path).unwrap_or_default();
-    let mark = if old.starts_with(BYTE_ORDER_MARK.as_bytes()) { BYTE_ORDER_MARK } else { "" };
-    let has_crlf = old.windows(2).any(|pair| pair == b"\r\n");
-    let text = if has_crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text.to_owned() };
-    write_atomically(path, format!("{mark}{text}").as_bytes())
+    write_atomically(path, in_style_of(&String::from_utf8_lossy(&old), text).as_bytes())
 }
 
 /// Replaces a file by way of a temporary one, making its folders. A new file is private; an old one keeps its mode.

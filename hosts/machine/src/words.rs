@@ -9,6 +9,11 @@ pub fn local_time(at: impl Into<Option<u64>>) -> String {
     )
 }
 
+/// `YYYY-MM-DD`, in local time.
+pub fn local_day(at: u64) -> String {
+    local_time(at).chars().take(10).collect()
+}
+
 /// The time now, for a file's name. Such names sort by age.
 pub fn file_time() -> String {
     jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.6fZ").to_string()

@@ -26,7 +26,11 @@ pub struct SettingsSet {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Allow {}
+pub struct Allow {
+    /// Take back a pass that has not been used.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cancel: bool,
+}
 
 /// Marks a false alarm, and spares its pattern in its project.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -35,6 +39,9 @@ pub struct Allow {}
 pub struct JournalWrong {
     /// An entry's id, or `last`.
     pub id: String,
+    /// Take the mark back, so that the pattern fires again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub undo: bool,
 }
 
 /// Deletes the journal's entries of the request's project, or all of them.
@@ -74,7 +81,7 @@ pub struct MemoryEdit {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct MemoryForget {
-    /// Ids of experiences, preferences or facts.
+    /// Ids of experiences, turns, preferences, pitfalls or facts.
     #[serde(default)]
     pub ids: Vec<String>,
     /// Everything of the request's project, or of every project.
@@ -99,6 +106,9 @@ pub struct MemoryCollect {}
 pub struct PreferencesAdd {
     /// The preference.
     pub text: String,
+    /// The id of a preference whose place it takes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<String>,
 }
 
 /// Puts a waiting preference into effect.
@@ -149,7 +159,8 @@ pub struct ProjectsMerge {
 }
 
 /// Imports pawl's export, or the journal lines, settings and experiences of the tools that pawl replaces. Items that
-/// name no project go to the request's. A `preferences.md` is `{type: "preferences-file", text}`.
+/// name no project go to the request's. A `preferences.md` is `{type: "preferences-file", text}`, and a file of
+/// Claude Code's memory is `{type: "agent-memory", harness, text, at}`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
@@ -201,13 +212,16 @@ pub struct LibrarySetup {
     pub command: String,
 }
 
-/// Enables a candidate.
+/// Enables a candidate, in the project that it came from.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct SkillsEnable {
     /// The candidate.
     pub name: String,
+    /// Enable it in every project. With this, the skill may be one that is enabled already.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub global: bool,
 }
 
 /// Folds a candidate into an enabled skill, and removes the candidate.
@@ -317,3 +331,51 @@ pub struct SkillsUndo {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct SkillsFinish {}
+
+/// Puts the user's own advice in place of a pitfall's fix.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct PitfallsEdit {
+    /// The pitfall.
+    pub id: String,
+    /// The advice. Empty text restores pawl's.
+    pub text: String,
+    /// The user's advice as they saw it, or empty text if there was none. If it has changed since, the command fails as `changed`.
+    pub was: Option<String>,
+}
+
+/// Runs one of the agent's tools that write, in the request's project.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct ToolsWrite {
+    /// The tool.
+    pub name: String,
+    /// What the model gave it.
+    #[serde(default)]
+    pub arguments: Values,
+    /// The caller's harness, if it is known.
+    pub harness: Option<String>,
+    /// Its session. The default is the one that last took a prompt in the project.
+    pub session: Option<String>,
+}
+
+/// Ends the pause that a backend's failures earned. A host sends this when the user has chosen another.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct JobsResume {}
+
+/// Queues work to be drafted as a skill, however little of it there is.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SkillsCollect {
+    /// One turn or experience. The default is a whole session.
+    pub id: Option<String>,
+    /// That session's harness.
+    pub harness: Option<String>,
+    /// Its id. The default is the session of the last turn in the request's project.
+    pub session: Option<String>,
+}

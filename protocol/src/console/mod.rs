@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::answer::*;
+use crate::tools::AgentTool;
 use crate::{Project, Values};
 
 /// A console request: an operation, with what any of them may carry.
@@ -71,7 +72,8 @@ pub trait Operation: Sized + Clone + Serialize + DeserializeOwned {
 /// Whether an operation reads or changes the library's files, so that a host first sends `library.sync`.
 pub fn needs_sync(op: &str) -> bool {
     // The lessons of `LESSONS.md` are experiences too.
-    op.starts_with("skills.") || ["status", "import", "export", "memory.forget", "memory.edit"].contains(&op)
+    op.starts_with("skills.")
+        || ["status", "brief", "share", "import", "export", "memory.forget", "memory.edit"].contains(&op)
 }
 
 /// The counts in a command's answer that a host adds up while the answer has `more`.
@@ -129,6 +131,11 @@ operations! {
     Query in query {
         "status" Status -> Status;
         "stats" Stats -> Stats;
+        "report" Report -> Report;
+        "brief" Brief -> BriefText;
+        "share" Share -> Shared;
+        "tools.list" ToolsList -> List<AgentTool>;
+        "tools.read" ToolsRead -> ToolAnswer;
         "session.status" SessionStatus -> SessionStatus;
         "session.rehearse" SessionRehearse -> Rehearsal;
         "journal.list" JournalList -> JournalPage;
@@ -169,6 +176,9 @@ operations! {
         "memory.collect" MemoryCollect -> Progress;
         "preferences.add" PreferencesAdd -> Added;
         "preferences.approve" PreferencesApprove -> Added;
+        "pitfalls.edit" PitfallsEdit -> Added;
+        "tools.write" ToolsWrite -> ToolAnswer;
+        "jobs.resume" JobsResume -> Progress;
         "facts.set" FactsSet -> Added;
         "projects.enter" ProjectsEnter -> List<ProjectName>;
         "projects.rename" ProjectsRename -> ProjectName;
@@ -185,6 +195,7 @@ operations! {
         "skills.archive" SkillsArchive -> LibraryChange;
         "skills.restore" SkillsRestore -> LibraryChange;
         "skills.edit" SkillsEdit -> LibraryChange;
+        "skills.collect" SkillsCollect -> PendingDraft;
         "skills.draft" SkillsDraft -> LibraryChange;
         "skills.note" SkillsNote -> LibraryChange;
         "skills.summary" SkillsSummary -> LibraryChange;

@@ -68,6 +68,9 @@ pub struct JournalList {
     pub action: Option<String>,
     /// Only models whose name holds this.
     pub model: Option<String>,
+    /// Whether `model` is the whole name.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub exact_model: bool,
     /// Only this session.
     pub session: Option<String>,
     /// Only from this time on.
@@ -97,7 +100,7 @@ pub struct SettingsList {
 #[serde(rename_all = "camelCase")]
 pub struct MemoryList {}
 
-/// The experiences that match some words, best first.
+/// The turns and lessons that hold some words, an error, a file's name or an id, best first.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
@@ -106,7 +109,7 @@ pub struct MemorySearch {
     pub text: String,
 }
 
-/// One experience in full.
+/// One experience, or a turn that a search found, in full.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
@@ -148,7 +151,11 @@ pub struct JobsList {}
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Export {}
+pub struct Export {
+    /// Only the experiences of this kind of task, such as `bugfix`, with their projects.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pattern: Option<String>,
+}
 
 /// Removes the secrets from a text.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -241,3 +248,68 @@ pub struct Preview {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct PitfallsList {}
+
+/// What keeps going wrong, how the work is checked, and what the user keeps asking for. Without a span of time it covers all turns.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    /// Only turns from this time on.
+    pub since: Option<u64>,
+    /// Only turns before this time.
+    pub before: Option<u64>,
+}
+
+/// What the next session in the request's project will be told at its start.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Brief {
+    /// The session's harness.
+    pub harness: String,
+    /// As in the event `start`.
+    pub instructions: Option<String>,
+    /// Files of an earlier answer that no longer exist.
+    #[serde(default)]
+    pub gone: Vec<String>,
+}
+
+/// A file of the request's project as it would be with pitfalls, commands and preferences in pawl's block, or with a skill. The host writes it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Share {
+    /// What to add to the block. The default is all that is not personal.
+    pub ids: Option<Vec<String>>,
+    /// An enabled skill, whose `SKILL.md` the file is to be.
+    pub skill: Option<String>,
+    /// The file's path from the project's root, for the diff.
+    pub path: String,
+    /// Its text exactly as it is now, or empty text if it does not exist.
+    #[serde(default)]
+    pub text: String,
+    /// The user's home folder, which is never written.
+    pub home: Option<String>,
+}
+
+/// The agent's tools.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct ToolsList {}
+
+/// Runs one of the agent's tools that only read, in the request's project.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct ToolsRead {
+    /// The tool.
+    pub name: String,
+    /// What the model gave it.
+    #[serde(default)]
+    pub arguments: Values,
+    /// The caller's harness, if it is known.
+    pub harness: Option<String>,
+    /// Its session. The default is the one that last took a prompt in the project.
+    pub session: Option<String>,
+}

@@ -15,9 +15,10 @@ fn entries(tx: &mut Tx, context: &Context) -> Result<Vec<Entry>> {
 
 fn passes(entry: &Entry, filter: &JournalList) -> bool {
     let model = entry.model.as_deref().unwrap_or("unknown").to_lowercase();
+    let is_model = |name: &str| if filter.exact_model { model == name } else { model.contains(name) };
     filter.rule.as_ref().is_none_or(|rule| entry.rule.eq_ignore_ascii_case(rule))
         && filter.action.as_ref().is_none_or(|action| entry.action_name().eq_ignore_ascii_case(action))
-        && filter.model.as_ref().is_none_or(|part| model.contains(&part.to_lowercase()))
+        && filter.model.as_ref().is_none_or(|name| is_model(&name.to_lowercase()))
         && (filter.session.is_none() || entry.session == filter.session)
         && Some(entry.at) >= filter.since
 }

@@ -2,22 +2,23 @@
 
 use pawl_protocol::console::answer::{
     Added, Author, EditedExperience, ExperienceDetails, ExperienceGroup, ExperienceItem, ExperiencePage,
-    FoundExperience, Generation, ModelLesson, ObstacleItem, Page, Progress, TouchedFile, TurnOutcome,
+    FoundExperience, Generation, ModelLesson, ObstacleItem, Page, Part, Progress, TouchedFile, TurnOutcome,
 };
 use pawl_protocol::console::command::MemoryEdit;
 use pawl_protocol::settings::EXCLUDED;
 
 use crate::app::Context;
 use crate::base::error::{Error, Result};
-use crate::base::hash;
 use crate::base::redact::redact;
 use crate::base::typed::{self, Typing};
+use crate::base::{hash, prose, text};
 use crate::memory::lessons::lesson::{self, LONGEST_NOTE};
 use crate::memory::notes::Notes;
 use crate::memory::notes::pitfalls::Pitfalls;
 use crate::memory::records::experience::{Experience, LESSON_ORIGIN, Reflection};
 use crate::memory::records::{self, BY_TIME, groups, tombstones, turn_log};
-use crate::memory::search::{rank, recall};
+use crate::memory::search::documents::Document;
+use crate::memory::search::find::{self, Hit};
 use crate::memory::upkeep::retention;
 use crate::project::Project;
 use crate::settings::Settings;
@@ -31,6 +32,7 @@ fn item(project: &Project, experience: &Experience) -> ExperienceItem {
     let lesson_by = match (&experience.note, &experience.reflection) {
         (Some(_), _) => Author::User,
         (_, Some(_)) => Author::Model,
+        _ if experience.agents_note().is_some() => Author::Agent,
         _ => Author::Rules,
     };
     let is_scored = experience.is_scored();
@@ -81,16 +83,21 @@ pub fn list(tx: &mut Tx, context: &Context) -> Result<ExperiencePage> {
 }
 
 pub fn search(tx: &mut Tx, context: &Context, words: &str) -> Result<Page<FoundExperience>> {
-    let words = redact(words);
-    let mut found = Vec::new();
-    for project in context.projects_with_global(tx)? {
-        for hit in rank::matches(tx, &project, &words, context.limit)? {
-            let (item, reason) = (item(&project, &hit.experience), recall::reason(&hit, &words));
-            found.push((hit.score, FoundExperience { item, reason, clears_floor: hit.clears_floor }));
+    let projects = context.projects_with_global(tx)?;
+    let found = |Hit { project, document, reason, is_recalled, part, passage, .. }| {
+        let answer = document.answer().filter(|_| part != Part::Answer);
+        FoundExperience {
+            item: item(&project, &document.experience),
+            reason,
+            clears_floor: is_recalled,
+            passage,
+            part,
+            answer: answer.map(|answer| prose::shorten(&text::one_line(text::head(answer, 600)), 300)),
+            log: document.log(),
         }
-    }
-    found.sort_by(|a, b| b.0.total_cmp(&a.0));
-    Ok(Page { items: found.into_iter().take(context.limit).map(|(_, item)| item).collect(), next: None })
+    };
+    let hits = find::search(tx, &projects, &redact(words), context.limit)?;
+    Ok(Page { items: hits.into_iter().map(found).collect(), next: None })
 }
 
 fn outcome_view(outcome: Outcome) -> TurnOutcome {
@@ -108,6 +115,8 @@ fn outcome_view(outcome: Outcome) -> TurnOutcome {
         steered: outcome.steered,
         restated: outcome.restated,
         corrected: outcome.corrected,
+        correction: outcome.correction,
+        judged: outcome.judged,
         imported_score: outcome.imported_score,
     }
 }
@@ -118,7 +127,8 @@ fn lesson_view(lesson: Reflection) -> ModelLesson {
 }
 
 pub fn show(tx: &mut Tx, id: &str) -> Result<ExperienceDetails> {
-    let (project, experience) = records::find(tx, id)?;
+    let (project, document) = Document::find(tx, id)?;
+    let (answer, log, experience) = (document.answer().map(str::to_owned), document.log(), document.experience);
     let group = groups::load_many(tx, &project, experience.group.as_deref())?.pop();
     let file = |File { path, weight, edited, .. }| TouchedFile { path, weight, edited };
     let obstacle = |Obstacle { error, call, keys, fix, withheld, rank, .. }| ObstacleItem {
@@ -137,6 +147,8 @@ pub fn show(tx: &mut Tx, id: &str) -> Result<ExperienceDetails> {
         outcome: outcome_view(experience.outcome),
         group: group.map(|group| ExperienceGroup { id: group.id, members: group.members, lesson: group.lesson }),
         task: experience.task,
+        answer,
+        log,
         checks: experience.checks,
         commands: experience.commands,
         report: experience.report,
@@ -159,7 +171,9 @@ pub fn add(tx: &mut Tx, context: &Context, typing: &mut Typing, note: &str) -> R
     let mut id = hash::id(&[&project.id, &note]);
     loop {
         match records::load(tx, &project, &id)? {
-            Some(known) if known.note.as_ref() == Some(&note) => break,
+            Some(known) if known.note.as_ref() == Some(&note) => {
+                return Ok(Added { id, warnings: vec!["this lesson was there already".to_owned()] });
+            }
             None if !tombstones::is_forgotten(tx, &project, &id)? => {
                 let written = Experience::written(id.clone(), "user", &note, tx.now);
                 records::put(tx, &mut project, &Experience { as_typed: typing.has_kept, ..written })?;
@@ -191,7 +205,8 @@ fn change_note(tx: &mut Tx, project: &Project, experience: &mut Experience, note
 
 pub fn edit(tx: &mut Tx, typing: &mut Typing, request: &MemoryEdit) -> Result<EditedExperience> {
     let (note, pinned, rating) = (request.text.as_deref(), request.pinned, request.rating);
-    let (mut project, mut experience) = records::find(tx, &request.id)?;
+    let (mut project, document) = Document::find(tx, &request.id)?;
+    let mut experience = document.into_record(tx, &mut project)?;
     typed::require_unchanged("this record", request.was.as_deref(), experience.note.as_deref().unwrap_or_default())?;
     if let Some(note) = note {
         change_note(tx, &project, &mut experience, typing.take("the text", note, LONGEST_NOTE)?)?;

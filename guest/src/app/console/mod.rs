@@ -3,19 +3,22 @@
 mod holdout;
 mod journal;
 mod memory;
+mod pitfalls;
 mod profile;
 mod projects;
 mod settings;
 mod skills;
 mod stats;
 
-use pawl_protocol::console::answer::Redacted;
+use pawl_protocol::console::answer::{List, Redacted};
 use pawl_protocol::console::{Command, Operation, Query, Request};
 use pawl_protocol::library::{LESSONS, SkillState};
 use serde_json::{Value, json};
 
 use super::session::late;
-use super::{Context, export, forget, import, lessons_file, merge, repair, rescreen, summary};
+use super::{
+    Context, export, forget, import, jobs, lessons_file, merge, repair, report, rescreen, share, summary, tools,
+};
 use crate::base::error::Result;
 use crate::base::redact::{self, Source};
 use crate::base::typed::Typing;
@@ -40,6 +43,11 @@ pub fn query(tx: &mut Tx, request: Request<Query>) -> Result<Value> {
     match query {
         Query::Status(op) => reply(op, stats::status(tx, context)?),
         Query::Stats(op) => reply(op, stats::stats(tx, context, op.days.unwrap_or(30))?),
+        Query::Report(op) => reply(op, report::write(tx, context, op)?),
+        Query::Brief(op) => reply(op, super::profile::of_next_session(tx, context, op)?),
+        Query::Share(op) => reply(op, share::file(tx, context, op)?),
+        Query::ToolsList(op) => reply(op, List { items: pawl_protocol::tools::all() }),
+        Query::ToolsRead(op) => reply(op, tools::read(tx, context, op)?),
         Query::SessionStatus(op) => {
             late::look_ahead(tx, &op.earlier)?;
             let status = stats::session(tx, context, op)?;
@@ -58,11 +66,11 @@ pub fn query(tx: &mut Tx, request: Request<Query>) -> Result<Value> {
         Query::MemorySearch(op) => reply(op, memory::search(tx, context, &op.text)?),
         Query::MemoryShow(op) => reply(op, memory::show(tx, &op.id)?),
         Query::PreferencesList(op) => reply(op, profile::preferences(tx, context)?),
-        Query::PitfallsList(op) => reply(op, profile::pitfalls(tx, context)?),
+        Query::PitfallsList(op) => reply(op, pitfalls::list(tx, context)?),
         Query::FactsList(op) => reply(op, profile::facts(tx, context, op.text.as_deref())?),
         Query::ProjectsList(op) => reply(op, projects::list(tx)?),
         Query::JobsList(op) => reply(op, stats::jobs(tx)?),
-        Query::Export(op) => reply(op, export::page(tx, context)?),
+        Query::Export(op) => reply(op, export::page(tx, context, op.pattern.as_deref())?),
         Query::Redact(op) => {
             let text = match op.path.as_str() {
                 "" if op.typed => redact::redact_as(Source::Typed, &op.text),
@@ -118,15 +126,19 @@ fn carry_out(tx: &mut Tx, context: &Context, typing: &mut Typing, command: &Comm
     let utc_offset = context.utc_offset;
     match command {
         Command::SettingsSet(op) => reply(op, settings::change(tx, context, typing, op)?),
+        Command::Allow(op) if op.cancel => reply(op, pardon::cancel_allowance(tx)),
         Command::Allow(op) => reply(op, pardon::allow_next(tx)),
-        Command::JournalWrong(op) => reply(op, pardon::mark_wrong(tx, &op.id)?),
+        Command::JournalWrong(op) => reply(op, pardon::mark(tx, &op.id, !op.undo)?),
         Command::JournalClear(op) => reply(op, journal::clear(tx, context)?),
         Command::MemoryAdd(op) => reply(op, memory::add(tx, context, typing, &op.text)?),
         Command::MemoryEdit(op) => reply(op, memory::edit(tx, typing, op)?),
         Command::MemoryForget(op) => reply(op, forget::run(tx, context, op)?),
         Command::MemoryCollect(op) => reply(op, memory::collect(tx, context)?),
-        Command::PreferencesAdd(op) => reply(op, profile::add_preference(tx, context, typing, &op.text)?),
+        Command::PreferencesAdd(op) => reply(op, profile::add_preference(tx, context, typing, op)?),
         Command::PreferencesApprove(op) => reply(op, profile::approve(tx, &op.id)?),
+        Command::PitfallsEdit(op) => reply(op, pitfalls::edit(tx, typing, op)?),
+        Command::ToolsWrite(op) => reply(op, tools::write(tx, context, op)?),
+        Command::JobsResume(op) => reply(op, jobs::resume(tx)?),
         Command::FactsSet(op) => reply(op, profile::set_fact(tx, context, typing, op)?),
         Command::ProjectsEnter(op) => reply(op, projects::enter(tx, &op.places)?),
         Command::ProjectsRename(op) => reply(op, projects::rename(tx, context, &op.name)?),
@@ -137,8 +149,10 @@ fn carry_out(tx: &mut Tx, context: &Context, typing: &mut Typing, command: &Comm
         Command::StoreRebuild(op) => reply(op, repair::rebuild(tx, context)?),
         Command::LibrarySync(op) => reply(op, library::sync(tx, op, utc_offset)?),
         Command::LibrarySetup(op) => reply(op, review::set_up(tx, &op.command)?),
-        Command::SkillsEnable(op) => reply(op, skills::enable(tx, context, &op.name, SkillState::Candidate)?),
-        Command::SkillsRestore(op) => reply(op, skills::enable(tx, context, &op.name, SkillState::Archived)?),
+        Command::SkillsEnable(op) => {
+            reply(op, skills::enable(tx, context, &op.name, SkillState::Candidate, op.global)?)
+        }
+        Command::SkillsRestore(op) => reply(op, skills::enable(tx, context, &op.name, SkillState::Archived, false)?),
         Command::SkillsMerge(op) => {
             let settings = context.settings(tx)?;
             reply(op, review::merge(tx, &settings, typing, op)?)
@@ -149,6 +163,7 @@ fn carry_out(tx: &mut Tx, context: &Context, typing: &mut Typing, command: &Comm
         }
         Command::SkillsReject(op) => reply(op, review::reject(tx, &op.name, op.reason.as_deref())?),
         Command::SkillsArchive(op) => reply(op, review::archive(tx, &op.name)?),
+        Command::SkillsCollect(op) => reply(op, skills::collect(tx, context, op)?),
         Command::SkillsDraft(op) => reply(op, skills::draft(tx, context, op)?),
         Command::SkillsNote(op) => reply(op, notes::add(tx, typing, op.title.as_deref(), &op.text, utc_offset)?),
         Command::SkillsSummary(op) => reply(op, summary::save(tx, typing, op.text.as_deref(), utc_offset)?),

@@ -1,7 +1,7 @@
 //! Looking at and editing preferences and facts.
 
-use pawl_protocol::console::answer::{Added, FactClaim, FactItem, List, PitfallItem, PreferenceItem};
-use pawl_protocol::console::command::FactsSet;
+use pawl_protocol::console::answer::{Added, FactClaim, FactItem, List, PreferenceItem};
+use pawl_protocol::console::command::{FactsSet, PreferencesAdd};
 
 use crate::app::Context;
 use crate::app::profile::Lines;
@@ -9,12 +9,10 @@ use crate::base::error::{Error, Result};
 use crate::base::language::Language;
 use crate::base::redact::{self, Source};
 use crate::base::typed::Typing;
-use crate::memory::brief;
-use crate::memory::notes::{self, Noted};
 use crate::memory::profile::facts::{self, Claim, Fact, Facts};
 use crate::memory::profile::preferences::{LONGEST_TYPED, Preference, Profile};
 use crate::memory::records::tombstones;
-use crate::project::{GLOBAL, Project};
+use crate::project::Project;
 use crate::store::Tx;
 
 pub fn preferences(tx: &mut Tx, context: &Context) -> Result<List<PreferenceItem>> {
@@ -29,10 +27,15 @@ pub fn preferences(tx: &mut Tx, context: &Context) -> Result<List<PreferenceItem
     Ok(List { items: Profile::load(tx)?.preferences.into_iter().rev().filter(applies).map(item).collect() })
 }
 
-pub fn add_preference(tx: &mut Tx, context: &Context, typing: &mut Typing, text: &str) -> Result<Added> {
-    let text = typing.take("the preference", text, LONGEST_TYPED)?;
+pub fn add_preference(tx: &mut Tx, context: &Context, typing: &mut Typing, request: &PreferencesAdd) -> Result<Added> {
+    let text = typing.take("the preference", &request.text, LONGEST_TYPED)?;
     if text.is_empty() {
         return Err(Error::invalid("the preference is empty"));
+    }
+    if let Some(id) = &request.replaces {
+        let mut profile = Profile::load(tx)?;
+        profile.decline(&profile.find(id)?.id.clone());
+        profile.save(tx);
     }
     let project = context.entered_project(tx)?.map(|project| project.id);
     activate(
@@ -48,10 +51,16 @@ pub fn approve(tx: &mut Tx, id: &str) -> Result<Added> {
 
 fn activate(tx: &mut Tx, preference: Preference) -> Result<Added> {
     let mut profile = Profile::load(tx)?;
+    let (asked, before) = (preference.id.clone(), profile.preferences.clone());
     let (preference, replaced) = profile.put_in_effect(preference, None)?;
+    profile.preferences.retain(|known| known.active || known.id != asked);
     profile.save(tx);
     let mut warnings: Vec<String> =
         replaced.iter().map(|old| format!("it replaces the preference: {}", old.text)).collect();
+    if before.iter().any(|known| known.active && known.id == preference.id) {
+        let scope = if preference.project.is_some() { "this project" } else { "every project" };
+        warnings.push(format!("it was in effect already, in {scope}"));
+    }
     let projects = match &preference.project {
         Some(id) => Project::load(tx, id)?.into_iter().collect(),
         None => [vec![Project::global(tx)?], Project::known(tx)?].concat(),
@@ -63,7 +72,7 @@ fn activate(tx: &mut Tx, preference: Preference) -> Result<Added> {
 /// A warning, if a session in one of the projects would not get all of the profile.
 fn overflow(tx: &mut Tx, projects: &[Project]) -> Result<Option<String>> {
     for project in projects {
-        if let warning @ Some(_) = Lines::of(tx, project)?.warning(Language::En) {
+        if let warning @ Some(_) = Lines::of(tx, project, "")?.warning(Language::En) {
             return Ok(warning);
         }
     }
@@ -102,32 +111,6 @@ pub fn facts(tx: &mut Tx, context: &Context, wanted: Option<&str>) -> Result<Lis
     items
         .retain(|fact| format!("{} {} {}", fact.subject, fact.predicate, fact.object).to_lowercase().contains(&wanted));
     items.sort_by_key(|fact| std::cmp::Reverse(fact.at));
-    Ok(List { items })
-}
-
-pub fn pitfalls(tx: &mut Tx, context: &Context) -> Result<List<PitfallItem>> {
-    let mut items: Vec<PitfallItem> = Vec::new();
-    for project in context.projects(tx)?.iter().filter(|project| project.id != GLOBAL) {
-        let unnoted = notes::unnoted(tx, project)?;
-        for (id, pitfall) in brief::pitfalls(tx, project, &Noted::of_records(project, &unnoted), None)? {
-            let Some((error, call, fix)) = pitfall.parts(&project.id) else { continue };
-            // The machine's hold in several projects.
-            if items.iter().all(|item| item.id != id) {
-                let owner = (id != pitfall.id(GLOBAL)).then_some(project);
-                let (project, project_name) = owner.map(|owner| (owner.id.clone(), owner.name.clone())).unzip();
-                items.push(PitfallItem {
-                    id,
-                    project,
-                    project_name,
-                    error,
-                    call,
-                    fix,
-                    sessions: pitfall.sessions(),
-                    at: pitfall.last_met(),
-                });
-            }
-        }
-    }
     Ok(List { items })
 }
 

@@ -55,6 +55,7 @@ pub fn list(tx: &mut Tx) -> Result<List<ProjectItem>> {
             label: label(project, &projects),
             part_of: project.whole(tx, &projects)?.map(|whole| whole.id),
             origin: project.origin.clone(),
+            folder: project.root(tx)?,
             experiences: project.count("experiences"),
             turns: project.count("turns"),
             last_turn: last_turn(tx, project)?,

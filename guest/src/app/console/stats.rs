@@ -10,7 +10,7 @@ use pawl_protocol::console::query;
 use pawl_protocol::library::SkillState;
 use pawl_protocol::settings::{DAILY_CAP, ENABLED, GUARD, HOLDOUT, MEMORY, SKILLS};
 
-use super::holdout;
+use super::{holdout, pitfalls, profile};
 use crate::app::Context;
 use crate::app::repair;
 use crate::app::session::health;
@@ -18,9 +18,9 @@ use crate::app::session::state::{self, LATEST, State};
 use crate::base::error::Result;
 use crate::base::number::round;
 use crate::base::time::{self, DAY};
-use crate::guard::journal;
+use crate::guard::{journal, pardon};
+use crate::memory::brief::Brief;
 use crate::memory::lessons::lesson;
-use crate::memory::profile::preferences::Profile;
 use crate::memory::records::{self, turn_log};
 use crate::memory::search::hints;
 use crate::project::Project;
@@ -53,7 +53,8 @@ pub fn status(tx: &mut Tx, context: &Context) -> Result<Status> {
             dropped: projects.iter().map(|project| project.count("jobsDropped")).sum(),
         },
         candidates: library::names(tx, SkillState::Candidate)?.len(),
-        pending_preferences: Profile::load(tx)?.preferences.iter().filter(|preference| !preference.active).count(),
+        pending_preferences: profile::preferences(tx, context)?.items.iter().filter(|item| !item.active).count(),
+        allowed_until: pardon::allowed_until(tx)?,
         needs_rebuild: !repair::outdated(tx, context)?.is_empty(),
     })
 }
@@ -76,8 +77,11 @@ pub fn stats(tx: &mut Tx, context: &Context, span_days: u64) -> Result<Stats> {
     let from = tx.now.saturating_sub(span_days.saturating_mul(DAY));
     let mut days: BTreeMap<String, Day> = BTreeMap::new();
     let (mut in_arms, mut verdicts) = (Vec::new(), VerdictCounts::default());
+    let (mut first_turn, mut last_turn): (Option<u64>, _) = (None, None);
     for project in &projects {
         for turn in turn_log::since(tx, project, 0)? {
+            first_turn = Some(first_turn.map_or(turn.at, |first| first.min(turn.at)));
+            last_turn = last_turn.max(Some(turn.at));
             if turn.at >= from {
                 let day = days.entry(time::day(turn.at, context.utc_offset)).or_default();
                 day.turns += 1;
@@ -132,6 +136,8 @@ pub fn stats(tx: &mut Tx, context: &Context, span_days: u64) -> Result<Stats> {
         merged_count: total("merged"),
         collected: total("collected"),
         turns: verdicts.pass + verdicts.fail + verdicts.unknown,
+        first_turn,
+        last_turn,
         verdicts,
         days: days.into_iter().map(day).collect(),
         spending: spending.collect(),
@@ -149,6 +155,8 @@ pub fn session(tx: &mut Tx, context: &Context, request: &query::SessionStatus) -
     let (project, global) = (Project::resolve(tx, &state.place)?, Project::global(tx)?);
     let is_on = !state.off && crate::settings::Settings::load(tx, Some(&project.id), None)?.flag(ENABLED);
     let is_open = state.open.is_some();
+    let has_guards =
+        state.open.as_ref().map_or(state.closed.as_ref().is_some_and(|closed| closed.guarded), |open| open.guards > 0);
     let (turn, help) =
         state.open.map(|open| (open.id, open.help)).or(state.closed.map(|closed| (closed.id, closed.help))).unzip();
     let help = help.unwrap_or_default();
@@ -163,9 +171,16 @@ pub fn session(tx: &mut Tx, context: &Context, request: &query::SessionStatus) -
                 .find(|obstacle| item.hint && Some(hints::mark(&lesson::hint(obstacle))) == item.mark);
             obstacle.as_ref().map_or_else(|| lesson::text(&experience, None, false), lesson::hint)
         });
+        let text = if text.is_none() && item.hint { pitfalls::hint(tx, [&project, &global], &item.id)? } else { text };
         given.push(GivenItem { id: item.id.clone(), text, reason: item.reason.clone(), hint: item.hint });
     }
+    let brief = state.profile.into_iter().flatten().chain(state.brief.iter().flat_map(Brief::all_lines)).collect();
+    // Hooks ask at the end of each turn, and the journal is long.
+    let mut guards = if has_guards { journal::entries(tx, Some(&project.id))? } else { Vec::new() };
+    guards.retain(|entry| turn.is_some() && entry.turn == turn && entry.session.as_ref() == Some(&state.session));
     Ok(SessionStatus {
+        brief,
+        guards: guards.into_iter().rev().map(journal::Entry::view).collect(),
         on: is_on,
         project: ProjectName { id: project.id, name: project.name },
         turn,

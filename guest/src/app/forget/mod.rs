@@ -20,6 +20,7 @@ use crate::memory::profile::preferences::{Preference, Profile};
 use crate::memory::records;
 use crate::memory::records::experience::Experience;
 use crate::memory::records::turn_log::{self, Logged};
+use crate::memory::search::documents::Document;
 use crate::project::Project;
 use crate::store::tables::Table;
 use crate::store::{Tx, last_part};
@@ -119,19 +120,21 @@ fn last_batch(forgotten: usize, also: Vec<Dependant>) -> Forgotten {
 fn by_ids(tx: &mut Tx, ids: &[String]) -> Result<Forgotten> {
     let (ids, mut also) = (hash::set(ids), Vec::new());
     // Preferences and facts first, since a record may take them with it.
-    let mut records = Vec::new();
+    let mut documents = Vec::new();
     for id in &ids {
-        match records::find(tx, id) {
-            Ok((_, experience)) => records.push(experience.id),
+        match Document::find(tx, id) {
+            Ok((_, document)) => documents.push(document.experience.id),
             Err(_) if decline_preference(tx, id)? || remove_fact(tx, id)? || dismiss_pitfall(tx, id)? => {}
             Err(error) => return Err(error),
         }
     }
-    for id in records {
+    for id in documents {
         // It may have gone as the copy of another.
-        let Ok((project, experience)) = records::find(tx, &id) else { continue };
-        let was_given = experience.uses > 0;
-        let gone = Gone::new(tx, project.clone(), vec![experience], Vec::new())?;
+        let Ok((project, document)) = Document::find(tx, &id) else { continue };
+        let record = document.record(tx, &project)?;
+        also.extend(record.iter().filter(|record| record.id != id).map(|record| dependant("copy", &record.heading())));
+        let was_given = record.as_ref().is_some_and(|record| record.uses > 0);
+        let gone = Gone::new(tx, project.clone(), Vec::from_iter(record), Vec::from_iter(document.logged))?;
         let since = gone.earliest();
         also.extend(gone.erase(tx)?);
         if was_given {

@@ -42,8 +42,13 @@ pub fn notes<N: Notes>(tx: &mut Tx, gone: &mut Gone) -> Result<()> {
 
 pub fn pitfalls(tx: &mut Tx, gone: &mut Gone) -> Result<()> {
     let global = Project::global(tx)?;
-    Pitfalls::change(tx, &global, |notes| notes.forget_sightings(&|project, turn| gone.has_turn_in(project, turn)))?;
-    notes::<Pitfalls>(tx, gone)
+    let mut advice = Vec::new();
+    for holder in [&global, &gone.project] {
+        let is_gone = |project: Option<&str>, turn: &str| gone.has_turn_in(project, turn);
+        Pitfalls::change(tx, holder, |notes| advice.extend(notes.forget_sightings(&is_gone)))?;
+    }
+    gone.also.extend(advice.iter().map(|text| dependant("advice", text)));
+    Ok(())
 }
 
 pub fn experiences(tx: &mut Tx, gone: &mut Gone) -> Result<()> {

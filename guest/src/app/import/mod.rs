@@ -1,5 +1,6 @@
 //! Import. Each item is recognised by its content, redacted, and taken, skipped or refused on its own.
 
+mod agent_memory;
 mod library;
 mod originals;
 mod own;
@@ -76,6 +77,7 @@ fn one(tx: &mut Tx, context: &Context, typing: &mut Typing, mut item: Value) -> 
             .push(format!("a text of yours seems to hold a secret, which was replaced with {}", redact::MARK));
     }
     match kind {
+        Some("agent-memory") => agent_memory::file(tx, context, read(item)?),
         Some(kind) => own::item(tx, context, &mut typing.warnings, kind, item),
         None => originals::item(tx, context, &mut typing.warnings, item),
     }

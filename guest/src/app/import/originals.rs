@@ -40,7 +40,7 @@ fn fire(project: Option<(String, String)>, line: &Value) -> Result<Entry> {
     let words = |field: &str| line[field].as_str().map(str::to_owned);
     let number = |field: &str| line[field].as_u64().map_or(0, |number| number as u32);
     let evidence = words("previewRaw").or_else(|| words("preview")).unwrap_or_default();
-    const MOVED: &str = "v at iso rule atChars period preview previewRaw sessionId provider model cwd";
+    const MOVED: &str = "v at iso rule atChars period preview previewRaw sessionId provider model cwd thresholds";
     let details = line.as_object().into_iter().flatten().filter(|(name, _)| !text::among(name, MOVED));
     let (project, project_name) = project.unzip();
     let mut entry = Entry {
@@ -60,6 +60,7 @@ fn fire(project: Option<(String, String)>, line: &Value) -> Result<Entry> {
         model: words("model"),
         provider: words("provider"),
         preset: Some("baseline".to_owned()),
+        thresholds: line["thresholds"].as_object().cloned().into_iter().flatten().collect(),
         details: details.map(|(name, value)| (name.clone(), value.clone())).collect(),
         ..Entry::default()
     };
@@ -159,7 +160,7 @@ pub fn preferences(tx: &mut Tx, typing: &mut Typing, file: &str) -> Taken {
     let file = text::clean_file(file);
     // Any Markdown has bullets, and these would reach the agent in every session.
     let title = file.lines().find_map(|line| line.trim().strip_prefix("# ")).map(text::comparable);
-    if !title.is_some_and(|title| title.trim_end_matches(" (advisory)") == "user preferences") {
+    if title.is_none_or(|title| title.trim_end_matches(" (advisory)") != "user preferences") {
         return Err(Error::invalid("it is not JSON, and lacks the title `# User Preferences` of a preferences.md"));
     }
     let file = typing.screen("the file", Source::Typed, &file, "");

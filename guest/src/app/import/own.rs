@@ -14,9 +14,11 @@ use crate::memory::notes::recent::Recent;
 use crate::memory::notes::recipes::Recipes;
 use crate::memory::profile::facts::{Fact, Facts};
 use crate::memory::profile::preferences::{LONGEST_TYPED, Preference, Profile};
+use crate::memory::records::exchanges::{self, Exchange};
 use crate::memory::records::groups::{self, Group};
 use crate::memory::records::turn_log::{self, Logged};
 use crate::memory::records::{self, tombstones};
+use crate::memory::search::documents;
 use crate::project::derived::Derived;
 use crate::project::{GLOBAL, Project};
 use crate::skills::library::{Record, is_safe_path};
@@ -67,10 +69,10 @@ pub fn item(tx: &mut Tx, context: &Context, changes: &mut Vec<String>, kind: &st
         "skill-record" => {
             let record: Record = read(item)?;
             let is_new = is_safe_path(&record.name) && Record::load(tx, &record.name)?.is_none();
-            is_new.then(|| Record { rejected: None, ..record }.save(tx));
+            is_new.then(|| Record { rejected: None, roots: Vec::new(), ..record }.save(tx));
             Ok(is_new)
         }
-        "forgotten" | "experience" | "group" | "turn" | "fact" | "pitfalls" | "recipes" | "recent" => {
+        "forgotten" | "experience" | "group" | "turn" | "exchange" | "fact" | "pitfalls" | "recipes" | "recent" => {
             let project = project_of(tx, context, &mut item)?;
             project_item(tx, project, changes, kind, item)
         }
@@ -162,6 +164,14 @@ fn project_item(tx: &mut Tx, mut project: Project, changes: &mut Vec<String>, ki
             let is_new = turn_log::load(tx, &project, &logged.key)?.is_none()
                 && !tombstones::is_forgotten(tx, &project, &logged.id)?;
             is_new.then(|| turn_log::save(tx, &mut project, &logged)).transpose()?;
+            Ok(is_new)
+        }
+        "exchange" => {
+            hex(&item["id"]).and(hex(&item["key"]))?;
+            let exchange: Exchange = read(item)?;
+            let is_new = documents::live_turn(tx, &project, &exchange)?.is_some()
+                && !tx.has(&exchanges::key(&project, &exchange.id))?;
+            is_new.then(|| exchanges::put(tx, &project, &exchange)).transpose()?;
             Ok(is_new)
         }
         _ => fact(tx, &project, changes, read(item)?),

@@ -53,7 +53,8 @@ impl Session<'_, '_> {
         let leads = &self.state.leads;
         if !leads.is_empty() {
             let files = leads.iter().flat_map(|lead| lead.files.clone()).collect();
-            self.inject_files(Slot::Recall, leads::text(&self.project, leads), files);
+            let notice = leads::notice(leads, self.language());
+            self.inject_recalled(Slot::Recall, leads::text(&self.project, leads), files, notice);
         }
     }
 
@@ -83,7 +84,11 @@ impl Session<'_, '_> {
         if let Some(item) = selection.items.into_iter().next() {
             self.note_seen([mark.clone()]);
             self.charge(Given { id: item.id, reason: item.reason, hint: true, mark: Some(mark), ..Given::default() })?;
-            self.inject(Slot::Hint, selection.text);
+            let error = text::quote(&cause.line, 60);
+            let notice = self
+                .language()
+                .pick(format!("pawl recalled a fix for {error}"), format!("pawl 回忆了 {error} 的解决办法"));
+            self.inject_recalled(Slot::Hint, selection.text, Vec::new(), self.private.hide(&notice));
         }
         Ok(())
     }

@@ -20,21 +20,32 @@ use crate::trace::call::{Call, Step};
 use crate::trace::fingerprint;
 use crate::turn::reading;
 
-fn call_entry(finding: &Finding, call: &Call) -> Entry {
-    Entry {
-        rule: finding.rule.to_owned(),
-        channel: "calls".to_owned(),
-        reason: finding.reason(),
-        offset: finding.offset,
-        onset: finding.onset,
-        period: finding.period,
-        evidence: calls::evidence(call),
-        pattern: vec![finding.pattern],
-        ..Entry::default()
-    }
-}
-
 impl Session<'_, '_> {
+    /// The turn's last calls show the whole round and its errors, unless pawl keeps no text here.
+    fn call_entry(&mut self, finding: &Finding, call: &Call, policy: &Policy) -> Result<Entry> {
+        let steps = self.state.last_steps(self.tx, finding.offset.saturating_sub(finding.onset))?;
+        let mut round: Vec<Step> = Vec::new();
+        // A call that was denied has no output.
+        for step in steps.into_iter().rev().filter(|step| step.ok != Some(false) || !step.output.is_empty()) {
+            if round.len() < finding.period as usize && round.iter().all(|known| known.input != step.input) {
+                round.insert(0, step);
+            }
+        }
+        let round: Vec<Call> = round.into_iter().map(Call::read).collect();
+        Ok(Entry {
+            rule: finding.rule.to_owned(),
+            channel: "calls".to_owned(),
+            reason: finding.reason(),
+            offset: finding.offset,
+            onset: finding.onset,
+            period: finding.period,
+            evidence: if round.is_empty() { calls::evidence(call) } else { calls::evidence_of_round(&round) },
+            pattern: finding.pattern.clone(),
+            thresholds: policy.thresholds(&self.settings, None),
+            ..Entry::default()
+        })
+    }
+
     pub(super) fn cut(&mut self, verdict: Verdict, attempt: u32, is_last: bool, mut details: Unknown) -> Result<()> {
         let policy = Policy::of_channel(&self.settings, verdict.channel);
         let may_retry = self.settings.flag(RETRY) && !is_last && (attempt as usize) < self.settings.number(RETRY_MAX);
@@ -52,6 +63,7 @@ impl Session<'_, '_> {
             lead,
             pattern,
             details,
+            thresholds: policy.thresholds(&self.settings, Some(channel)),
             ..Entry::default()
         };
         let Some(notice) =
@@ -99,7 +111,7 @@ impl Session<'_, '_> {
             if !finding.is_first && policy.mode != Mode::Cut {
                 return Ok(());
             }
-            (call_entry(&finding, &call), messages::denial(&finding))
+            (self.call_entry(&finding, &call, &policy)?, messages::denial(&finding))
         } else if let Some(turns) = strategy::bad_record(self.tx, &self.project, &self.settings, &call)? {
             let finding = Finding {
                 rule: "failing-call",
@@ -107,13 +119,13 @@ impl Session<'_, '_> {
                 onset: 0,
                 period: 0,
                 times: turns,
-                pattern: fingerprint::loose(&call, false) as u32,
+                pattern: vec![fingerprint::loose(&call, false) as u32],
                 is_first: true,
             };
             (
                 Entry {
                     reason: format!("The call failed in {turns} recent bad turns."),
-                    ..call_entry(&finding, &call)
+                    ..self.call_entry(&finding, &call, &policy)?
                 },
                 messages::bad_record(turns),
             )
@@ -149,7 +161,10 @@ impl Session<'_, '_> {
                 self.state.history.excuse();
                 Ok(())
             }
-            Some(finding) => self.remind(call_entry(&finding, &call), &policy, messages::reminder(&finding)),
+            Some(finding) => {
+                let entry = self.call_entry(&finding, &call, &policy)?;
+                self.remind(entry, &policy, messages::reminder(&finding))
+            }
             None => Ok(()),
         }
     }

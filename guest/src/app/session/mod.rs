@@ -8,13 +8,14 @@ mod plan;
 mod preferences;
 mod profile;
 mod pulse;
+mod skills;
 pub mod state;
 mod turns;
 
 pub use plan::plan;
 
 use pawl_protocol::session::{Effect, Event, EventKind, Slot};
-use pawl_protocol::settings::ENABLED;
+use pawl_protocol::settings::{ENABLED, NOTIFY};
 
 use self::late::Kept;
 use self::state::State;
@@ -162,14 +163,15 @@ impl<'a, 'b> Session<'a, 'b> {
         injection::wrap(&self.project, heading, lines)
     }
 
-    /// An effect that points to files, which are relative to the session's own folder.
-    fn inject_files(&mut self, slot: Slot, text: String, files: Vec<String>) {
+    /// `files` are those that the text points to, relative to the session's own folder.
+    fn inject_recalled(&mut self, slot: Slot, text: String, files: Vec<String>, notice: String) {
         let root = self.state.place.folder.clone().filter(|_| !files.is_empty());
-        self.effects.push(Effect::Inject { slot, text, files, root });
+        let notice = Some(notice).filter(|_| self.settings.flag(NOTIFY) && !self.state.is_delegated);
+        self.effects.push(Effect::Inject { slot, text, files, root, notice });
     }
 
     fn inject(&mut self, slot: Slot, text: String) {
-        self.inject_files(slot, text, Vec::new());
+        self.effects.push(Effect::Inject { slot, text, files: Vec::new(), root: None, notice: None });
     }
 
     fn start(&mut self, version: Option<String>, has_profile: bool, instructions: &str) -> Result<()> {
@@ -181,6 +183,8 @@ impl<'a, 'b> Session<'a, 'b> {
         if !has_profile {
             self.give_profile(instructions)?;
         }
+        self.link_skills()?;
+        self.announce_drafts()?;
         if !self.state.is_delegated && self.project.needs_rebuild() {
             self.effects.push(Effect::Work { rebuild: true });
             return Ok(());

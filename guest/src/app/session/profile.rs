@@ -5,37 +5,36 @@ use pawl_protocol::settings::{MEMORY, RECALL};
 
 use super::Session;
 use super::state::State;
-use crate::app::profile::Lines;
+use crate::app::profile::{self, Lines};
 use crate::base::error::Result;
 use crate::memory::brief::{Brief, Reader};
 use crate::memory::leads::held;
-use crate::project::injection;
 use crate::skills::library::Index;
 
 impl Session<'_, '_> {
-    /// The profile and then the brief, each in its own wrapper, since only the first is the user's word.
     pub(super) fn give_profile(&mut self, instructions: &str) -> Result<()> {
         if !self.settings.on(MEMORY) {
             return Ok(());
         }
         if self.state.profile.is_none() {
-            self.state.profile = Some(self.profile_lines()?);
+            self.state.profile = Some(self.profile_lines(instructions)?);
         }
         if self.state.brief.is_none() && self.settings.records(MEMORY) && self.settings.flag(RECALL) {
             let State { harness, session, is_delegated, .. } = &self.state;
             let reader = Reader { harness, session, is_delegated: *is_delegated, instructions };
-            self.state.brief = Some(Brief::write(self.tx, &self.project, &reader)?);
+            let brief = Brief::write(self.tx, &self.project, &reader)?;
+            brief.note_warnings(self.tx, &self.project)?;
+            self.state.brief = Some(brief);
         }
-        let lines = self.state.profile.as_ref().filter(|lines| !lines.is_empty());
-        let brief = self.state.brief.as_ref();
-        let blocks = [
-            lines.map(|lines| self.wrap(injection::PROFILE, lines)),
-            brief.and_then(|brief| brief.text(&self.project)),
-        ];
-        let text = blocks.into_iter().flatten().collect::<Vec<_>>().join("\n");
-        if !text.is_empty() {
-            let files = brief.map(|brief| brief.files.clone()).unwrap_or_default();
-            self.inject_files(Slot::Profile, text, files);
+        let (lines, brief) = (self.state.profile.as_deref().unwrap_or_default(), self.state.brief.as_ref());
+        let (given, language) = (profile::with_brief(&self.project, lines, brief), self.language());
+        let mut topics =
+            Vec::from_iter((!lines.is_empty()).then(|| language.pick("your preferences", "你的偏好").to_owned()));
+        topics.extend(brief.into_iter().flat_map(|brief| brief.topics(language)));
+        let notice = language
+            .pick(format!("pawl recalled: {}", topics.join(", ")), format!("pawl 回忆了：{}", topics.join("、")));
+        if !given.text.is_empty() {
+            self.inject_recalled(Slot::Profile, given.text, given.files, notice);
         }
         Ok(())
     }
@@ -49,8 +48,8 @@ impl Session<'_, '_> {
     }
 
     /// Tells the user of what the agent is not getting.
-    fn profile_lines(&mut self) -> Result<Vec<String>> {
-        let (profile, language) = (Lines::of(self.tx, &self.project)?, self.language());
+    fn profile_lines(&mut self, instructions: &str) -> Result<Vec<String>> {
+        let (profile, language) = (Lines::of(self.tx, &self.project, instructions)?, self.language());
         let unreadable = Index::load(self.tx)?.unreadable.into_iter().map(|path| {
             language.pick(
                 format!("pawl does not read {path} in its library, which is not UTF-8. Save it as UTF-8."),

@@ -72,6 +72,8 @@ pub struct ClosedTurn {
     pub follows: Option<String>,
     /// Whether its answer ended in a question, to which "no" is no correction.
     pub asked: bool,
+    /// Whether the guard stepped in.
+    pub guarded: bool,
     pub help: Help,
     #[serde(flatten)]
     pub unknown: Unknown,
@@ -237,6 +239,13 @@ impl State {
         if let Some(middle) = (number as usize).checked_sub(LAST_CALLS).filter(|&middle| middle >= FIRST_CALLS) {
             tx.delete(key(middle));
         }
+    }
+
+    /// The open turn's last steps, and a few before them.
+    pub fn last_steps(&self, tx: &mut Tx, count: u32) -> Result<Vec<Step>> {
+        let calls = self.open.as_ref().map_or(0, |open| open.calls);
+        let numbers = calls.saturating_sub(count.min(40) + 8)..calls;
+        tx.get_many(&numbers.map(|number| format!("{STEPS}{}/{number:08}", self.key)).collect::<Vec<_>>())
     }
 
     pub fn take_steps(&self, tx: &mut Tx) -> Result<Vec<Step>> {

@@ -51,7 +51,8 @@ impl Session<'_, '_> {
         if !self.state.is_delegated {
             self.tx.put(format!("{LATEST}{}", self.project.id), &self.state.key);
         }
-        self.recall(&task)
+        self.recall(&task)?;
+        self.announce_drafts()
     }
 
     /// Counts a call towards the open turn.
@@ -101,6 +102,7 @@ impl Session<'_, '_> {
                 goal: ending.goal,
                 jobs: self.has_worker,
                 delegated: self.state.is_delegated,
+                log: ending.log,
                 ..TurnDetails::default()
             },
         };
@@ -138,6 +140,7 @@ impl Session<'_, '_> {
             task,
             follows: reading.follows,
             asked: reply::asks(&reading.answer),
+            guarded: open.guards > 0,
             help,
             ..ClosedTurn::default()
         });

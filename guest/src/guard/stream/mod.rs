@@ -108,10 +108,17 @@ pub struct Detector {
     ring: Ring,
 }
 
+/// The limits of the four sums, by name, in bytes.
+pub fn limits(channel: Channel, patience: i32) -> [(&'static str, i32); 4] {
+    let limits =
+        [("repeat", REPEAT_LIMIT), ("circle", CIRCLE_LIMIT), ("template", TEMPLATE_LIMIT), ("flood", FLOOD_LIMIT)];
+    limits.map(|(name, base)| (name, base * (patience * PATIENCE[channel as usize] / 100) / 100))
+}
+
 impl Detector {
     /// Reserves all the memory that it will need. A channel that stays silent never touches it.
     pub fn new(channel: Channel, patience: i32) -> Self {
-        let limit = |base: i32| base * (patience * PATIENCE[channel as usize] / 100) / 100;
+        let [repeat, circle, template, flood] = limits(channel, patience).map(|(_, limit)| limit);
         Self {
             window: [0; _],
             filled: 0,
@@ -122,10 +129,10 @@ impl Detector {
             bare_blocks: 0,
             clause_distance: 0,
             phrase_distance: 0,
-            repeat: Sum::new(16 * limit(REPEAT_LIMIT)),
-            circle: Sum::new(4 * limit(CIRCLE_LIMIT)),
-            template: Sum::new(4 * limit(TEMPLATE_LIMIT)),
-            flood: Sum::new(limit(FLOOD_LIMIT)),
+            repeat: Sum::new(16 * repeat),
+            circle: Sum::new(4 * circle),
+            template: Sum::new(4 * template),
+            flood: Sum::new(flood),
             watches_templates: channel == Channel::Reasoning,
             clauses: Sightings::new(),
             phrases: Sightings::new(),

@@ -16,6 +16,7 @@ use super::records::groups;
 use super::search::rank::{self, Match};
 use super::search::recall;
 use crate::base::error::Result;
+use crate::base::language::Language;
 use crate::base::{hash, phrases, text, time};
 use crate::project::{Project, injection};
 use crate::settings::Settings;
@@ -75,6 +76,18 @@ impl Lead {
     }
 }
 
+/// What a recall holds, in a few words for the user.
+pub fn notice(leads: &[Lead], language: Language) -> String {
+    let files: Vec<&String> = leads.iter().flat_map(|lead| &lead.files).collect();
+    let named = leads.iter().find_map(|lead| lead.title.as_ref().map(|title| said(title)).or(lead.lesson.clone()));
+    let what = named.or_else(|| files.first().map(|path| text::quote(path, 60))).unwrap_or_default();
+    let what = text::clip(&text::one_line(&what), 80);
+    match leads.len().max(files.len()) {
+        0 | 1 => language.pick(format!("pawl recalled: {what}"), format!("pawl 回忆了：{what}")),
+        _ => language.pick(format!("pawl recalled: {what}, and more"), format!("pawl 回忆了：{what} 等")),
+    }
+}
+
 pub fn text(project: &Project, leads: &[Lead]) -> String {
     injection::wrap(project, injection::EXPERIENCE, &leads.iter().map(Lead::line).collect::<Vec<_>>())
 }
@@ -125,7 +138,8 @@ pub fn advise(
     for (found, is_fit) in matches.iter().filter(|(found, _)| !seen.contains(&found.experience.id)) {
         let experience = &found.experience;
         let is_own = experience.note.is_some() || experience.pinned;
-        let is_told = *is_fit && (is_own || is_likely || is_fresh || (found.cosine >= SAME_TASK && !is_chore));
+        let is_written = is_own || experience.agents_note().is_some();
+        let is_told = *is_fit && (is_written || is_likely || is_fresh || (found.cosine >= SAME_TASK && !is_chore));
         let mut lead = Lead { at: experience.at, is_typed: experience.note.is_some(), ..Lead::default() };
         if is_told && (is_own || experience.outcome.is_rejected() || leads.iter().all(|lead| lead.lesson.is_none())) {
             let merged =

@@ -152,6 +152,9 @@ pub fn learned(experience: &Experience, merged: Option<&str>, is_same_task: bool
     if experience.note.is_some() {
         return Some(text(experience, None, false));
     }
+    if let Some(note) = experience.agents_note() {
+        return is_specific(experience).then(|| format!("An agent noted: {}", said(note)));
+    }
     let lesson = merged.or(experience.reflection.as_ref().map(|reflection| reflection.reusable_lesson.as_str()));
     let lesson = lesson
         .map(|lesson| format!("Lesson: {}", said(lesson)))
@@ -198,6 +201,10 @@ fn parts(experience: &Experience, merged: Option<&str>) -> Vec<String> {
 
 /// Whether an experience has anything to tell beyond the name of its task.
 pub fn is_specific(experience: &Experience) -> bool {
+    // An agent may have been talked into saving it.
+    if let Some(note) = experience.agents_note().filter(|_| experience.note.is_none()) {
+        return crate::trace::safety::advice_is_safe(note, "");
+    }
     // That an outage or the user stopped a turn while it was only reading says nothing about its way.
     let outcome = &experience.outcome;
     let never_began = outcome.is_unfinished() && !outcome.edited && experience.obstacles.is_empty();
@@ -210,6 +217,9 @@ pub fn text(experience: &Experience, merged: Option<&str>, warn: bool) -> String
         let rest = (text::length(note) > LONGEST_NOTE)
             .then(|| format!(" (`pawl memory show {}` has the rest)", experience.id));
         return format!("Note: \"{}\"{}", text::clip(note, LONGEST_NOTE), rest.unwrap_or_default());
+    }
+    if let Some(note) = experience.agents_note() {
+        return format!("An agent noted ({}): {}", time::day(experience.at, 0), said(note));
     }
     let title = said(&experience.title().unwrap_or_else(|| text::clip(&experience.task, 70)));
     let (day, outcome) = (time::day(experience.at, 0), &experience.outcome);

@@ -1,5 +1,6 @@
 //! Experiences in words: pawl's own, and a model's.
 
+mod judgement;
 pub mod lesson;
 pub mod reflection;
 mod subject;

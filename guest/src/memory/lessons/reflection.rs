@@ -2,13 +2,13 @@
 
 use serde_json::Value;
 
-use super::lesson;
+use super::{judgement, lesson};
 use crate::base::error::Result;
 use crate::base::redact::{excerpt, redact};
 use crate::base::text;
 use crate::memory::profile::preferences::{self, Preference, Profile};
 use crate::memory::records::experience::{Experience, Reflection};
-use crate::memory::records::{self, groups};
+use crate::memory::records::{self, exchanges, groups};
 use crate::memory::search::terms;
 use crate::project::Project;
 use crate::project::injection::defuse;
@@ -33,7 +33,7 @@ fn prompt(role: &str, form: &str, records: &[String]) -> Prompt {
     Prompt { system: format!("{role} {DATA} {form}"), text, max_tokens: 600 }
 }
 
-fn describe(experience: &Experience) -> String {
+fn describe(experience: &Experience, answer: Option<&str>) -> String {
     let outcome = &experience.outcome;
     let mut lines = vec![
         format!("Task: {}", text::clip(&text::one_line(&experience.task), 1200)),
@@ -64,7 +64,8 @@ fn describe(experience: &Experience) -> String {
             obstacle.fix.as_deref().unwrap_or("none to recommend")
         )
     }));
-    lines.extend(experience.report.iter().map(|report| format!("The agent reported: {report}")));
+    let report = answer.map(|answer| text::ends(&text::one_line(answer), 600)).or(experience.report.clone());
+    lines.extend(report.map(|report| format!("The agent reported: {}", text::one_line(&report))));
     lines.join("\n")
 }
 
@@ -88,17 +89,37 @@ fn subjects(tx: &mut Tx, project: &Project, work: &Work, harness: Option<&str>) 
     Ok(subjects)
 }
 
-/// None if there is no longer anything to ask about.
-pub fn prepare(tx: &mut Tx, project: &Project, work: &Work, harness: Option<&str>) -> Result<Option<Prompt>> {
+/// One call for the lessons of one or more turns.
+fn of_turns(tx: &mut Tx, project: &Project, works: &[&Work], harness: Option<&str>) -> Result<Option<Prompt>> {
+    let mut records = Vec::new();
+    for work in works {
+        // A record's place in the prompt is how its answer is known.
+        let Some(experience) = subjects(tx, project, work, harness)?.pop() else { break };
+        let exchange =
+            exchanges::load(tx, project, &experience.id)?.filter(|own| !own.private && !own.answer.is_empty());
+        records.push(describe(&experience, exchange.as_ref().map(|exchange| exchange.answer.as_str())));
+    }
+    let (role, form) = ("You write the lesson of one finished task for a coding agent.", judgement::FORM);
+    let several = match records.len() {
+        0 => return Ok(None),
+        1 => String::new(),
+        count => format!(
+            " There are {count} records, of separate tasks: reply with a JSON array of {count} such objects, in order."
+        ),
+    };
+    let one = prompt(role, &format!("{LESSON_FORM} {form}{several}"), &records);
+    Ok(Some(Prompt { max_tokens: one.max_tokens * records.len(), ..one }))
+}
+
+/// None if there is no longer anything to ask about. Only lessons of turns come several at once.
+pub fn prepare(tx: &mut Tx, project: &Project, works: &[&Work], harness: Option<&str>) -> Result<Option<Prompt>> {
+    let Some(&work) = works.first().filter(|work| !matches!(work, Work::Reflect { .. })) else {
+        return of_turns(tx, project, works, harness);
+    };
     let subjects = subjects(tx, project, work, harness)?;
     let lessons: Vec<String> =
         subjects.iter().map(|experience| redact(&lesson::text(experience, None, false))).collect();
     Ok(match (work, &subjects[..]) {
-        (Work::Reflect { .. }, [experience]) => Some(prompt(
-            "You write the lesson of one finished task for a coding agent.",
-            LESSON_FORM,
-            &[describe(experience)],
-        )),
         (Work::Merge { .. }, [_, _, ..]) => Some(prompt(
             "You merge lessons from alike tasks into one for a coding agent. If they are warnings, keep it a warning.",
             LESSON_FORM,
@@ -118,6 +139,17 @@ fn json_in(reply: &str, open: char) -> Option<Value> {
     let json = &reply[reply.find(open)?..];
     let first = |text: &str| serde_json::Deserializer::from_str(text).into_iter().next()?.ok();
     ["", "}", "\"}"].iter().find_map(|ending| first(&format!("{}{ending}", json.trim_end().trim_end_matches(','))))
+}
+
+/// The object for the record at a place of the prompt. Of a list that is cut off, the whole objects count.
+fn answer_at(reply: &str, place: usize) -> Option<Value> {
+    let mut rest = &reply[reply.find('{')?..];
+    for _ in 0..place {
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Value>();
+        values.next()?.ok()?;
+        rest = rest[values.byte_offset()..].trim_start().strip_prefix(',')?;
+    }
+    json_in(rest, '{')
 }
 
 /// Reads a lesson in either style of keys, or in plain text.
@@ -140,13 +172,14 @@ pub fn read_lesson(fields: &Value) -> Option<Reflection> {
     Some(lesson)
 }
 
-/// Stores what a reply says. An `Err` inside says why it was of no use.
+/// Stores what a reply says of the record at a place of the prompt. An `Err` inside says why it was of no use.
 pub fn accept(
     tx: &mut Tx,
     project: &mut Project,
     settings: &Settings,
     job: &Queued,
     reply: &str,
+    place: usize,
 ) -> Result<std::result::Result<(), &'static str>> {
     let subjects = subjects(tx, project, &job.work, None)?;
     if job.work == (Work::Distil {}) {
@@ -155,7 +188,8 @@ pub fn accept(
         };
         return propose(tx, project, &proposals, &subjects).map(Ok);
     }
-    let Some(reflection) = json_in(reply, '{').as_ref().and_then(read_lesson) else {
+    let answer = answer_at(reply, place).unwrap_or_default();
+    let Some(reflection) = read_lesson(&answer) else {
         return Ok(Err("the model's reply held no lesson"));
     };
     let tasks: String = subjects.iter().map(|experience| experience.task.as_str()).collect();
@@ -177,6 +211,7 @@ pub fn accept(
             experience.old |= experience.outcome.score() >= 0.8;
             experience.reflection = Some(reflection);
             records::put(tx, project, &experience)?;
+            judgement::accept(tx, project, settings, &experience, &answer)?;
             if project.count("experiences") >= DISTIL_FROM && project.count("modelLessons").is_multiple_of(DISTIL_EVERY)
             {
                 queue::add(tx, project, settings, job.ticket.harness.as_deref(), Work::Distil {})?;

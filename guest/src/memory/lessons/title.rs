@@ -82,8 +82,8 @@ fn heading(line: &str) -> Option<String> {
     has_subject(heading).then(|| heading.to_owned())
 }
 
-/// The sentences that may serve as a title, in order.
-fn sentences(lines: &[&str]) -> Vec<String> {
+/// The first sentences that the writer typed, without their greetings.
+pub fn sentences(lines: &[&str]) -> Vec<String> {
     let mut found = Vec::new();
     for line in lines.iter().take(LINES_READ).map(|line| plain(line)).filter(|line| !is_pasted(line)) {
         for sentence in prose::sentences(&line) {

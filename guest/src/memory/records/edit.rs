@@ -35,7 +35,7 @@ impl Experience {
 
     /// Whether the note is all that it has.
     fn is_only_a_note(&self) -> bool {
-        self.task.is_empty() && !self.is_scored()
+        self.task.is_empty() && !self.is_scored() && self.agents_note().is_none()
     }
 
     pub fn set_note(&mut self, note: String, now: u64) {

@@ -18,6 +18,9 @@ use crate::turn::outcome::Outcome;
 /// The origin of the experiences that stand for the entries of `LESSONS.md`.
 pub const LESSON_ORIGIN: &str = "lessons-file";
 
+/// The origin of what an agent saved. Its text is the `report`, which earlier releases quote as history too.
+const AGENT_ORIGIN: &str = "agent";
+
 /// What a model made of a turn.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -40,7 +43,7 @@ pub struct Experience {
     pub at: u64,
     /// When it was last learned, given to an agent or edited.
     pub touched: u64,
-    /// `turn`, `user`, `lessons-file`, or the source that an imported record names.
+    /// `turn`, `user`, `agent`, `lessons-file`, or the source that an imported record names.
     pub origin: String,
     pub harness: Option<String>,
     pub session: Option<String>,
@@ -114,6 +117,16 @@ impl Experience {
         }
     }
 
+    /// A note of an agent's, which has none of the standing of the user's own text.
+    pub fn saved_by_agent(project: &str, text: &str, at: u64) -> Self {
+        let written = Self::written(hash::id(&[project, AGENT_ORIGIN, text]), AGENT_ORIGIN, text, at);
+        Self { note: None, report: Some(text.to_owned()), ..written }
+    }
+
+    pub fn agents_note(&self) -> Option<&str> {
+        self.report.as_deref().filter(|_| self.origin == AGENT_ORIGIN)
+    }
+
     /// The key of one of its turns in the turn log.
     pub fn turn_key(&self, turn: &str) -> String {
         turn_log::key(turn, self.harness.is_none().then_some(&self.task))
@@ -121,7 +134,7 @@ impl Experience {
 
     /// What it was about, if its task or its answer says.
     pub fn title(&self) -> Option<String> {
-        title::title(&self.task, self.report.as_deref().unwrap_or_default())
+        title::title(&self.task, self.report.as_deref().filter(|_| self.origin != AGENT_ORIGIN).unwrap_or_default())
     }
 
     /// Its title or else the start of its task, for a list in which every record has a line.
@@ -129,7 +142,7 @@ impl Experience {
         let text = match (&self.note, &self.reflection) {
             (Some(note), _) if self.task.is_empty() => note,
             (_, Some(reflection)) if self.task.is_empty() => &reflection.reusable_lesson,
-            _ => &self.task,
+            _ => self.agents_note().unwrap_or(&self.task),
         };
         self.title().unwrap_or_else(|| text::clip(&text::one_line(text), 100))
     }
@@ -145,7 +158,8 @@ impl Experience {
     }
 
     pub fn has_lesson(&self) -> bool {
-        self.note.is_some() || self.reflection.is_some() || self.obstacles.iter().any(|obstacle| obstacle.fix.is_some())
+        let is_written = self.note.is_some() || self.reflection.is_some() || self.agents_note().is_some();
+        is_written || self.obstacles.iter().any(|obstacle| obstacle.fix.is_some())
     }
 
     pub fn is_failure(&self) -> bool {

@@ -2,6 +2,7 @@
 
 mod derive;
 mod edit;
+pub mod exchanges;
 pub mod experience;
 pub mod groups;
 pub mod tombstones;
@@ -10,8 +11,8 @@ pub mod turn_log;
 use std::ops::Range;
 
 use self::experience::Experience;
-use super::search::index;
-use crate::base::error::{Error, Result};
+use super::search::{documents, index};
+use crate::base::error::Result;
 use crate::base::time::{self, newest_first};
 use crate::project::Project;
 use crate::store::tables::Table;
@@ -68,19 +69,6 @@ pub fn keys_in_span(tx: &mut Tx, project: &Project, span: &Range<u64>, limit: us
     Ok(keys)
 }
 
-/// Looks in every project for an id, or for the start of one.
-pub fn find(tx: &mut Tx, id: &str) -> Result<(Project, Experience)> {
-    let mut found = Vec::new();
-    for project in Project::known(tx)?.into_iter().filter(|_| id.len() >= 4) {
-        let matches = first(tx, &project, &format!("{TABLE}{}", id.to_lowercase()), 2)?;
-        found.extend(matches.into_iter().map(|experience| (project.clone(), experience)));
-    }
-    if found.windows(2).any(|pair| pair[0].1.id != pair[1].1.id) {
-        return Err(Error::invalid(format!("more than one experience starts with `{id}`")));
-    }
-    found.pop().ok_or_else(|| Error::not_found("experience", id))
-}
-
 /// Brings the derived entries from one state of an experience to another, which must be `indexed`.
 /// The caller saves the project.
 pub fn reindex(
@@ -128,6 +116,9 @@ pub fn put(tx: &mut Tx, project: &mut Project, experience: &Experience) -> Resul
         reindex(tx, project, &experience.id, old.as_ref(), Some(experience))?;
         tx.put(key(project, &experience.id), experience);
         project.save(tx);
+        if old.is_none() || documents::parts(old.as_ref(), None) != documents::parts(Some(experience), None) {
+            documents::refresh(tx, project, &experience.id)?;
+        }
     }
     Ok(())
 }
@@ -136,6 +127,7 @@ pub fn remove(tx: &mut Tx, project: &mut Project, experience: &Experience) -> Re
     reindex(tx, project, &experience.id, Some(experience), None)?;
     tx.delete(key(project, &experience.id));
     project.save(tx);
+    documents::refresh(tx, project, &experience.id)?;
     groups::leave(tx, project, experience)
 }
 

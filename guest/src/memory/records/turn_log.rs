@@ -1,13 +1,17 @@
 //! A small record of every turn, stored or not: how it went and what it was given. It holds no task or
 //! output. Statistics are read from it, and later feedback finds its turn through it.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use pawl_protocol::LoggedLoop;
 use pawl_protocol::console::answer::TurnVerdict;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
 use crate::base::hash;
 use crate::base::time::oldest_first;
-use crate::memory::records;
+use crate::memory::records::{self, exchanges};
 use crate::memory::upkeep::retention;
 use crate::project::Project;
 use crate::settings::Settings;
@@ -18,6 +22,7 @@ use crate::turn::outcome::Outcome;
 pub const TABLE: &str = Table::Turns.prefix();
 pub const BY_TIME: &str = Table::TurnsByTime.prefix();
 const FILED: &str = Table::Filed.prefix();
+/// A project that may hold very many experiences keeps twice as many turns as it has of those.
 const KEPT: usize = 20_000;
 
 /// Confidence moves by this much with the outcome of a turn that was given the experience.
@@ -70,6 +75,14 @@ pub struct Logged {
     pub session: Option<String>,
     pub outcome: Outcome,
     pub experience: Option<String>,
+    /// The id of what was asked and answered. A turn from a release that kept none lacks the next two as well.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exchange: Option<String>,
+    /// How many calls met each error, by its most exact look-up key.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub errors: BTreeMap<String, u32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub loops: Vec<LoggedLoop>,
     pub help: Help,
     /// What the given experiences have been credited so far, so that a revision moves only the difference.
     pub credit: f64,
@@ -126,11 +139,13 @@ pub fn load(tx: &mut Tx, project: &Project, key: &str) -> Result<Option<Logged>>
 
 /// The turns from a time on, oldest first.
 pub fn since(tx: &mut Tx, project: &Project, from: u64) -> Result<Vec<Logged>> {
-    let keys = tx.scan_keys(
-        &project.key(BY_TIME),
-        Some(&project.key(&format!("{BY_TIME}{}", oldest_first(from)))),
-        usize::MAX,
-    )?;
+    within(tx, project, from..u64::MAX)
+}
+
+pub fn within(tx: &mut Tx, project: &Project, span: Range<u64>) -> Result<Vec<Logged>> {
+    let bound = |at: u64| project.key(&format!("{BY_TIME}{}", oldest_first(at)));
+    let (mut keys, end) = (tx.scan_keys(&project.key(BY_TIME), Some(&bound(span.start)), usize::MAX)?, bound(span.end));
+    keys.retain(|key| span.end == u64::MAX || *key < end);
     tx.get_many(&keys.iter().map(|key| project.key(&format!("{TABLE}{}", last_part(key)))).collect::<Vec<_>>())
 }
 
@@ -143,6 +158,9 @@ pub fn remove(tx: &mut Tx, project: &mut Project, key: &str) -> Result<()> {
         tx.delete(project.key(&format!("{TABLE}{key}")));
         tx.delete(time_key(project, &logged));
         tx.delete(logged.filed_key(project));
+        if let Some(id) = &logged.exchange {
+            exchanges::remove(tx, project, id)?;
+        }
         project.add("turns", -1);
         project.save(tx);
     }
@@ -157,7 +175,7 @@ pub fn save(tx: &mut Tx, project: &mut Project, logged: &Logged) -> Result<()> {
         project.add("turns", 1);
     }
     tx.put(key, logged);
-    if project.count("turns") > KEPT {
+    if project.count("turns") > KEPT.max(2 * project.count("experiences")) {
         for oldest in tx.scan_keys(&project.key(BY_TIME), None, 1)? {
             remove(tx, project, last_part(&oldest))?;
             tx.delete(oldest);

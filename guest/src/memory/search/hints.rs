@@ -7,6 +7,8 @@ use super::recall::Ranked;
 use crate::base::error::Result;
 use crate::base::hash;
 use crate::memory::lessons::lesson;
+use crate::memory::notes::Notes;
+use crate::memory::notes::pitfalls::Pitfalls;
 use crate::memory::records;
 use crate::memory::records::turn_log::Help;
 use crate::project::Project;
@@ -98,7 +100,22 @@ pub fn find(tx: &mut Tx, project: &Project, cause: &Cause) -> Result<Vec<Ranked>
         };
         Ranked { item: Item { reason, ..item }, is_typed }
     };
-    Ok(all.into_iter().map(with_reason).collect())
+    Ok(users_advice(tx, project, cause)?.into_iter().chain(all.into_iter().map(with_reason)).collect())
+}
+
+/// What the user has written of the pitfall that this error is.
+fn users_advice(tx: &mut Tx, project: &Project, cause: &Cause) -> Result<Option<Ranked>> {
+    let Some(key) = cause.keys.first() else { return Ok(None) };
+    for holder in [project.clone(), Project::global(tx)?] {
+        if let Some(pitfall) = Pitfalls::load(tx, &holder)?.with_key(key)
+            && let Some(text) = pitfall.advice_as_hint().filter(|_| pitfall.holds_in(&project.id, None))
+        {
+            let reason = "the user's advice on this error".to_owned();
+            let item = Item { id: pitfall.id(&holder.id), text, reason, sources: Vec::new() };
+            return Ok(Some(Ranked { item, is_typed: true }));
+        }
+    }
+    Ok(None)
 }
 
 /// Notes how the hints that a turn was given fared. One that was not tried stays as it was.

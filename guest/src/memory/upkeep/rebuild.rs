@@ -8,6 +8,7 @@ use crate::memory::notes;
 use crate::memory::records::experience::Experience;
 use crate::memory::records::turn_log::{self, Logged};
 use crate::memory::records::{self, LOOKUPS};
+use crate::memory::search::documents;
 use crate::project::Project;
 use crate::project::derived::Rebuild;
 use crate::store::{Tx, decode, last_part};
@@ -18,7 +19,7 @@ const KEYS_BATCH: usize = 200;
 pub const HISTORY: [&str; 3] = ["turns", "collected", "jobsDropped"];
 
 /// First the records are indexed again and counted. Then the look-up keys that none of them has are deleted,
-/// and last the turns are filed.
+/// the turns are filed, and last the words are indexed.
 pub fn step(tx: &mut Tx, project: &mut Project) -> Result<()> {
     let mut rebuild = project.take_rebuild();
     let has_more = match (rebuild.last_key.clone(), rebuild.last_turn.clone()) {
@@ -33,9 +34,17 @@ pub fn step(tx: &mut Tx, project: &mut Project) -> Result<()> {
             }
             true
         }
-        (_, Some(after)) => {
-            rebuild.last_turn = file_turns(tx, project, &after, KEYS_BATCH)?;
-            rebuild.last_turn.is_some()
+        (_, Some(after)) if rebuild.last_document.is_none() => {
+            match file_turns(tx, project, &after, KEYS_BATCH)? {
+                None => rebuild.last_document = Some(String::new()),
+                last => rebuild.last_turn = last,
+            }
+            true
+        }
+        _ => {
+            rebuild.last_document =
+                documents::catch_up(tx, project, &rebuild.last_document.take().unwrap_or_default())?;
+            rebuild.last_document.is_some()
         }
     };
     if has_more {

@@ -62,6 +62,9 @@ pub struct Obstacle {
     /// For each time that an agent tried the fix as a hint, whether it worked. The latest is last.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub trials: Vec<bool>,
+    /// How many of the turn's calls met it. The turn's log keeps this.
+    #[serde(skip)]
+    pub calls: u32,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -111,9 +114,11 @@ pub fn obstacles(calls: &[Call], task: &str) -> Vec<Obstacle> {
             known.error == obstacle.error || (!known.keys.is_empty() && known.keys.first() == obstacle.keys.first())
         };
         match found.iter_mut().find(is_same) {
-            Some(known) if obstacle.rank >= known.rank && !obstacle.is_unresolved() => *known = obstacle,
-            Some(_) => {}
-            None => found.push(obstacle),
+            Some(known) if obstacle.rank >= known.rank && !obstacle.is_unresolved() => {
+                *known = Obstacle { calls: known.calls + 1, ..obstacle }
+            }
+            Some(known) => known.calls += 1,
+            None => found.push(Obstacle { calls: 1, ..obstacle }),
         }
     }
     while found.len() > KEPT {

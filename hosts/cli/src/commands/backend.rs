@@ -3,9 +3,11 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use pawl_client::Client;
 use pawl_client::jobs::backend::Backend;
 use pawl_client::jobs::openai::Endpoint;
 use pawl_machine::home::Home;
+use pawl_protocol::console::{command, query};
 use serde_json::json;
 
 use crate::output::{self, say};
@@ -69,6 +71,21 @@ fn read_key() -> Result<String> {
     output::ask("Key:")?.filter(|key| !key.is_empty()).context("standard input held no key")
 }
 
+/// The pause that another backend's failures earned ends.
+pub fn choose(home: &Home, backend: &Backend) -> Result<()> {
+    backend.save(home)?;
+    let resume = || -> Result<()> {
+        if Client::reader(home)?.query(query::Status {})?.jobs.last_error.is_some() {
+            Client::open(home)?.command(command::JobsResume {})?;
+        }
+        Ok(())
+    };
+    if let Err(error) = resume() {
+        output::warn(&format!("jobs that are paused stay so for now: {error:#}"));
+    }
+    Ok(())
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
     let home = Home::locate()?;
     let chosen = match args.choice {
@@ -83,7 +100,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     if let Some(backend) = chosen {
         backend.validate()?;
-        backend.save(&home)?;
+        choose(&home, &backend)?;
     }
     show(&home, args.json)?;
     Ok(ExitCode::SUCCESS)

@@ -14,6 +14,9 @@ use crate::output::{self, json_line};
 pub struct Args {
     #[command(flatten)]
     scope: Scope,
+    /// Only the experiences of this kind of task: bugfix, feature, refactoring, test-writing, search or general
+    #[arg(long, value_name = "KIND")]
+    pattern: Option<String>,
     /// Keep what looks like a secret in the library's files. Otherwise it is redacted, and the file is named
     #[arg(long)]
     as_typed: bool,
@@ -24,8 +27,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let (home, project) = (Home::locate()?, args.scope.project()?);
     let mut client = Library::new(&home).reader()?;
-    client.each(query::Export {}.about(project.clone()), None, |item| json_line(&json!(item)))?;
-    if project.is_some() {
+    client.each(query::Export { pattern: args.pattern.clone() }.about(project.clone()), None, |item| {
+        json_line(&json!(item))
+    })?;
+    if project.is_some() || args.pattern.is_some() {
         return Ok(());
     }
     // These files are edited by hand, so they have not passed through the component.

@@ -2,13 +2,16 @@
 
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use anyhow::{Context, Result, bail};
 use pawl_client::Client;
 use pawl_client::input::lines::Lines;
 use pawl_client::input::{self, records};
 use pawl_client::library::{self, Library};
-
+use pawl_harness::Harness;
+use pawl_harness::claude_code::ClaudeCode;
+use pawl_harness::claude_code::memory::{self, Memory};
 use pawl_machine::environment::{user_home, variable};
 use pawl_machine::files::{entries, read_text};
 use pawl_machine::home::Home;
@@ -16,6 +19,7 @@ use pawl_machine::json::plain;
 use pawl_machine::project;
 use pawl_protocol::Project;
 use pawl_protocol::console::{Operation, Request, command};
+use pawl_protocol::library::MAX_FILE_BYTES;
 use rusqlite::types::ValueRef;
 use serde_json::{Value, json};
 
@@ -30,10 +34,10 @@ const ORIGINAL_FILES: [&str; 5] = ["fires.jsonl.1", "fires.jsonl", "config.json"
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "PATH is pawl's export; fires.jsonl or config.json of dsh-reasoning-loop-guard; the JSON export, experiences.db or\npreferences.md of dsh-self-improving; a folder of those; or a data folder of agent-self-evolution. It is left untouched.\nItems that name no project go to --project, or to the working folder's."
+    after_help = "PATH is pawl's export; fires.jsonl or config.json of dsh-reasoning-loop-guard; the JSON export, experiences.db or\npreferences.md of dsh-self-improving; a folder of those; a data folder of agent-self-evolution;\nor Claude Code's folder, or a memory folder in it. It is left untouched.\nItems that name no project go to --project, or to the working folder's."
 )]
 pub struct Args {
-    /// What to import. The default is the folder that SE_ROOT names, or agent-self-evolution's own
+    /// What to import. The default is the folder that SE_ROOT names, else agent-self-evolution's own and Claude Code's memory
     path: Option<PathBuf>,
     /// Only say what would be imported
     #[arg(long)]
@@ -54,6 +58,8 @@ struct Importer {
     client: Client,
     as_typed: bool,
     default_project: Option<Project>,
+    /// Whether the user named that, which then holds for an agent's memory too.
+    is_project_chosen: bool,
     /// The batch's.
     project: Option<Project>,
     /// Items with where each came from.
@@ -65,12 +71,20 @@ struct Importer {
     changes: Vec<String>,
 }
 
+fn default_paths() -> Result<Vec<PathBuf>> {
+    if let Some(root) = variable("SE_ROOT") {
+        return Ok(vec![root.into()]);
+    }
+    let (original, claude) = (user_home()?.join(".config/agent-self-evolution"), ClaudeCode.folder()?.join("projects"));
+    Ok(match (original.exists(), !memory::within(&claude).is_empty()) {
+        (_, false) => vec![original],
+        (true, true) => vec![original, claude],
+        (false, true) => vec![claude],
+    })
+}
+
 pub fn run(args: Args) -> Result<()> {
-    let default = || {
-        variable("SE_ROOT")
-            .map_or_else(|| Ok(user_home()?.join(".config/agent-self-evolution")), |root| anyhow::Ok(root.into()))
-    };
-    let (path, home) = (args.path.map_or_else(default, Ok)?, Home::locate()?);
+    let (paths, home) = (args.path.map_or_else(default_paths, |path| Ok(vec![path]))?, Home::locate()?);
     let library = Library::new(&home);
     let mut client = if args.dry_run { library.scratch_copy()? } else { Client::open(&home)? };
     if !args.dry_run {
@@ -81,6 +95,7 @@ pub fn run(args: Args) -> Result<()> {
         client,
         as_typed: args.as_typed,
         default_project: project.clone(),
+        is_project_chosen: args.global || args.scope.project.is_some(),
         project,
         batch: Vec::new(),
         batch_bytes: 0,
@@ -89,7 +104,8 @@ pub fn run(args: Args) -> Result<()> {
         refused: Vec::new(),
         changes: Vec::new(),
     };
-    let outcome = if path.is_dir() { importer.folder(&path) } else { importer.file(&path) };
+    let outcome =
+        paths.iter().try_for_each(|path| if path.is_dir() { importer.folder(path) } else { importer.file(path) });
     importer.flush()?;
     if !args.dry_run {
         library.sync(&mut importer.client)?;
@@ -110,7 +126,28 @@ pub fn run(args: Args) -> Result<()> {
 
 impl Importer {
     fn add(&mut self, from: String, item: Value) -> Result<()> {
-        let project = workspace(&item).or_else(|| self.default_project.clone());
+        self.add_to(workspace(&item), from, item)
+    }
+
+    fn agent_memory(&mut self, memory: &Memory) -> Result<()> {
+        let project = memory.project.as_deref().map(project::of_folder).filter(|_| !self.is_project_chosen);
+        for file in &memory.files {
+            let modified = file.metadata().and_then(|file| file.modified()).ok();
+            let at = modified.and_then(|time| time.duration_since(UNIX_EPOCH).ok()).map(|age| age.as_millis() as u64);
+            let from = file.display().to_string();
+            match input::read_all(file, MAX_FILE_BYTES) {
+                Ok(text) => {
+                    let item = json!({ "type": "agent-memory", "harness": ClaudeCode.name(), "text": text, "at": at });
+                    self.add_to(project.clone(), from, item)?
+                }
+                Err(error) => self.refused.push(json!({ "from": from, "reason": format!("{error:#}") })),
+            }
+        }
+        Ok(())
+    }
+
+    fn add_to(&mut self, project: Option<Project>, from: String, item: Value) -> Result<()> {
+        let project = project.or_else(|| self.default_project.clone());
         if project != self.project {
             self.flush()?;
             self.project = project;
@@ -141,6 +178,10 @@ impl Importer {
     }
 
     fn folder(&mut self, folder: &Path) -> Result<()> {
+        let memories = memory::within(folder);
+        if !memories.is_empty() {
+            return memories.iter().try_for_each(|memory| self.agent_memory(memory));
+        }
         let mut found = library::contents::items(folder)?;
         for name in ["usage.json", "state.json"] {
             found.extend(
@@ -165,6 +206,11 @@ impl Importer {
     }
 
     fn file(&mut self, path: &Path) -> Result<()> {
+        let is_it = |file: &PathBuf| file.file_name() == path.file_name();
+        let beside = std::path::absolute(path).ok().and_then(|path| memory::at(path.parent()?));
+        if let Some((file, project)) = beside.and_then(|own| Some((own.files.into_iter().find(is_it)?, own.project))) {
+            return self.agent_memory(&Memory { files: vec![file], project });
+        }
         let (name, mut input) = (input::name(path), input::open(path)?);
         if input.fill_buf().with_context(|| name.clone())?.starts_with(b"SQLite format 3\0") {
             return self.database(path).with_context(|| name);

@@ -10,6 +10,7 @@ use pawl_client::jobs::worker::{self, Outcome, Worker};
 use pawl_machine::environment::is_off;
 use pawl_machine::home::Home;
 use pawl_machine::words::{count, local_time};
+use pawl_protocol::console::answer::Status;
 use pawl_protocol::console::query;
 use serde_json::json;
 
@@ -97,8 +98,11 @@ fn list(home: &Home, as_json: bool) -> Result<()> {
 
 /// Says what waits, and why.
 fn summarise(home: &Home) -> Result<()> {
-    let jobs = Client::reader(home)?.query(query::Status {})?.jobs;
-    say!("Jobs waiting: {}. Model calls today: {} of {}.", jobs.waiting, jobs.today, jobs.cap);
+    let Status { jobs, candidates, .. } = Client::reader(home)?.query(query::Status {})?;
+    say!("Jobs waiting: {}. Model calls today: {} of {}.", jobs.waiting + jobs.windows, jobs.today, jobs.cap);
+    if candidates > 0 {
+        say!("Drafts waiting for your review: {candidates}. `pawl skills` lists them.");
+    }
     if jobs.paused_until.is_some() {
         say!("After a failure, calls are paused until {}. `pawl doctor` says more.", local_time(jobs.paused_until));
     }

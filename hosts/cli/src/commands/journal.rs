@@ -56,18 +56,32 @@ enum Action {
     Wrong {
         /// The entry's id, or `last`
         id: String,
+        /// Take the mark back, so that the pattern fires again
+        #[arg(long)]
+        undo: bool,
     },
+}
+
+#[derive(clap::Args)]
+pub struct Allow {
+    /// Take back a pass that has not been used
+    #[arg(long)]
+    cancel: bool,
+    #[command(flatten)]
+    format: Format,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let Args { action, rule, taken, model, session, since, limit, scope, format } = args;
-    let (project, filter) = (scope.project()?, query::JournalList { rule, action: taken, model, session, since });
+    let (project, filter) =
+        (scope.project()?, query::JournalList { rule, action: taken, model, exact_model: false, session, since });
     let is_filtered = limit.is_some() || filter != query::JournalList::default();
     match action.unwrap_or(Action::List) {
         Action::Stats | Action::Clear { .. } | Action::Wrong { .. } if is_filtered => {
             bail!("only `list` and `export` take filters; `stats` and `clear` take --project")
         }
         Action::List => {
+            let matched = reader()?.query(filter.clone().about(project.clone()))?.matched;
             let entries = reader()?.collect(filter.about(project), limit.or((!format.json).then_some(20)))?;
             let heading = ["ID", "TIME", "ACTION", "RULE", "MODEL", "REPEATED"];
             format.list(&entries, heading, "The journal has no such entries.", |entry| {
@@ -79,7 +93,8 @@ pub fn run(args: Args) -> Result<()> {
                     cell(&entry.model),
                     cell(&entry.evidence),
                 ]
-            })
+            })?;
+            format.say_if_cut(entries.len(), matched)
         }
         Action::Export => reader()?.each(filter.about(project), limit, |entry| {
             let mut item = json!(entry);
@@ -91,7 +106,11 @@ pub fn run(args: Args) -> Result<()> {
             let cleared = writer()?.command(command::JournalClear {}.about(project))?;
             format.print(&cleared, || format!("Removed {}.", count(cleared.removed, "record")))
         }
-        Action::Wrong { id } => mark_wrong(id, format),
+        Action::Wrong { id, undo: false } => mark_wrong(id, format),
+        Action::Wrong { id, undo } => {
+            let marked = writer()?.command(command::JournalWrong { id, undo })?;
+            format.print(&marked, || "That pattern fires again.".to_owned())
+        }
     }
 }
 
@@ -115,7 +134,7 @@ fn show_stats(stats: &answer::JournalStats, format: Format) -> Result<()> {
 }
 
 fn mark_wrong(id: String, format: Format) -> Result<()> {
-    let marked = writer()?.command(command::JournalWrong { id })?;
+    let marked = writer()?.command(command::JournalWrong { id, undo: false })?;
     let path = Home::locate()?.folder.join("cases").join(format!("{}.jsonl", marked.id));
     write_atomically(&path, format!("{}\n", json!(marked.case)).as_bytes())?;
     let mut shown = json!(marked);
@@ -130,7 +149,10 @@ fn mark_wrong(id: String, format: Format) -> Result<()> {
     })
 }
 
-pub fn allow(format: Format) -> Result<()> {
-    let allowed = writer()?.command(command::Allow {})?;
-    format.print(&allowed, || format!("The next cut or denial before {} is let through.", local_time(allowed.until)))
+pub fn allow(Allow { cancel, format }: Allow) -> Result<()> {
+    let allowed = writer()?.command(command::Allow { cancel })?;
+    format.print(&allowed, || match cancel {
+        true => "No cut or denial is let through.".to_owned(),
+        false => format!("The next cut or denial before {} is let through.", local_time(allowed.until)),
+    })
 }

@@ -11,13 +11,16 @@ pub mod install;
 pub mod jobs;
 pub mod journal;
 pub mod learn;
+pub mod mcp;
 pub mod memory;
 pub mod projects;
 pub mod proxy;
 pub mod recall;
 pub mod replay;
+pub mod report;
 pub mod run;
 pub mod scan;
+pub mod share;
 pub mod skills;
 pub mod stats;
 mod typed;
@@ -46,6 +49,14 @@ impl Format {
     /// Prints an answer as JSON, or as the text made from it.
     fn print(self, answer: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         if self.json { output::json_line(&json!(answer)) } else { Ok(output::line(&text())?) }
+    }
+
+    /// Ends a list that does not show all that there is.
+    fn say_if_cut(self, shown: usize, total: usize) -> Result<()> {
+        if !self.json && shown < total {
+            say!("These are the newest {shown} of {total}. --limit shows more.");
+        }
+        Ok(())
     }
 
     /// Prints items as JSON, or as a table.

@@ -1,18 +1,20 @@
 //! `pawl stats` and `pawl why`.
 
 use anyhow::Result;
-use pawl_machine::words::local_time;
+use pawl_machine::words::{local_day, local_time};
 use pawl_protocol::console::answer::{self, Benefit, DaySpending, DayStats, Holdout, HoldoutMeasure, JobsStatus};
 use pawl_protocol::console::{Operation, query};
 use serde_json::json;
 
-use super::{Format, Scope, reader};
+use super::{Format, Scope, cell, reader};
+
+const ALL_DAYS: u64 = 1_000_000;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// How far back turns and spending go
-    #[arg(long, value_name = "N", default_value = "30")]
-    days: u64,
+    /// How far back turns and spending go. The default is all the way
+    #[arg(long, value_name = "N")]
+    days: Option<u64>,
     #[command(flatten)]
     scope: Scope,
     #[command(flatten)]
@@ -29,7 +31,7 @@ pub struct Why {
 
 pub fn run(args: Args) -> Result<()> {
     let (mut client, project) = (reader()?, args.scope.project()?);
-    let stats = client.query(query::Stats { days: Some(args.days) }.about(project.clone()))?;
+    let stats = client.query(query::Stats { days: args.days.or(Some(ALL_DAYS)) }.about(project.clone()))?;
     let jobs = client.query(query::Status {}.about(project))?.jobs;
     let mut shown = json!(stats);
     shown["jobs"] = json!(jobs);
@@ -37,7 +39,12 @@ pub fn run(args: Args) -> Result<()> {
         .print(&shown, || [describe(&stats, &jobs, args.days), describe_benefit(&stats.holdout)].concat().join("\n"))
 }
 
-fn describe(stats: &answer::Stats, jobs: &JobsStatus, days: u64) -> Vec<String> {
+fn describe(stats: &answer::Stats, jobs: &JobsStatus, days: Option<u64>) -> Vec<String> {
+    let period = match (days, stats.first_turn.zip(stats.last_turn)) {
+        (Some(days), _) => format!(" in {days} days"),
+        (None, Some((first, last))) => format!(" from {} to {}", local_day(first), local_day(last)),
+        (None, None) => String::new(),
+    };
     let helped = |count: fn(&DayStats) -> usize| stats.days.iter().map(count).sum::<usize>();
     let spent = |amount: fn(&DaySpending) -> u64| stats.spending.iter().map(amount).sum::<u64>();
     let verdicts = &stats.verdicts;
@@ -47,11 +54,11 @@ fn describe(stats: &answer::Stats, jobs: &JobsStatus, days: u64) -> Vec<String> 
             stats.total, stats.with_lessons, stats.model_lessons, stats.avg_score
         ),
         format!(
-            "             {} young, {} old, {} merged; {} collected so far",
-            stats.young_gen_count, stats.old_gen_count, stats.merged_count, stats.collected
+            "             {} have proved useful, {} are grouped with alike ones, and {} were deleted as useless or for space",
+            stats.old_gen_count, stats.merged_count, stats.collected
         ),
         format!(
-            "Turns        {} in {days} days: {} passed, {} failed, {} unknown",
+            "Turns        {}{period}: {} passed, {} failed, {} unknown",
             stats.turns, verdicts.pass, verdicts.fail, verdicts.unknown
         ),
         format!(
@@ -110,12 +117,22 @@ pub fn why(args: Why) -> Result<()> {
         let text = item.text.as_deref().unwrap_or("(since forgotten)");
         given += &format!("\n[{}] {text}\n  why: {}", item.id, item.reason);
     }
-    args.format.print(&status, || match &status.turn {
+    for entry in &status.guards {
+        given += &format!("\n[{}] The guard {}: {}", entry.id, cell(&entry.action), entry.reason);
+    }
+    let turn = match &status.turn {
         None => format!("No turn has run with pawl in {}.", status.project.name),
-        Some(turn) if status.withheld => format!("Turn {turn} was given nothing: it fell into the holdout."),
-        Some(turn) if given.is_empty() => {
+        Some(turn) if status.withheld => {
+            format!("Turn {turn} was given no experience: it fell into the holdout.{given}")
+        }
+        Some(turn) if given.is_empty() && status.brief.is_empty() => {
             format!("Turn {turn} was given nothing: no new experience was relevant enough.")
         }
+        Some(turn) if given.is_empty() => format!("For turn {turn}, no further experience was relevant enough."),
         Some(turn) => format!("Turn {turn} was given:{given}"),
+    };
+    args.format.print(&status, || match &status.brief[..] {
+        [] => turn,
+        brief => format!("At its start, the session was given:\n{}\n\n{turn}", brief.join("\n")),
     })
 }

@@ -84,6 +84,7 @@ impl Hook<'_> {
         if let Some(answer) = answer {
             event.answer = answer.to_owned();
         }
+        event.log = self.call.transcript.as_ref().map(|path| path.to_string_lossy().into_owned());
         self.send(EventKind::TurnEnd(event), logged.as_ref().map(Cursor::at))
     }
 
@@ -187,6 +188,7 @@ fn turn_end(turn: &LoggedTurn) -> TurnEnd {
         steps: limits::cut_steps(&turn.steps),
         requests: turn.details.requests,
         tool_kinds: turn.details.tool_kinds.clone(),
+        log: turn.details.log.clone(),
         ..TurnEnd::default()
     }
 }

@@ -161,7 +161,17 @@ impl<'a> Hook<'a> {
         let is_known = is_resumed && self.status()?.cursor.is_some();
         // What a session did before pawl met it is learned only when the user asks, with `pawl learn`.
         let cursor = (!is_known).then(|| if is_resumed { Cursor::at_end(self.call) } else { Cursor::default() });
-        self.send(self.start_event(is_known), cursor)
+        self.send(self.start_event(is_known), cursor)?;
+        // The project's skills may have yet to be linked in this work tree.
+        let has_work = self.effects.iter().any(|effect| matches!(effect, Effect::Work { .. }));
+        if has_work
+            && !self.courier.is_locked
+            && let Err(error) = library.finish_changes(&mut self.client)
+            && !is_busy(&error)
+        {
+            self.record_fault(&error);
+        }
+        Ok(())
     }
 
     fn prompt(&mut self, text: &str) -> Result<()> {

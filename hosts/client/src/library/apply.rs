@@ -1,5 +1,6 @@
 //! The component's file operations. Applying one twice does no harm.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -7,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use pawl_machine::files::{create_private_folder, read_text, rewrite_text, write_atomically};
 use pawl_machine::platform;
-use pawl_protocol::jobs::FileOp;
+use pawl_protocol::jobs::{FileOp, SkillPlaces};
 
 use super::links::Links;
 
@@ -19,11 +20,11 @@ fn inside(folder: &Path, path: &str) -> Result<PathBuf> {
     Ok(folder.join(path))
 }
 
-pub fn all(library: &Path, ops: Vec<FileOp>) -> Result<()> {
-    ops.into_iter().try_for_each(|op| one(library, op))
+pub fn all(library: &Path, ops: Vec<FileOp>, places: &BTreeMap<String, SkillPlaces>) -> Result<()> {
+    ops.into_iter().try_for_each(|op| one(library, op, places))
 }
 
-fn one(library: &Path, op: FileOp) -> Result<()> {
+fn one(library: &Path, op: FileOp, places: &BTreeMap<String, SkillPlaces>) -> Result<()> {
     match op {
         FileOp::Write { path, text, base64, executable } => {
             let path = inside(library, &path)?;
@@ -56,9 +57,10 @@ fn one(library: &Path, op: FileOp) -> Result<()> {
             path.ancestors().skip(1).take_while(|folder| *folder != library).try_for_each(fs::remove_dir).ok();
             Ok(())
         }
-        FileOp::Link { name, path } => {
-            inside(library, &name).and_then(|_| Links::new(library)?.add(&name, &inside(library, &path)?))
+        FileOp::Link { name, path } => inside(library, &name)
+            .and_then(|_| Links::new(library)?.add(&name, &inside(library, &path)?, places.get(&name))),
+        FileOp::Unlink { name } => {
+            inside(library, &name).and_then(|_| Links::new(library)?.remove(&name, places.get(&name)))
         }
-        FileOp::Unlink { name } => inside(library, &name).and_then(|_| Links::new(library)?.remove(&name)),
     }
 }

@@ -1,5 +1,6 @@
 //! pawl's entries in the folders from which harnesses load skills. Any other entry is never touched.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -7,10 +8,11 @@ use anyhow::{Context, Result};
 use pawl_harness::registry;
 use pawl_machine::files::entries;
 use pawl_machine::platform;
+use pawl_protocol::jobs::SkillPlaces;
 use pawl_protocol::library::SkillState;
 use walkdir::WalkDir;
 
-use super::contents;
+use super::{contents, unlisted};
 
 /// Marks a copy that stands in for a link.
 const COPY_MARK: &str = ".pawl-copy";
@@ -25,7 +27,7 @@ impl<'a> Links<'a> {
         Ok(Self { library, folders: registry::skill_folders()? })
     }
 
-    fn is_own(&self, entry: &Path) -> bool {
+    pub fn is_own(&self, entry: &Path) -> bool {
         let Ok(target) = fs::read_link(entry) else { return entry.join(COPY_MARK).exists() };
         // What a home that was moved has left behind.
         let is_in_a_library = |shelf: &Path| shelf.ends_with("library/skills") || shelf.ends_with("library/bundled");
@@ -39,33 +41,72 @@ impl<'a> Links<'a> {
         (own, foreign.iter().filter_map(|entry| Some(entry.file_name()?.to_str()?.to_owned())).collect())
     }
 
-    /// The links that enabled skills should have, and that are gone or lead nowhere.
-    pub fn missing(&self) -> Vec<PathBuf> {
-        let skills = contents::skill_folders(&self.library.join(SkillState::Enabled.shelf()));
-        let links = skills.flat_map(|skill| {
-            self.folders.iter().map(move |folder| folder.join(skill.file_name().unwrap_or_default()))
-        });
-        links.filter(|link| !link.exists()).collect()
+    /// Where a skill's links belong: each path, with the root of its work tree if it lies in one.
+    fn wanted<'b>(&self, name: &str, places: Option<&'b SkillPlaces>) -> Result<Vec<(PathBuf, Option<&'b Path>)>> {
+        let Some(places) = places.filter(|places| places.local) else {
+            return Ok(self.folders.iter().map(|folder| (folder.join(name), None)).collect());
+        };
+        let folders = registry::project_skill_folders(false)?;
+        let roots = places.roots.iter().map(Path::new).filter(|root| root.is_dir());
+        Ok(roots.flat_map(|root| folders.iter().map(move |own| (root.join(own).join(name), Some(root)))).collect())
     }
 
-    pub fn add(&self, name: &str, target: &Path) -> Result<()> {
-        self.remove(name)?;
-        for folder in self.folders.iter().filter(|folder| folder.join(name).symlink_metadata().is_err()) {
-            let link = folder.join(name);
-            let linked = fs::create_dir_all(folder)
+    pub fn own(&self, local: &BTreeMap<String, SkillPlaces>) -> Result<Vec<PathBuf>> {
+        let mut own = self.entries().0;
+        for (name, places) in local {
+            own.extend(
+                self.wanted(name, Some(places))?.into_iter().map(|(link, _)| link).filter(|link| self.is_own(link)),
+            );
+        }
+        Ok(own)
+    }
+
+    /// The links that enabled skills should have, and that are gone or lead nowhere.
+    pub fn missing(&self, local: &BTreeMap<String, SkillPlaces>) -> Result<Vec<PathBuf>> {
+        let mut missing = Vec::new();
+        for skill in contents::skill_folders(&self.library.join(SkillState::Enabled.shelf())) {
+            let name = skill.file_name().unwrap_or_default().to_string_lossy();
+            let links = self.wanted(&name, local.get(name.as_ref()))?.into_iter().map(|(link, _)| link);
+            missing.extend(links.filter(|link| !link.exists()));
+        }
+        Ok(missing)
+    }
+
+    pub fn add(&self, name: &str, target: &Path, places: Option<&SkillPlaces>) -> Result<()> {
+        self.remove(name, places)?;
+        for (link, root) in self.wanted(name, places)?.into_iter().filter(|(link, _)| link.symlink_metadata().is_err())
+        {
+            root.map_or(Ok(()), |root| unlisted::set(root, &link, true))?;
+            let linked = fs::create_dir_all(link.with_file_name(""))
                 .and_then(|()| platform::link_folder(target, &link).or_else(|_| copy(target, &link)));
             linked.with_context(|| format!("cannot link {}", link.display()))?;
         }
         Ok(())
     }
 
-    pub fn remove(&self, name: &str) -> Result<()> {
-        // Given a link, this removes the link and not what it leads to.
+    pub fn remove(&self, name: &str, places: Option<&SkillPlaces>) -> Result<()> {
         let mut own = self.folders.iter().map(|folder| folder.join(name)).filter(|entry| self.is_own(entry));
-        own.try_for_each(|entry| {
-            fs::remove_dir_all(&entry).with_context(|| format!("cannot remove {}", entry.display()))
-        })
+        own.try_for_each(|entry| remove_link(&entry))?;
+        places.iter().flat_map(|places| &places.roots).try_for_each(|root| self.remove_in(Path::new(root), name))
     }
+
+    pub fn remove_in(&self, root: &Path, name: &str) -> Result<()> {
+        for folder in registry::project_skill_folders(true)? {
+            let link = root.join(folder).join(name);
+            if self.is_own(&link) {
+                remove_link(&link)?;
+                unlisted::set(root, &link, false)?;
+                // This fails, as it should, at a folder that holds anything else.
+                link.ancestors().skip(1).take_while(|folder| *folder != root).try_for_each(fs::remove_dir).ok();
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Given a link, this removes the link and not what it leads to.
+fn remove_link(entry: &Path) -> Result<()> {
+    fs::remove_dir_all(entry).with_context(|| format!("cannot remove {}", entry.display()))
 }
 
 /// The mark comes first, so that a copy that was interrupted is still known as pawl's.

@@ -3,9 +3,11 @@
 mod apply;
 pub mod contents;
 mod links;
+mod unlisted;
 
+use std::collections::BTreeMap;
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -13,8 +15,10 @@ use pawl_host::store::{self, MemoryStore};
 use pawl_machine::files::{create_private_folder, private_file};
 use pawl_machine::home::Home;
 use pawl_protocol::console::command::LibrarySync;
+use pawl_protocol::console::query::SkillsList;
 use pawl_protocol::console::{Command, Operation, Request};
-use pawl_protocol::jobs::{Job, JobResult, Worker};
+use pawl_protocol::jobs::{Job, JobResult, SkillPlaces, Worker};
+use pawl_protocol::library::SkillState;
 use serde_json::Value;
 
 use self::links::Links;
@@ -36,17 +40,40 @@ impl Library {
         Self { home: home.clone(), folder: home.library() }
     }
 
-    /// pawl's entries in the harnesses' skill folders.
+    /// By name, the skills that belong to a project. None are known if the store cannot be read.
+    fn local_skills(&self) -> BTreeMap<String, SkillPlaces> {
+        let has_store = self.home.store_file().is_none_or(|store| store.exists());
+        let skills = has_store.then(|| Client::reader(&self.home).ok()?.query(SkillsList {}).ok()).flatten();
+        let skills = skills.into_iter().flat_map(|list| list.items);
+        let local = skills.filter(|skill| skill.state == SkillState::Enabled && skill.project.is_some());
+        local.map(|skill| (skill.name, SkillPlaces { roots: skill.roots, local: true })).collect()
+    }
+
+    /// pawl's entries in the harnesses' skill folders, the user's and the projects'.
     pub fn links(&self) -> Vec<PathBuf> {
-        Links::new(&self.folder).map(|links| links.entries().0).unwrap_or_default()
+        Links::new(&self.folder).and_then(|links| links.own(&self.local_skills())).unwrap_or_default()
     }
 
     pub fn missing_links(&self) -> Vec<PathBuf> {
-        Links::new(&self.folder).map(|links| links.missing()).unwrap_or_default()
+        Links::new(&self.folder).and_then(|links| links.missing(&self.local_skills())).unwrap_or_default()
     }
 
     pub fn unlink(&self, name: &str) -> Result<()> {
-        Links::new(&self.folder)?.remove(name)
+        Links::new(&self.folder)?.remove(name, self.local_skills().get(name))
+    }
+
+    /// Whether an entry of a skill folder is one of pawl's links.
+    pub fn has_link(&self, entry: &Path) -> Result<bool> {
+        Ok(Links::new(&self.folder)?.is_own(entry))
+    }
+
+    pub fn unlink_in(&self, root: &Path, name: &str) -> Result<()> {
+        Links::new(&self.folder)?.remove_in(root, name)
+    }
+
+    /// Applies the changes that wait, unless another pawl is doing so.
+    pub fn finish_changes(&self, client: &mut Client) -> Result<()> {
+        self.lock(SHORT_WAIT)?.map_or(Ok(()), |_lock| self.apply_waiting(client))
     }
 
     pub fn report(&self) -> Result<LibrarySync> {
@@ -128,8 +155,8 @@ impl Library {
 
     fn apply_waiting(&self, client: &mut Client) -> Result<()> {
         let worker = Worker { files: true, locked: true, ..Worker::default() };
-        while let Some(Job::Files { id, ops }) = client.next_job(&worker)? {
-            let error = apply::all(&self.folder, ops).err().map(|error| format!("{error:#}"));
+        while let Some(Job::Files { id, ops, places }) = client.next_job(&worker)? {
+            let error = apply::all(&self.folder, ops, &places).err().map(|error| format!("{error:#}"));
             client.complete_job(&JobResult { id, error: error.clone(), ..JobResult::default() })?;
             if let Some(error) = error {
                 bail!("a change to the library failed, and the next command will try it again: {error}");

@@ -3,6 +3,8 @@
 mod hooks;
 mod launch;
 mod log;
+mod mcp;
+pub mod memory;
 pub mod model;
 mod slash_command;
 
@@ -81,15 +83,20 @@ impl Harness for ClaudeCode {
     }
 
     fn install(&self, installer: &Installer) -> Result<Vec<Change>> {
-        Ok(HOOKS.install(installer.home)?.into_iter().chain(slash_command::install(installer.home)?).collect())
+        let home = installer.home;
+        Ok([HOOKS.install(home)?, mcp::install(home)?, slash_command::install(home)?].into_iter().flatten().collect())
     }
 
     fn uninstall(&self, home: &Home) -> Result<Vec<Change>> {
-        Ok(HOOKS.uninstall(home)?.into_iter().chain(slash_command::uninstall()?).collect())
+        Ok([HOOKS.uninstall(home)?, mcp::uninstall(home)?, slash_command::uninstall()?].into_iter().flatten().collect())
     }
 
     fn examine(&self, _: &Installer, findings: &mut Findings) -> Result<bool> {
-        Ok(!checks::examine(&HOOKS, findings)?.is_empty())
+        let is_installed = !checks::examine(&HOOKS, findings)?.is_empty();
+        if is_installed {
+            mcp::examine(findings)?;
+        }
+        Ok(is_installed)
     }
 
     fn extensions(&self) -> Result<Vec<String>> {

@@ -3,6 +3,7 @@
 mod hooks;
 mod launch;
 mod log;
+mod mcp;
 pub mod model;
 mod output;
 mod trust;
@@ -82,11 +83,11 @@ impl Harness for Codex {
     }
 
     fn install(&self, installer: &Installer) -> Result<Vec<Change>> {
-        HOOKS.install(installer.home).map(Vec::from_iter)
+        Ok(HOOKS.install(installer.home)?.into_iter().chain(mcp::install(installer.home)?).collect())
     }
 
     fn uninstall(&self, home: &Home) -> Result<Vec<Change>> {
-        HOOKS.uninstall(home).map(Vec::from_iter)
+        Ok(HOOKS.uninstall(home)?.into_iter().chain(mcp::uninstall(home)?).collect())
     }
 
     fn uninstall_warnings(&self) -> Result<Vec<String>> {
@@ -102,6 +103,7 @@ impl Harness for Codex {
         let hooks = checks::examine(&HOOKS, findings)?;
         if !hooks.is_empty() {
             trust::examine(&self.folder()?, &hooks, findings)?;
+            mcp::examine(findings)?;
         }
         Ok(!hooks.is_empty())
     }

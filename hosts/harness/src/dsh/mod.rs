@@ -26,7 +26,10 @@ const FACTS: Facts = Facts {
     log_folders: &["sessions"],
     settings_file: None,
     skill_folder: SkillFolder::Shared,
-    instructions: Instructions::IN_PLUGIN,
+    instructions: Instructions {
+        groups: &[&["AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"]],
+        imports: &[],
+    },
     tools: Tools(include_str!("tools.json")),
     next_step: "Restart DSH.",
 };

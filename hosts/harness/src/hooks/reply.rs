@@ -13,7 +13,10 @@ pub fn of(event_name: &str, event: &Event, effects: &[Effect]) -> Option<Value> 
     let (mut context, mut notices, mut denial) = (Vec::new(), Vec::new(), None);
     for effect in effects {
         match effect {
-            Effect::Inject { text, .. } => context.push(text.as_str()),
+            Effect::Inject { text, notice, .. } => {
+                context.push(text.as_str());
+                notices.extend(notice.as_deref());
+            }
             Effect::Notify { text, .. } => notices.push(text.as_str()),
             Effect::Deny { text } => denial = Some(text),
             _ => {}
@@ -49,7 +52,7 @@ mod tests {
     use super::*;
 
     fn recall(text: String) -> Effect {
-        Effect::Inject { slot: Slot::Recall, text, files: Vec::new(), root: None }
+        Effect::Inject { slot: Slot::Recall, text, files: Vec::new(), root: None, notice: None }
     }
 
     #[test]

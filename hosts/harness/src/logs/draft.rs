@@ -165,6 +165,7 @@ impl Draft {
                 delegated: self.delegated,
                 jobs: false,
                 tool_kinds: self.tools.kinds(),
+                ..TurnDetails::default()
             },
             offset: self.offset,
         }

@@ -84,6 +84,11 @@ pub fn read(
     input: impl BufRead,
     mut visit: impl FnMut(LoggedTurn) -> Result<()>,
 ) -> Result<()> {
+    let log = path.is_file().then(|| std::path::absolute(path)).transpose()?;
+    let mut visit = |mut turn: LoggedTurn| {
+        turn.details.log = log.as_ref().map(|log| log.to_string_lossy().into_owned());
+        visit(turn)
+    };
     let mut reader = harness.log_reader();
     let mut drafts = Drafts::new(harness, path);
     let mut lines = Lines::new(path, input);

@@ -26,7 +26,10 @@ const FACTS: Facts = Facts {
     log_folders: &["sessions"],
     settings_file: Some("settings.json"),
     skill_folder: SkillFolder::Shared,
-    instructions: Instructions::IN_PLUGIN,
+    instructions: Instructions {
+        groups: &[&["AGENTS.override.md"], &["AGENTS.md"], &["AGENTS.MD"], &["CLAUDE.md"], &["CLAUDE.MD"]],
+        imports: &[],
+    },
     tools: Tools(include_str!("tools.json")),
     next_step: "Restart pi, or type /reload in it.",
 };

@@ -1,6 +1,7 @@
 //! What installing into any harness, and checking that, is made of.
 
 pub mod findings;
+pub mod mcp;
 pub mod neighbours;
 pub mod package;
 pub mod program;

@@ -1,4 +1,4 @@
-//! A harness's JSON settings file, edited so that all that the user wrote stays as it was.
+//! A harness's settings file, edited so that all that the user wrote stays as it was.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -31,7 +31,16 @@ const SYNTAX: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-/// pawl's entries in a settings file.
+/// pawl's part of a file's text.
+pub trait Edit {
+    fn summary(&self) -> String;
+
+    fn with(&self, text: Option<&str>) -> Result<String>;
+
+    fn without(&self, text: &str) -> Result<String>;
+}
+
+/// pawl's entries in a JSON file.
 pub trait Entries {
     fn describe(&self) -> String;
 
@@ -75,15 +84,21 @@ fn edited(text: Option<&str>, edit: impl FnOnce(&CstObject) -> Result<()>) -> Re
     Ok(format!("{mark}{root}"))
 }
 
-fn with(text: Option<&str>, entries: &impl Entries) -> Result<String> {
-    edited(text, |settings| entries.add(settings))
-}
+impl<E: Entries> Edit for E {
+    fn summary(&self) -> String {
+        self.describe()
+    }
 
-fn without(text: &str, entries: &impl Entries) -> Result<String> {
-    edited(Some(text), |settings| {
-        entries.remove(settings);
-        Ok(())
-    })
+    fn with(&self, text: Option<&str>) -> Result<String> {
+        edited(text, |settings| self.add(settings))
+    }
+
+    fn without(&self, text: &str) -> Result<String> {
+        edited(Some(text), |settings| {
+            self.remove(settings);
+            Ok(())
+        })
+    }
 }
 
 impl Settings {
@@ -95,29 +110,32 @@ impl Settings {
         Ok(Self { path, value, text, harness })
     }
 
+    /// For a file in another format than JSON, whose `value` the caller gives.
+    pub fn read_as(harness: &'static str, path: PathBuf, value: Value) -> Result<Self> {
+        Ok(Self { text: read_exactly(&path)?, path, value, harness })
+    }
+
     fn refusal(&self) -> String {
         format!("{} was left as it is", self.path.display())
     }
 
-    pub fn adding(&self, home: &Home, entries: &impl Entries) -> Result<Option<Change>> {
-        let text = with(self.text.as_deref(), entries).with_context(|| self.refusal())?;
-        let summary = format!("add to {}: {}", self.path.display(), entries.describe());
+    pub fn adding(&self, home: &Home, entries: &impl Edit) -> Result<Option<Change>> {
+        let text = entries.with(self.text.as_deref()).with_context(|| self.refusal())?;
+        let summary = format!("add to {}: {}", self.path.display(), entries.summary());
         Ok((self.text.as_ref() != Some(&text)).then(|| self.replacing(home, summary, Some(text))))
     }
 
-    pub fn removing(&self, home: &Home, entries: &impl Entries) -> Result<Option<Change>> {
+    pub fn removing(&self, home: &Home, entries: &impl Edit) -> Result<Option<Change>> {
         let Some(text) = self.text.as_deref().filter(|_| self.value.is_object()) else { return Ok(None) };
-        let stripped = without(text, entries).with_context(|| self.refusal())?;
+        let stripped = entries.without(text).with_context(|| self.refusal())?;
         if stripped == text {
             return Ok(None);
         }
         // Adding may have unfolded a one-line object, or made the file. If the user has changed nothing since, that is undone too.
         let is_original = |earlier: &Option<String>| {
-            let is_clean = |earlier: &str| {
-                earlier.trim().is_empty() || without(earlier, entries).is_ok_and(|same| same == earlier)
-            };
-            earlier.as_deref().is_none_or(is_clean)
-                && with(earlier.as_deref(), entries).is_ok_and(|added| added == text)
+            let is_clean =
+                |earlier: &str| earlier.trim().is_empty() || entries.without(earlier).is_ok_and(|same| same == earlier);
+            earlier.as_deref().is_none_or(is_clean) && entries.with(earlier.as_deref()).is_ok_and(|added| added == text)
         };
         let backups = self.backups(home).newest_first().into_iter().filter_map(|path| fs::read_to_string(path).ok());
         let restored = backups.map(Some).chain([None]).find(is_original).unwrap_or(Some(stripped));

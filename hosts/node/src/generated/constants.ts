@@ -25,6 +25,8 @@ export const TURN_BYTES = 33554432;
 
 export const NEEDS_SYNC = [
   "status",
+  "brief",
+  "share",
   "export",
   "skills.list",
   "skills.show",
@@ -41,6 +43,7 @@ export const NEEDS_SYNC = [
   "skills.archive",
   "skills.restore",
   "skills.edit",
+  "skills.collect",
   "skills.draft",
   "skills.note",
   "skills.summary",

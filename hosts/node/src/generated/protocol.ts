@@ -140,6 +140,8 @@ export type TurnEndEvent = EventBase & {
   goal?: Goal;
   /** Firings of the harness's own loop guard. */
   guards?: number;
+  /** The path of the session's log. */
+  log?: string;
   /** The number of model requests, from a transcript. */
   requests?: number;
   /** All of the turn's calls, from a transcript. They are used unless the events gave more. */
@@ -234,6 +236,16 @@ export type JobResult = {
   text?: string;
 };
 
+/** A loop that nothing stopped. */
+export type LoggedLoop = {
+  /** The repeated calls, if it is among calls. */
+  calls?: number;
+  /** The characters from its onset on, if it is in a stream. */
+  characters?: number;
+  /** The shape of the loop. */
+  rule: string;
+};
+
 /** A model request that is about to be sent. */
 export type ModelRequest = {
   /** The id of a sub-agent, whose prompts are not the user's. */
@@ -311,6 +323,10 @@ export type TurnDetails = {
   harness?: string;
   /** Whether to queue model jobs for it. */
   jobs?: boolean;
+  /** The path of the log that holds it. */
+  log?: string;
+  /** The loops that a scan of its log found. */
+  loops?: LoggedLoop[];
   /** The user's rating. */
   rating?: Rating;
   /** The user's next message, which may correct or restate the task. */
@@ -369,17 +385,43 @@ export type Added = {
   warnings?: string[];
 };
 
+/** One tool. */
+export type AgentTool = {
+  /** For the model. */
+  description: string;
+  /** The JSON Schema of its arguments. */
+  inputSchema: Record<string, unknown>;
+  /** Its name. Where a harness has one list of names, a host puts `pawl_` before it. */
+  name: string;
+  /** Whether it goes to `tools.read`. If not, it goes to `tools.write`. */
+  readOnly: boolean;
+};
+
+/** A whole list. */
+export type AgentToolList = {
+  /** The items. */
+  items: AgentTool[];
+};
+
 /** A pass for the next cut or denial. */
 export type Allowance = {
-  /** When it lapses. */
+  /** When it lapses, or 0 if it was cancelled. */
   until: number;
 };
 
 /** Who wrote an experience's text. */
-export type Author = "rules" | "model" | "user";
+export type Author = "rules" | "model" | "user" | "agent";
 
 /** What experience did to a measure. */
 export type Benefit = "better" | "worse" | "none";
+
+/** What a session is told at its start. */
+export type BriefText = {
+  /** The files that it points to, from the project's root. */
+  files: string[];
+  /** The profile and the brief, or empty text. */
+  text: string;
+};
 
 /** A record that `pawl scan` reads. It names no project or session. */
 export type BugCase = {
@@ -466,8 +508,8 @@ export type DayStats = {
 /** Something that was derived from a forgotten turn, and goes with it. */
 export type Dependant = {
   /**
-   * `preference`, `fact`, `draft`, `follow-up` (a later record that loses the task it went on with) or `copy` (the same turn, filed in
-   * another project).
+   * `preference`, `fact`, `draft`, `advice` (the user's, on a pitfall), `follow-up` (a later record that loses the task it went on
+   * with) or `copy` (the same turn, filed in another project).
    */
   kind: string;
   /** Its text, name or title. */
@@ -476,6 +518,8 @@ export type Dependant = {
 
 /** An experience after an edit. */
 export type EditedExperience = {
+  /** What the agent answered, if that was kept. */
+  answer: string | null;
   /** When its latest turn began. */
   at: number;
   /** Checks that passed. */
@@ -504,11 +548,13 @@ export type EditedExperience = {
   lastReason: string | null;
   /** Who wrote its text. */
   lessonBy: Author;
+  /** The log that the turn was read from. */
+  log: string | null;
   /** The user's own text. */
   note: string | null;
   /** The errors that the turn met. */
   obstacles: ObstacleItem[];
-  /** `turn`, `user`, `lessons-file`, or the source that an imported record names. */
+  /** `turn`, `user`, `agent`, `lessons-file`, or the source that an imported record names. */
   origin: string;
   /** The evidence behind its score and verdict. */
   outcome: TurnOutcome;
@@ -550,6 +596,8 @@ export type InjectEffect = {
    * with `files-gone`.
    */
   files?: string[];
+  /** One line that tells the user what this is, for a host that can show one. */
+  notice?: string;
   /** With `files`: that root, if the session has one. The agent may have left it. */
   root?: string;
   /** Where it belongs. */
@@ -600,6 +648,8 @@ export type Effect = InjectEffect | DenyEffect | RetryEffect | StopEffect | Noti
 
 /** An experience in full. */
 export type ExperienceDetails = {
+  /** What the agent answered, if that was kept. */
+  answer: string | null;
   /** When its latest turn began. */
   at: number;
   /** Checks that passed. */
@@ -626,11 +676,13 @@ export type ExperienceDetails = {
   lastReason: string | null;
   /** Who wrote its text. */
   lessonBy: Author;
+  /** The log that the turn was read from. */
+  log: string | null;
   /** The user's own text. */
   note: string | null;
   /** The errors that the turn met. */
   obstacles: ObstacleItem[];
-  /** `turn`, `user`, `lessons-file`, or the source that an imported record names. */
+  /** `turn`, `user`, `agent`, `lessons-file`, or the source that an imported record names. */
   origin: string;
   /** The evidence behind its score and verdict. */
   outcome: TurnOutcome;
@@ -690,7 +742,7 @@ export type ExperienceItem = {
   id: string;
   /** Who wrote its text. */
   lessonBy: Author;
-  /** `turn`, `user`, `lessons-file`, or the source that an imported record names. */
+  /** `turn`, `user`, `agent`, `lessons-file`, or the source that an imported record names. */
   origin: string;
   /** The kind of task. */
   pattern: string | null;
@@ -866,6 +918,8 @@ export type Forgotten = {
 
 /** An experience that a search found. */
 export type FoundExperience = {
+  /** How the agent's answer begins, if the passage is from elsewhere. */
+  answer: string | null;
   /** When its latest turn began. */
   at: number;
   /** Whether the match is strong enough for it to be recalled. */
@@ -884,8 +938,14 @@ export type FoundExperience = {
   id: string;
   /** Who wrote its text. */
   lessonBy: Author;
-  /** `turn`, `user`, `lessons-file`, or the source that an imported record names. */
+  /** The log that the turn was read from. */
+  log: string | null;
+  /** `turn`, `user`, `agent`, `lessons-file`, or the source that an imported record names. */
   origin: string;
+  /** Where that stands. */
+  part: Part;
+  /** The text that matches. */
+  passage: string;
   /** The kind of task. */
   pattern: string | null;
   /** Whether it is kept from collection. */
@@ -1031,6 +1091,8 @@ export type FilesJob = {
   id: string;
   /** The changes. */
   ops: FileOp[];
+  /** By name, the skills among them that belong or once belonged to a project. */
+  places?: Record<string, SkillPlaces>;
 };
 
 /** Work for the host. */
@@ -1138,6 +1200,8 @@ export type JournalEntry = {
   rule: string;
   /** The session's id. */
   session: string | null;
+  /** The limits that the preset and the settings gave the rules. */
+  thresholds: Record<string, unknown>;
   /** The turn's id. */
   turn: string | null;
   /** Whether the user marked it as a false alarm. */
@@ -1268,6 +1332,12 @@ export type ObstacleItem = {
   withheld: string | null;
 };
 
+/** What would spare the user a request. */
+export type Offer = "preference" | "skill";
+
+/** A part of a turn or a lesson. */
+export type Part = "answer" | "lesson" | "error" | "prompt" | "files" | "commands";
+
 /** A stretch of work that may hold a skill. */
 export type PendingDraft = {
   /** When it was queued. */
@@ -1298,7 +1368,7 @@ export type PitfallItem = {
   call: string;
   /** The line that says what went wrong. */
   error: string;
-  /** What worked, if that is known. */
+  /** The user's own advice, else what worked, if that is known. */
   fix: string | null;
   /** Its id. */
   id: string;
@@ -1315,6 +1385,9 @@ export type PitfallItemList = {
   /** The items. */
   items: PitfallItem[];
 };
+
+/** What has become of a pitfall. */
+export type PitfallState = "unwarned" | "warned" | "stopped" | "continues" | "gone";
 
 /** How to send and watch a model request. */
 export type Plan = {
@@ -1342,7 +1415,7 @@ export type PreferenceItem = {
   project: string | null;
   /** That project's name. */
   projectName: string | null;
-  /** `stated`, `overheard`, `distilled`, `user` or `import`. */
+  /** `stated`, `overheard`, `distilled`, `drafted`, `user` or `import`. */
   source: string;
   /** The wish. */
   text: string;
@@ -1366,6 +1439,8 @@ export type ProjectItem = {
   excluded: boolean;
   /** Experiences that it holds. */
   experiences: number;
+  /** Its root on this machine, as last seen. */
+  folder: string | null;
   /** Its id. */
   id: string;
   /** Its name with as much before it as tells it from every other project, such as `work/api`. */
@@ -1436,12 +1511,144 @@ export type Rehearsal = {
   keep: Record<string, unknown> | null;
 };
 
+/** What the turns of a period show. In each row `project` is the project's name. */
+export type Report = {
+  /** What the user asked for in most sessions. */
+  asks: ReportedAsk[];
+  /** How each project is tested, linted and built today. */
+  commands: ReportedCommand[];
+  /** The files that most sessions edited. */
+  files: ReportedFile[];
+  /** One row for each project that had loops. */
+  loops: ReportedLoops[];
+  /** Costliest first. */
+  pitfalls: ReportedPitfall[];
+  /** The projects that have turns in the period, the busiest first. */
+  projects: ReportedProject[];
+};
+
+/** Something that the user keeps asking for. */
+export type ReportedAsk = {
+  /** The id of a turn that had it. */
+  id: string;
+  /** What would spare it. */
+  offer: Offer;
+  /** The project's name. */
+  project: string;
+  /** Its id. */
+  projectId: string;
+  /** The sessions that had it. */
+  sessions: number;
+  /** The user's words. */
+  text: string;
+};
+
+/** A command that has worked. */
+export type ReportedCommand = {
+  /** The command. */
+  command: string;
+  /** What it is for, such as `test` or `build`. */
+  goal: string;
+  /** For `share`. */
+  id: string;
+  /** The project's name. */
+  project: string;
+  /** Its id. */
+  projectId: string;
+};
+
+/** A file that work returns to. */
+export type ReportedFile = {
+  /** From the project's root. */
+  path: string;
+  /** The project's name. */
+  project: string;
+  /** Its id. */
+  projectId: string;
+  /** The sessions that edited it. */
+  sessions: number;
+};
+
+/** A project's loops, from the journal and from learned logs. False alarms are left out. */
+export type ReportedLoops = {
+  /** Largest first. */
+  byRule: NamedCount[];
+  /** The calls that were repeats. */
+  calls: number;
+  /** The characters that models wrote while repeating themselves. */
+  characters: number;
+  /** The loops. */
+  count: number;
+  /** The project's name. */
+  project: string;
+  /** Its id. */
+  projectId: string;
+  /** Those that pawl cut or denied. */
+  stopped: number;
+};
+
+/** An error that has returned in separate sessions. */
+export type ReportedPitfall = {
+  /** When it was last met. */
+  at: number;
+  /** A call that failed with it. */
+  call: string;
+  /** The calls that failed with it. */
+  calls: number;
+  /** Whether `fix` is the user's. */
+  edited: boolean;
+  /** The line that says what went wrong. */
+  error: string;
+  /** The user's own advice, else what worked, if that is known. */
+  fix: string | null;
+  /** The pitfall's id. One that belongs to the machine has the same id in every project. */
+  id: string;
+  /** Those of them that met it. */
+  metSince: number;
+  /** The project's name. */
+  project: string;
+  /** Its id. */
+  projectId: string;
+  /** The sessions that met it. */
+  sessions: number;
+  /** The project's sessions since then. */
+  sessionsSince: number;
+  /** What has become of it. */
+  state: PitfallState;
+  /** When a session was first warned of it. */
+  warnedAt: number | null;
+};
+
+/** The work on a project. */
+export type ReportedProject = {
+  /** When the first of those turns began. */
+  first: number;
+  /** When the last did. */
+  last: number;
+  /** What its last session was about. */
+  lastTitle: string | null;
+  /** Its name. */
+  project: string;
+  /** Its id. */
+  projectId: string;
+  /** Its sessions. */
+  sessions: number;
+  /** Its turns. */
+  turns: number;
+  /** What that session left undone. */
+  undone: string | null;
+};
+
 /** A session's last turn. */
 export type SessionStatus = {
+  /** The lines of the profile and the brief that the session was given at its start. */
+  brief: string[];
   /** The last `cursor` that the host sent. */
   cursor: unknown;
   /** What the turn was given. */
   given: GivenItem[];
+  /** What the guard did in the turn, oldest first. */
+  guards: JournalEntry[];
   /** Whether pawl is on in the session. */
   on: boolean;
   /** Whether the turn is still running. */
@@ -1506,6 +1713,32 @@ export type SettingsApplied = {
   warnings?: string[];
 };
 
+/** Something that can be written into the repository. */
+export type Shareable = {
+  /** Its id. */
+  id: string;
+  /** `pitfall`, `command` or `preference`. */
+  kind: string;
+  /** Whether it is about the user's machine or all their projects, and so is shared only if named. */
+  personal: boolean;
+  /** Whether the file has it already. */
+  shared: boolean;
+  /** The line that would be written. */
+  text: string;
+};
+
+/** A file of the repository with what was picked. */
+export type Shared = {
+  /** The change to it, or empty text if there is none. */
+  diff: string;
+  /** All that could be picked. */
+  items: Shareable[];
+  /** The whole file, for the host to write. */
+  text: string;
+  /** A hash of the file before and after, by which a host knows that it writes what the user saw. */
+  version: string;
+};
+
 /** A skill in full. */
 export type SkillDetails = {
   /** When pawl first saw it. */
@@ -1528,8 +1761,12 @@ export type SkillDetails = {
   path: string;
   /** What stops it from being enabled. */
   problems: string[];
+  /** The name of the project that it belongs to or, as a candidate, would. Without one it is global. */
+  project: string | null;
   /** Whether its work came up in several sessions. */
   recurring: boolean;
+  /** The roots of that project's work trees, in which it is linked. */
+  roots: string[];
   /** Enabled skills that resemble it. */
   similar: string[];
   /** Where it stands. */
@@ -1586,8 +1823,12 @@ export type SkillItem = {
   name: string;
   /** What stops it from being enabled. */
   problems: string[];
+  /** The name of the project that it belongs to or, as a candidate, would. Without one it is global. */
+  project: string | null;
   /** Whether its work came up in several sessions. */
   recurring: boolean;
+  /** The roots of that project's work trees, in which it is linked. */
+  roots: string[];
   /** Where it stands. */
   state: SkillState;
   /** Uses that went well. */
@@ -1600,6 +1841,14 @@ export type SkillItem = {
 export type SkillItemList = {
   /** The items. */
   items: SkillItem[];
+};
+
+/** Where a project's skill is linked. */
+export type SkillPlaces = {
+  /** Whether `link` then links it in those of the roots that exist, and not in the user's folders. */
+  local: boolean;
+  /** The roots of work trees. `link` and `unlink` first remove pawl's links from these, as from the user's folders. */
+  roots: string[];
 };
 
 /** A judgement of a skill. */
@@ -1623,10 +1872,14 @@ export type Stats = {
   collected: number;
   /** The days of the period, oldest first. Quiet ones are left out. */
   days: DayStats[];
+  /** When the first turn began, in the period or not. */
+  firstTurn: number | null;
   /** Those from hard turns. */
   highDifficultyCount: number;
   /** Turns that were given experience against those that were not. */
   holdout: Holdout;
+  /** When the last did. */
+  lastTurn: number | null;
   /** Those in a group. */
   mergedCount: number;
   /** Those with a lesson from a model. */
@@ -1653,6 +1906,8 @@ export type Stats = {
 
 /** What is switched on, and what waits. */
 export type Status = {
+  /** When the pass that `allow` gave lapses, if it is unused. */
+  allowedUntil: number | null;
   /** Drafts that wait for review. */
   candidates: number;
   /** The parts that are in force. */
@@ -1667,7 +1922,7 @@ export type Status = {
   lastCapture: number | null;
   /** Whether `store.rebuild` has work to do. */
   needsRebuild: boolean;
-  /** Preferences that wait for approval. */
+  /** Preferences that wait for approval, in the request's project or in any. */
   pendingPreferences: number;
 };
 
@@ -1709,6 +1964,12 @@ export type Today = {
   turns: number;
 };
 
+/** What the agent's tool answers. */
+export type ToolAnswer = {
+  /** For the model, as it is. */
+  text: string;
+};
+
 /** A file of a turn. */
 export type TouchedFile = {
   /** Whether it was edited, and not only read. */
@@ -1725,6 +1986,8 @@ export type TurnOutcome = {
   calls: number;
   /** Whether that message said that it was wrong. */
   corrected: boolean;
+  /** How a model says that the user corrected it: `revert`, `redo`, `correction` or `interrupt`. */
+  correction: string | null;
   /** Whether it edited a file. */
   edited: boolean;
   /** How the harness says that it ended. */
@@ -1737,6 +2000,8 @@ export type TurnOutcome = {
   guards: number;
   /** The score of an imported record, whose evidence is lost. */
   importedScore: number | null;
+  /** Whether a model says that its task was done. */
+  judged: boolean | null;
   /** Whether its last check passed, if it ran one. */
   lastCheck: boolean | null;
   /** The user's rating. */
@@ -1795,6 +2060,62 @@ export type StatsRequest = RequestBase & {
   days?: number;
 };
 
+/** What keeps going wrong, how the work is checked, and what the user keeps asking for. Without a span of time it covers all turns. */
+export type ReportRequest = RequestBase & {
+  op: "report";
+  /** Only turns before this time. */
+  before?: number;
+  /** Only turns from this time on. */
+  since?: number;
+};
+
+/** What the next session in the request's project will be told at its start. */
+export type BriefRequest = RequestBase & {
+  op: "brief";
+  /** Files of an earlier answer that no longer exist. */
+  gone?: string[];
+  /** The session's harness. */
+  harness: string;
+  /** As in the event `start`. */
+  instructions?: string;
+};
+
+/**
+ * A file of the request's project as it would be with pitfalls, commands and preferences in pawl's block, or with a skill. The host
+ * writes it.
+ */
+export type ShareRequest = RequestBase & {
+  op: "share";
+  /** The user's home folder, which is never written. */
+  home?: string;
+  /** What to add to the block. The default is all that is not personal. */
+  ids?: string[];
+  /** The file's path from the project's root, for the diff. */
+  path: string;
+  /** An enabled skill, whose `SKILL.md` the file is to be. */
+  skill?: string;
+  /** Its text exactly as it is now, or empty text if it does not exist. */
+  text?: string;
+};
+
+/** The agent's tools. */
+export type ToolsListRequest = RequestBase & {
+  op: "tools.list";
+};
+
+/** Runs one of the agent's tools that only read, in the request's project. */
+export type ToolsReadRequest = RequestBase & {
+  op: "tools.read";
+  /** What the model gave it. */
+  arguments?: Record<string, unknown>;
+  /** The caller's harness, if it is known. */
+  harness?: string;
+  /** The tool. */
+  name: string;
+  /** Its session. The default is the one that last took a prompt in the project. */
+  session?: string;
+};
+
 /** What a session's last turn was given. Without a session, it is about the project's last turn. */
 export type SessionStatusRequest = RequestBase & {
   op: "session.status";
@@ -1829,6 +2150,8 @@ export type JournalListRequest = RequestBase & {
   op: "journal.list";
   /** Only this action. */
   action?: string;
+  /** Whether `model` is the whole name. */
+  exactModel?: boolean;
   /** Only models whose name holds this. */
   model?: string;
   /** Only this rule. */
@@ -1858,14 +2181,14 @@ export type MemoryListRequest = RequestBase & {
   op: "memory.list";
 };
 
-/** The experiences that match some words, best first. */
+/** The turns and lessons that hold some words, an error, a file's name or an id, best first. */
 export type MemorySearchRequest = RequestBase & {
   op: "memory.search";
   /** Words to look for. */
   text: string;
 };
 
-/** One experience in full. */
+/** One experience, or a turn that a search found, in full. */
 export type MemoryShowRequest = RequestBase & {
   op: "memory.show";
   /** The id, or four or more of its first digits. */
@@ -1906,6 +2229,8 @@ export type JobsListRequest = RequestBase & {
  */
 export type ExportRequest = RequestBase & {
   op: "export";
+  /** Only the experiences of this kind of task, such as `bugfix`, with their projects. */
+  pattern?: string;
 };
 
 /** Removes the secrets from a text. */
@@ -1990,6 +2315,8 @@ export type SettingsSetRequest = RequestBase & {
 /** Lets the next cut or denial through, if it comes within a day. */
 export type AllowRequest = RequestBase & {
   op: "allow";
+  /** Take back a pass that has not been used. */
+  cancel?: boolean;
 };
 
 /** Marks a false alarm, and spares its pattern in its project. */
@@ -1997,6 +2324,8 @@ export type JournalWrongRequest = RequestBase & {
   op: "journal.wrong";
   /** An entry's id, or `last`. */
   id: string;
+  /** Take the mark back, so that the pattern fires again. */
+  undo?: boolean;
 };
 
 /** Deletes the journal's entries of the request's project, or all of them. */
@@ -2033,7 +2362,7 @@ export type MemoryForgetRequest = RequestBase & {
   all?: boolean;
   /** What was learned before this time. */
   before?: number;
-  /** Ids of experiences, preferences or facts. */
+  /** Ids of experiences, turns, preferences, pitfalls or facts. */
   ids?: string[];
   /** What was learned from this time on. */
   since?: number;
@@ -2047,6 +2376,8 @@ export type MemoryCollectRequest = RequestBase & {
 /** Adds a preference for the request's project or, without one, for all. */
 export type PreferencesAddRequest = RequestBase & {
   op: "preferences.add";
+  /** The id of a preference whose place it takes. */
+  replaces?: string;
   /** The preference. */
   text: string;
 };
@@ -2056,6 +2387,35 @@ export type PreferencesApproveRequest = RequestBase & {
   op: "preferences.approve";
   /** The preference. */
   id: string;
+};
+
+/** Puts the user's own advice in place of a pitfall's fix. */
+export type PitfallsEditRequest = RequestBase & {
+  op: "pitfalls.edit";
+  /** The pitfall. */
+  id: string;
+  /** The advice. Empty text restores pawl's. */
+  text: string;
+  /** The user's advice as they saw it, or empty text if there was none. If it has changed since, the command fails as `changed`. */
+  was?: string;
+};
+
+/** Runs one of the agent's tools that write, in the request's project. */
+export type ToolsWriteRequest = RequestBase & {
+  op: "tools.write";
+  /** What the model gave it. */
+  arguments?: Record<string, unknown>;
+  /** The caller's harness, if it is known. */
+  harness?: string;
+  /** The tool. */
+  name: string;
+  /** Its session. The default is the one that last took a prompt in the project. */
+  session?: string;
+};
+
+/** Ends the pause that a backend's failures earned. A host sends this when the user has chosen another. */
+export type JobsResumeRequest = RequestBase & {
+  op: "jobs.resume";
 };
 
 /** Sets a fact of the request's project, as confirmed by the user. */
@@ -2093,7 +2453,8 @@ export type ProjectsMergeRequest = RequestBase & {
 
 /**
  * Imports pawl's export, or the journal lines, settings and experiences of the tools that pawl replaces. Items that name no project
- * go to the request's. A `preferences.md` is `{type: "preferences-file", text}`.
+ * go to the request's. A `preferences.md` is `{type: "preferences-file", text}`, and a file of Claude Code's memory is `{type:
+ * "agent-memory", harness, text, at}`.
  */
 export type ImportRequest = RequestBase & {
   op: "import";
@@ -2137,9 +2498,11 @@ export type LibrarySetupRequest = RequestBase & {
   command: string;
 };
 
-/** Enables a candidate. */
+/** Enables a candidate, in the project that it came from. */
 export type SkillsEnableRequest = RequestBase & {
   op: "skills.enable";
+  /** Enable it in every project. With this, the skill may be one that is enabled already. */
+  global?: boolean;
   /** The candidate. */
   name: string;
 };
@@ -2195,6 +2558,17 @@ export type SkillsEditRequest = RequestBase & {
   version?: string;
 };
 
+/** Queues work to be drafted as a skill, however little of it there is. */
+export type SkillsCollectRequest = RequestBase & {
+  op: "skills.collect";
+  /** That session's harness. */
+  harness?: string;
+  /** One turn or experience. The default is a whole session. */
+  id?: string;
+  /** Its id. The default is the session of the last turn in the request's project. */
+  session?: string;
+};
+
 /** Adds a candidate that an agent or a person drafted. */
 export type SkillsDraftRequest = RequestBase & {
   op: "skills.draft";
@@ -2236,6 +2610,11 @@ export type SkillsFinishRequest = RequestBase & {
 export interface Queries {
   status: { request: StatusRequest; answer: Status };
   stats: { request: StatsRequest; answer: Stats };
+  report: { request: ReportRequest; answer: Report };
+  brief: { request: BriefRequest; answer: BriefText };
+  share: { request: ShareRequest; answer: Shared };
+  "tools.list": { request: ToolsListRequest; answer: AgentToolList };
+  "tools.read": { request: ToolsReadRequest; answer: ToolAnswer };
   "session.status": { request: SessionStatusRequest; answer: SessionStatus };
   "session.rehearse": { request: SessionRehearseRequest; answer: Rehearsal };
   "journal.list": { request: JournalListRequest; answer: JournalPage };
@@ -2274,6 +2653,9 @@ export interface Commands {
   "memory.collect": { request: MemoryCollectRequest; answer: Progress };
   "preferences.add": { request: PreferencesAddRequest; answer: Added };
   "preferences.approve": { request: PreferencesApproveRequest; answer: Added };
+  "pitfalls.edit": { request: PitfallsEditRequest; answer: Added };
+  "tools.write": { request: ToolsWriteRequest; answer: ToolAnswer };
+  "jobs.resume": { request: JobsResumeRequest; answer: Progress };
   "facts.set": { request: FactsSetRequest; answer: Added };
   "projects.enter": { request: ProjectsEnterRequest; answer: ProjectNameList };
   "projects.rename": { request: ProjectsRenameRequest; answer: ProjectName };
@@ -2290,6 +2672,7 @@ export interface Commands {
   "skills.archive": { request: SkillsArchiveRequest; answer: LibraryChange };
   "skills.restore": { request: SkillsRestoreRequest; answer: LibraryChange };
   "skills.edit": { request: SkillsEditRequest; answer: LibraryChange };
+  "skills.collect": { request: SkillsCollectRequest; answer: PendingDraft };
   "skills.draft": { request: SkillsDraftRequest; answer: LibraryChange };
   "skills.note": { request: SkillsNoteRequest; answer: LibraryChange };
   "skills.summary": { request: SkillsSummaryRequest; answer: LibraryChange };

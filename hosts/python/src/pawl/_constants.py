@@ -18,6 +18,8 @@ TEXT_BYTES: Final = 262144
 TURN_BYTES: Final = 33554432
 NEEDS_SYNC: Final = (
     "status",
+    "brief",
+    "share",
     "export",
     "skills.list",
     "skills.show",
@@ -34,6 +36,7 @@ NEEDS_SYNC: Final = (
     "skills.archive",
     "skills.restore",
     "skills.edit",
+    "skills.collect",
     "skills.draft",
     "skills.note",
     "skills.summary",

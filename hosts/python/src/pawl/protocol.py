@@ -219,6 +219,8 @@ class TurnEndEvent(EventBase):
     """The goal that the turn worked towards."""
     guards: NotRequired[int]
     """Firings of the harness's own loop guard."""
+    log: NotRequired[str | None]
+    """The path of the session's log."""
     requests: NotRequired[int | None]
     """The number of model requests, from a transcript."""
     steps: NotRequired[Sequence[Step | _records.Step]]
@@ -229,6 +231,17 @@ class TurnEndEvent(EventBase):
     """The kinds of the tools in `steps`."""
     turn: NotRequired[str | None]
     """The turn's id, where it differs from the prompt's or no prompt was seen."""
+
+
+class LoggedLoop(TypedDict):
+    """A loop that nothing stopped."""
+
+    calls: NotRequired[int]
+    """The repeated calls, if it is among calls."""
+    characters: NotRequired[int]
+    """The characters from its onset on, if it is in a stream."""
+    rule: str
+    """The shape of the loop."""
 
 
 Rating: TypeAlias = Literal["positive", "negative"]
@@ -250,6 +263,10 @@ class TurnDetails(TypedDict):
     """The harness that ran it. With one, the id alone identifies the turn; without, the id and the task do."""
     jobs: NotRequired[bool]
     """Whether to queue model jobs for it."""
+    log: NotRequired[str | None]
+    """The path of the log that holds it."""
+    loops: NotRequired[Sequence[LoggedLoop]]
+    """The loops that a scan of its log found."""
     rating: NotRequired[Rating | None]
     """The user's rating."""
     reply: NotRequired[str | None]
@@ -406,18 +423,47 @@ class Added(TypedDict):
     """What the user should be told, such as that a secret was redacted."""
 
 
+class AgentTool(TypedDict):
+    """One tool."""
+
+    description: str
+    """For the model."""
+    inputSchema: dict[str, Any]
+    """The JSON Schema of its arguments."""
+    name: str
+    """Its name. Where a harness has one list of names, a host puts `pawl_` before it."""
+    readOnly: bool
+    """Whether it goes to `tools.read`. If not, it goes to `tools.write`."""
+
+
+class AgentToolList(TypedDict):
+    """A whole list."""
+
+    items: list[AgentTool]
+    """The items."""
+
+
 class Allowance(TypedDict):
     """A pass for the next cut or denial."""
 
     until: int
-    """When it lapses."""
+    """When it lapses, or 0 if it was cancelled."""
 
 
-Author: TypeAlias = Literal["rules", "model", "user"]
+Author: TypeAlias = Literal["rules", "model", "user", "agent"]
 """Who wrote an experience's text."""
 
 Benefit: TypeAlias = Literal["better", "worse", "none"]
 """What experience did to a measure."""
+
+
+class BriefText(TypedDict):
+    """What a session is told at its start."""
+
+    files: list[str]
+    """The files that it points to, from the project's root."""
+    text: str
+    """The profile and the brief, or empty text."""
 
 
 class BugCase(TypedDict):
@@ -510,8 +556,8 @@ class Dependant(TypedDict):
     """Something that was derived from a forgotten turn, and goes with it."""
 
     kind: str
-    """`preference`, `fact`, `draft`, `follow-up` (a later record that loses the task it went on with) or `copy`
-    (the same turn, filed in another project).
+    """`preference`, `fact`, `draft`, `advice` (the user's, on a pitfall), `follow-up` (a later record that loses
+    the task it went on with) or `copy` (the same turn, filed in another project).
     """
     text: str
     """Its text, name or title."""
@@ -567,6 +613,8 @@ class TurnOutcome(TypedDict):
     """Tool calls."""
     corrected: bool
     """Whether that message said that it was wrong."""
+    correction: str | None
+    """How a model says that the user corrected it: `revert`, `redo`, `correction` or `interrupt`."""
     edited: bool
     """Whether it edited a file."""
     end: str | None
@@ -579,6 +627,8 @@ class TurnOutcome(TypedDict):
     """Cuts, reminders and denials."""
     importedScore: float | None
     """The score of an imported record, whose evidence is lost."""
+    judged: bool | None
+    """Whether a model says that its task was done."""
     lastCheck: bool | None
     """Whether its last check passed, if it ran one."""
     rating: Rating | None
@@ -613,6 +663,8 @@ TurnVerdict: TypeAlias = Literal["pass", "fail", "unknown"]
 class EditedExperience(TypedDict):
     """An experience after an edit."""
 
+    answer: str | None
+    """What the agent answered, if that was kept."""
     at: int
     """When its latest turn began."""
     checks: list[str]
@@ -641,12 +693,14 @@ class EditedExperience(TypedDict):
     """Why it was last recalled."""
     lessonBy: Author
     """Who wrote its text."""
+    log: str | None
+    """The log that the turn was read from."""
     note: str | None
     """The user's own text."""
     obstacles: list[ObstacleItem]
     """The errors that the turn met."""
     origin: str
-    """`turn`, `user`, `lessons-file`, or the source that an imported record names."""
+    """`turn`, `user`, `agent`, `lessons-file`, or the source that an imported record names."""
     outcome: TurnOutcome
     """The evidence behind its score and verdict."""
     pattern: str | None
@@ -687,6 +741,8 @@ class InjectEffect(TypedDict):
     """The files that the text points to, relative to the project's root. A host that can see the project reports
     those that are gone with `files-gone`.
     """
+    notice: NotRequired[str]
+    """One line that tells the user what this is, for a host that can show one."""
     root: NotRequired[str]
     """With `files`: that root, if the session has one. The agent may have left it."""
     slot: Slot
@@ -744,6 +800,8 @@ Effect: TypeAlias = InjectEffect | DenyEffect | RetryEffect | StopEffect | Notif
 class ExperienceDetails(TypedDict):
     """An experience in full."""
 
+    answer: str | None
+    """What the agent answered, if that was kept."""
     at: int
     """When its latest turn began."""
     checks: list[str]
@@ -770,12 +828,14 @@ class ExperienceDetails(TypedDict):
     """Why it was last recalled."""
     lessonBy: Author
     """Who wrote its text."""
+    log: str | None
+    """The log that the turn was read from."""
     note: str | None
     """The user's own text."""
     obstacles: list[ObstacleItem]
     """The errors that the turn met."""
     origin: str
-    """`turn`, `user`, `lessons-file`, or the source that an imported record names."""
+    """`turn`, `user`, `agent`, `lessons-file`, or the source that an imported record names."""
     outcome: TurnOutcome
     """The evidence behind its score and verdict."""
     pattern: str | None
@@ -826,7 +886,7 @@ class ExperienceItem(TypedDict):
     lessonBy: Author
     """Who wrote its text."""
     origin: str
-    """`turn`, `user`, `lessons-file`, or the source that an imported record names."""
+    """`turn`, `user`, `agent`, `lessons-file`, or the source that an imported record names."""
     pattern: str | None
     """The kind of task."""
     pinned: bool
@@ -1004,9 +1064,15 @@ class Forgotten(TypedDict):
     """Set on the last batch: file jobs may wait."""
 
 
+Part: TypeAlias = Literal["answer", "lesson", "error", "prompt", "files", "commands"]
+"""A part of a turn or a lesson."""
+
+
 class FoundExperience(TypedDict):
     """An experience that a search found."""
 
+    answer: str | None
+    """How the agent's answer begins, if the passage is from elsewhere."""
     at: int
     """When its latest turn began."""
     clearsFloor: bool
@@ -1025,8 +1091,14 @@ class FoundExperience(TypedDict):
     """Its id."""
     lessonBy: Author
     """Who wrote its text."""
+    log: str | None
+    """The log that the turn was read from."""
     origin: str
-    """`turn`, `user`, `lessons-file`, or the source that an imported record names."""
+    """`turn`, `user`, `agent`, `lessons-file`, or the source that an imported record names."""
+    part: Part
+    """Where that stands."""
+    passage: str
+    """The text that matches."""
     pattern: str | None
     """The kind of task."""
     pinned: bool
@@ -1178,6 +1250,17 @@ class ModelJob(TypedDict):
     """When to give up. Report any text that came before."""
 
 
+class SkillPlaces(TypedDict):
+    """Where a project's skill is linked."""
+
+    local: bool
+    """Whether `link` then links it in those of the roots that exist, and not in the user's folders."""
+    roots: list[str]
+    """The roots of work trees. `link` and `unlink` first remove pawl's links from these, as from the user's
+    folders.
+    """
+
+
 class FilesJob(TypedDict):
     """Changes to the library, to be applied in order. Applying any of them twice must be harmless."""
 
@@ -1186,6 +1269,8 @@ class FilesJob(TypedDict):
     """For `complete-job`."""
     ops: list[FileOp]
     """The changes."""
+    places: NotRequired[dict[str, SkillPlaces]]
+    """By name, the skills among them that belong or once belonged to a project."""
 
 
 Job: TypeAlias = ModelJob | FilesJob
@@ -1300,6 +1385,8 @@ class JournalEntry(TypedDict):
     """The shape of the loop."""
     session: str | None
     """The session's id."""
+    thresholds: dict[str, Any]
+    """The limits that the preset and the settings gave the rules."""
     turn: str | None
     """The turn's id."""
     wrong: bool
@@ -1409,6 +1496,10 @@ class Merged(TypedDict):
     """On the last batch, the facts and settings for which the two had different values."""
 
 
+Offer: TypeAlias = Literal["preference", "skill"]
+"""What would spare the user a request."""
+
+
 class PendingDraft(TypedDict):
     """A stretch of work that may hold a skill."""
 
@@ -1443,7 +1534,7 @@ class PitfallItem(TypedDict):
     error: str
     """The line that says what went wrong."""
     fix: str | None
-    """What worked, if that is known."""
+    """The user's own advice, else what worked, if that is known."""
     id: str
     """Its id."""
     project: str | None
@@ -1459,6 +1550,10 @@ class PitfallItemList(TypedDict):
 
     items: list[PitfallItem]
     """The items."""
+
+
+PitfallState: TypeAlias = Literal["unwarned", "warned", "stopped", "continues", "gone"]
+"""What has become of a pitfall."""
 
 
 class Plan(TypedDict):
@@ -1490,7 +1585,7 @@ class PreferenceItem(TypedDict):
     projectName: str | None
     """That project's name."""
     source: str
-    """`stated`, `overheard`, `distilled`, `user` or `import`."""
+    """`stated`, `overheard`, `distilled`, `drafted`, `user` or `import`."""
     text: str
     """The wish."""
 
@@ -1516,6 +1611,8 @@ class ProjectItem(TypedDict):
     """Whether nothing is recorded for it."""
     experiences: int
     """Experiences that it holds."""
+    folder: str | None
+    """Its root on this machine, as last seen."""
     id: str
     """Its id."""
     label: str
@@ -1586,13 +1683,152 @@ class Rehearsal(TypedDict):
     """
 
 
+class ReportedAsk(TypedDict):
+    """Something that the user keeps asking for."""
+
+    id: str
+    """The id of a turn that had it."""
+    offer: Offer
+    """What would spare it."""
+    project: str
+    """The project's name."""
+    projectId: str
+    """Its id."""
+    sessions: int
+    """The sessions that had it."""
+    text: str
+    """The user's words."""
+
+
+class ReportedCommand(TypedDict):
+    """A command that has worked."""
+
+    command: str
+    """The command."""
+    goal: str
+    """What it is for, such as `test` or `build`."""
+    id: str
+    """For `share`."""
+    project: str
+    """The project's name."""
+    projectId: str
+    """Its id."""
+
+
+class ReportedFile(TypedDict):
+    """A file that work returns to."""
+
+    path: str
+    """From the project's root."""
+    project: str
+    """The project's name."""
+    projectId: str
+    """Its id."""
+    sessions: int
+    """The sessions that edited it."""
+
+
+class ReportedLoops(TypedDict):
+    """A project's loops, from the journal and from learned logs. False alarms are left out."""
+
+    byRule: list[NamedCount]
+    """Largest first."""
+    calls: int
+    """The calls that were repeats."""
+    characters: int
+    """The characters that models wrote while repeating themselves."""
+    count: int
+    """The loops."""
+    project: str
+    """The project's name."""
+    projectId: str
+    """Its id."""
+    stopped: int
+    """Those that pawl cut or denied."""
+
+
+class ReportedPitfall(TypedDict):
+    """An error that has returned in separate sessions."""
+
+    at: int
+    """When it was last met."""
+    call: str
+    """A call that failed with it."""
+    calls: int
+    """The calls that failed with it."""
+    edited: bool
+    """Whether `fix` is the user's."""
+    error: str
+    """The line that says what went wrong."""
+    fix: str | None
+    """The user's own advice, else what worked, if that is known."""
+    id: str
+    """The pitfall's id. One that belongs to the machine has the same id in every project."""
+    metSince: int
+    """Those of them that met it."""
+    project: str
+    """The project's name."""
+    projectId: str
+    """Its id."""
+    sessions: int
+    """The sessions that met it."""
+    sessionsSince: int
+    """The project's sessions since then."""
+    state: PitfallState
+    """What has become of it."""
+    warnedAt: int | None
+    """When a session was first warned of it."""
+
+
+class ReportedProject(TypedDict):
+    """The work on a project."""
+
+    first: int
+    """When the first of those turns began."""
+    last: int
+    """When the last did."""
+    lastTitle: str | None
+    """What its last session was about."""
+    project: str
+    """Its name."""
+    projectId: str
+    """Its id."""
+    sessions: int
+    """Its sessions."""
+    turns: int
+    """Its turns."""
+    undone: str | None
+    """What that session left undone."""
+
+
+class Report(TypedDict):
+    """What the turns of a period show. In each row `project` is the project's name."""
+
+    asks: list[ReportedAsk]
+    """What the user asked for in most sessions."""
+    commands: list[ReportedCommand]
+    """How each project is tested, linted and built today."""
+    files: list[ReportedFile]
+    """The files that most sessions edited."""
+    loops: list[ReportedLoops]
+    """One row for each project that had loops."""
+    pitfalls: list[ReportedPitfall]
+    """Costliest first."""
+    projects: list[ReportedProject]
+    """The projects that have turns in the period, the busiest first."""
+
+
 class SessionStatus(TypedDict):
     """A session's last turn."""
 
+    brief: list[str]
+    """The lines of the profile and the brief that the session was given at its start."""
     cursor: Any
     """The last `cursor` that the host sent."""
     given: list[GivenItem]
     """What the turn was given."""
+    guards: list[JournalEntry]
+    """What the guard did in the turn, oldest first."""
     on: bool
     """Whether pawl is on in the session."""
     open: bool
@@ -1661,6 +1897,34 @@ class SettingsApplied(TypedDict):
     """What the user should be told, such as that a secret was redacted."""
 
 
+class Shareable(TypedDict):
+    """Something that can be written into the repository."""
+
+    id: str
+    """Its id."""
+    kind: str
+    """`pitfall`, `command` or `preference`."""
+    personal: bool
+    """Whether it is about the user's machine or all their projects, and so is shared only if named."""
+    shared: bool
+    """Whether the file has it already."""
+    text: str
+    """The line that would be written."""
+
+
+class Shared(TypedDict):
+    """A file of the repository with what was picked."""
+
+    diff: str
+    """The change to it, or empty text if there is none."""
+    items: list[Shareable]
+    """All that could be picked."""
+    text: str
+    """The whole file, for the host to write."""
+    version: str
+    """A hash of the file before and after, by which a host knows that it writes what the user saw."""
+
+
 class SkillDetails(TypedDict):
     """A skill in full."""
 
@@ -1684,8 +1948,12 @@ class SkillDetails(TypedDict):
     """Its file, within the library."""
     problems: list[str]
     """What stops it from being enabled."""
+    project: str | None
+    """The name of the project that it belongs to or, as a candidate, would. Without one it is global."""
     recurring: bool
     """Whether its work came up in several sessions."""
+    roots: list[str]
+    """The roots of that project's work trees, in which it is linked."""
     similar: list[str]
     """Enabled skills that resemble it."""
     state: SkillState
@@ -1748,8 +2016,12 @@ class SkillItem(TypedDict):
     """Its name."""
     problems: list[str]
     """What stops it from being enabled."""
+    project: str | None
+    """The name of the project that it belongs to or, as a candidate, would. Without one it is global."""
     recurring: bool
     """Whether its work came up in several sessions."""
+    roots: list[str]
+    """The roots of that project's work trees, in which it is linked."""
     state: SkillState
     """Where it stands."""
     successes: int
@@ -1789,10 +2061,14 @@ class Stats(TypedDict):
     """Those deleted for space, or for being of no use."""
     days: list[DayStats]
     """The days of the period, oldest first. Quiet ones are left out."""
+    firstTurn: int | None
+    """When the first turn began, in the period or not."""
     highDifficultyCount: int
     """Those from hard turns."""
     holdout: Holdout
     """Turns that were given experience against those that were not."""
+    lastTurn: int | None
+    """When the last did."""
     mergedCount: int
     """Those in a group."""
     modelLessons: int
@@ -1831,6 +2107,8 @@ class Switches(TypedDict):
 class Status(TypedDict):
     """What is switched on, and what waits."""
 
+    allowedUntil: int | None
+    """When the pass that `allow` gave lapses, if it is unused."""
     candidates: int
     """Drafts that wait for review."""
     enabled: Switches
@@ -1846,7 +2124,7 @@ class Status(TypedDict):
     needsRebuild: bool
     """Whether `store.rebuild` has work to do."""
     pendingPreferences: int
-    """Preferences that wait for approval."""
+    """Preferences that wait for approval, in the request's project or in any."""
 
 
 class StoreCheck(TypedDict):
@@ -1880,6 +2158,13 @@ class Today(TypedDict):
     """The turns that it covers."""
 
 
+class ToolAnswer(TypedDict):
+    """What the agent's tool answers."""
+
+    text: str
+    """For the model, as it is."""
+
+
 class RequestBase(TypedDict):
     """What any console request may carry."""
 
@@ -1911,6 +2196,68 @@ class StatsRequest(RequestBase):
     op: Literal["stats"]
     days: NotRequired[int | None]
     """How far back turns, days and spending go. The default is 30. The holdout uses all turns."""
+
+
+class ReportRequest(RequestBase):
+    """What keeps going wrong, how the work is checked, and what the user keeps asking for. Without a span of time
+    it covers all turns.
+    """
+
+    op: Literal["report"]
+    before: NotRequired[int | None]
+    """Only turns before this time."""
+    since: NotRequired[int | None]
+    """Only turns from this time on."""
+
+
+class BriefRequest(RequestBase):
+    """What the next session in the request's project will be told at its start."""
+
+    op: Literal["brief"]
+    gone: NotRequired[Sequence[str]]
+    """Files of an earlier answer that no longer exist."""
+    harness: str
+    """The session's harness."""
+    instructions: NotRequired[str | None]
+    """As in the event `start`."""
+
+
+class ShareRequest(RequestBase):
+    """A file of the request's project as it would be with pitfalls, commands and preferences in pawl's block, or
+    with a skill. The host writes it.
+    """
+
+    op: Literal["share"]
+    home: NotRequired[str | None]
+    """The user's home folder, which is never written."""
+    ids: NotRequired[Sequence[str] | None]
+    """What to add to the block. The default is all that is not personal."""
+    path: str
+    """The file's path from the project's root, for the diff."""
+    skill: NotRequired[str | None]
+    """An enabled skill, whose `SKILL.md` the file is to be."""
+    text: NotRequired[str]
+    """Its text exactly as it is now, or empty text if it does not exist."""
+
+
+class ToolsListRequest(RequestBase):
+    """The agent's tools."""
+
+    op: Literal["tools.list"]
+
+
+class ToolsReadRequest(RequestBase):
+    """Runs one of the agent's tools that only read, in the request's project."""
+
+    op: Literal["tools.read"]
+    arguments: NotRequired[Mapping[str, object]]
+    """What the model gave it."""
+    harness: NotRequired[str | None]
+    """The caller's harness, if it is known."""
+    name: str
+    """The tool."""
+    session: NotRequired[str | None]
+    """Its session. The default is the one that last took a prompt in the project."""
 
 
 class SessionStatusRequest(RequestBase):
@@ -1949,6 +2296,8 @@ class JournalListRequest(RequestBase):
     op: Literal["journal.list"]
     action: NotRequired[str | None]
     """Only this action."""
+    exactModel: NotRequired[bool]
+    """Whether `model` is the whole name."""
     model: NotRequired[str | None]
     """Only models whose name holds this."""
     rule: NotRequired[str | None]
@@ -1982,7 +2331,7 @@ class MemoryListRequest(RequestBase):
 
 
 class MemorySearchRequest(RequestBase):
-    """The experiences that match some words, best first."""
+    """The turns and lessons that hold some words, an error, a file's name or an id, best first."""
 
     op: Literal["memory.search"]
     text: str
@@ -1990,7 +2339,7 @@ class MemorySearchRequest(RequestBase):
 
 
 class MemoryShowRequest(RequestBase):
-    """One experience in full."""
+    """One experience, or a turn that a search found, in full."""
 
     op: Literal["memory.show"]
     id: str
@@ -2036,6 +2385,8 @@ class ExportRequest(RequestBase):
     """
 
     op: Literal["export"]
+    pattern: NotRequired[str | None]
+    """Only the experiences of this kind of task, such as `bugfix`, with their projects."""
 
 
 class RedactRequest(RequestBase):
@@ -2134,6 +2485,8 @@ class AllowRequest(RequestBase):
     """Lets the next cut or denial through, if it comes within a day."""
 
     op: Literal["allow"]
+    cancel: NotRequired[bool]
+    """Take back a pass that has not been used."""
 
 
 class JournalWrongRequest(RequestBase):
@@ -2142,6 +2495,8 @@ class JournalWrongRequest(RequestBase):
     op: Literal["journal.wrong"]
     id: str
     """An entry's id, or `last`."""
+    undo: NotRequired[bool]
+    """Take the mark back, so that the pattern fires again."""
 
 
 class JournalClearRequest(RequestBase):
@@ -2185,7 +2540,7 @@ class MemoryForgetRequest(RequestBase):
     before: NotRequired[int | None]
     """What was learned before this time."""
     ids: NotRequired[Sequence[str]]
-    """Ids of experiences, preferences or facts."""
+    """Ids of experiences, turns, preferences, pitfalls or facts."""
     since: NotRequired[int | None]
     """What was learned from this time on."""
 
@@ -2200,6 +2555,8 @@ class PreferencesAddRequest(RequestBase):
     """Adds a preference for the request's project or, without one, for all."""
 
     op: Literal["preferences.add"]
+    replaces: NotRequired[str | None]
+    """The id of a preference whose place it takes."""
     text: str
     """The preference."""
 
@@ -2210,6 +2567,40 @@ class PreferencesApproveRequest(RequestBase):
     op: Literal["preferences.approve"]
     id: str
     """The preference."""
+
+
+class PitfallsEditRequest(RequestBase):
+    """Puts the user's own advice in place of a pitfall's fix."""
+
+    op: Literal["pitfalls.edit"]
+    id: str
+    """The pitfall."""
+    text: str
+    """The advice. Empty text restores pawl's."""
+    was: NotRequired[str | None]
+    """The user's advice as they saw it, or empty text if there was none. If it has changed since, the command
+    fails as `changed`.
+    """
+
+
+class ToolsWriteRequest(RequestBase):
+    """Runs one of the agent's tools that write, in the request's project."""
+
+    op: Literal["tools.write"]
+    arguments: NotRequired[Mapping[str, object]]
+    """What the model gave it."""
+    harness: NotRequired[str | None]
+    """The caller's harness, if it is known."""
+    name: str
+    """The tool."""
+    session: NotRequired[str | None]
+    """Its session. The default is the one that last took a prompt in the project."""
+
+
+class JobsResumeRequest(RequestBase):
+    """Ends the pause that a backend's failures earned. A host sends this when the user has chosen another."""
+
+    op: Literal["jobs.resume"]
 
 
 class FactsSetRequest(RequestBase):
@@ -2250,7 +2641,8 @@ class ProjectsMergeRequest(RequestBase):
 
 class ImportRequest(RequestBase):
     """Imports pawl's export, or the journal lines, settings and experiences of the tools that pawl replaces. Items
-    that name no project go to the request's. A `preferences.md` is `{type: "preferences-file", text}`.
+    that name no project go to the request's. A `preferences.md` is `{type: "preferences-file", text}`, and a
+    file of Claude Code's memory is `{type: "agent-memory", harness, text, at}`.
     """
 
     op: Literal["import"]
@@ -2300,12 +2692,21 @@ class LibrarySetupRequest(RequestBase):
     """How the agent is to run pawl, quoted for a shell."""
 
 
-class SkillsEnableRequest(RequestBase):
-    """Enables a candidate."""
-
-    op: Literal["skills.enable"]
-    name: str
-    """The candidate."""
+SkillsEnableRequest = TypedDict(
+    "SkillsEnableRequest",
+    {
+        "asTyped": NotRequired[bool],
+        "cursor": NotRequired[str | None],
+        "limit": NotRequired[int | None],
+        "project": NotRequired[Project | _project.Project | None],
+        "settings": NotRequired[_records.Settings],
+        "utcOffset": NotRequired[int],
+        "op": Literal["skills.enable"],
+        "global": NotRequired[bool],
+        "name": str,
+    },
+)
+"""Enables a candidate, in the project that it came from."""
 
 
 class SkillsMergeRequest(RequestBase):
@@ -2364,6 +2765,18 @@ class SkillsEditRequest(RequestBase):
     """The new `SKILL.md`."""
     version: NotRequired[str | None]
     """The `version` that the user saw. If the file has changed since, the command fails as `changed`."""
+
+
+class SkillsCollectRequest(RequestBase):
+    """Queues work to be drafted as a skill, however little of it there is."""
+
+    op: Literal["skills.collect"]
+    harness: NotRequired[str | None]
+    """That session's harness."""
+    id: NotRequired[str | None]
+    """One turn or experience. The default is a whole session."""
+    session: NotRequired[str | None]
+    """Its id. The default is the session of the last turn in the request's project."""
 
 
 class SkillsDraftRequest(RequestBase):

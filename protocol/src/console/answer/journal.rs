@@ -68,6 +68,9 @@ pub struct JournalEntry {
     pub provider: Option<String>,
     /// The preset in force.
     pub preset: Option<String>,
+    /// The limits that the preset and the settings gave the rules.
+    #[serde(default)]
+    pub thresholds: Values,
     /// Whether the user marked it as a false alarm.
     pub wrong: bool,
     /// Numbers and short texts from the host.
@@ -135,7 +138,7 @@ pub struct NamedCount {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Allowance {
-    /// When it lapses.
+    /// When it lapses, or 0 if it was cancelled.
     pub until: u64,
 }
 

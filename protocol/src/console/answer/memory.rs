@@ -40,6 +40,8 @@ pub enum Author {
     Model,
     /// The user.
     User,
+    /// An agent, with its tool or in its harness's own memory.
+    Agent,
 }
 
 /// An experience in a list.
@@ -59,7 +61,7 @@ pub struct ExperienceItem {
     pub title: String,
     /// What an agent would be told.
     pub text: String,
-    /// `turn`, `user`, `lessons-file`, or the source that an imported record names.
+    /// `turn`, `user`, `agent`, `lessons-file`, or the source that an imported record names.
     pub origin: String,
     /// The harness that ran the turn.
     pub harness: Option<String>,
@@ -119,6 +121,34 @@ pub struct FoundExperience {
     pub reason: String,
     /// Whether the match is strong enough for it to be recalled.
     pub clears_floor: bool,
+    /// The text that matches.
+    pub passage: String,
+    /// Where that stands.
+    pub part: Part,
+    /// How the agent's answer begins, if the passage is from elsewhere.
+    pub answer: Option<String>,
+    /// The log that the turn was read from.
+    pub log: Option<String>,
+}
+
+/// A part of a turn or a lesson.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Part {
+    /// What the agent answered.
+    #[default]
+    Answer,
+    /// A lesson or a note.
+    Lesson,
+    /// An error, with its fix.
+    Error,
+    /// What the user asked for.
+    Prompt,
+    /// The files.
+    Files,
+    /// The commands that worked.
+    Commands,
 }
 
 /// An experience in full.
@@ -131,6 +161,10 @@ pub struct ExperienceDetails {
     pub item: ExperienceItem,
     /// What the user asked for.
     pub task: String,
+    /// What the agent answered, if that was kept.
+    pub answer: Option<String>,
+    /// The log that the turn was read from.
+    pub log: Option<String>,
     /// The files that mattered, heaviest first.
     pub files: Vec<TouchedFile>,
     /// Checks that passed.
@@ -246,6 +280,10 @@ pub struct TurnOutcome {
     pub restated: bool,
     /// Whether that message said that it was wrong.
     pub corrected: bool,
+    /// How a model says that the user corrected it: `revert`, `redo`, `correction` or `interrupt`.
+    pub correction: Option<String>,
+    /// Whether a model says that its task was done.
+    pub judged: Option<bool>,
     /// The score of an imported record, whose evidence is lost.
     pub imported_score: Option<f64>,
 }
@@ -288,7 +326,7 @@ pub struct Forgotten {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Dependant {
-    /// `preference`, `fact`, `draft`, `follow-up` (a later record that loses the task it went on with) or `copy` (the same turn, filed in another project).
+    /// `preference`, `fact`, `draft`, `advice` (the user's, on a pitfall), `follow-up` (a later record that loses the task it went on with) or `copy` (the same turn, filed in another project).
     pub kind: String,
     /// Its text, name or title.
     pub text: String,
@@ -309,7 +347,7 @@ pub struct PreferenceItem {
     pub project_name: Option<String>,
     /// Whether it reaches the agent. If not, it waits for approval.
     pub active: bool,
-    /// `stated`, `overheard`, `distilled`, `user` or `import`.
+    /// `stated`, `overheard`, `distilled`, `drafted`, `user` or `import`.
     pub source: String,
     /// When it was stated.
     pub at: u64,
@@ -374,7 +412,7 @@ pub struct PitfallItem {
     pub error: String,
     /// A call that failed with it.
     pub call: String,
-    /// What worked, if that is known.
+    /// The user's own advice, else what worked, if that is known.
     pub fix: Option<String>,
     /// The sessions that met it, counted up to twelve.
     pub sessions: usize,

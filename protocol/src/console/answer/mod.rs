@@ -2,6 +2,7 @@
 
 mod journal;
 mod memory;
+mod report;
 mod settings;
 mod skills;
 mod status;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::journal::*;
 pub use self::memory::*;
+pub use self::report::*;
 pub use self::settings::*;
 pub use self::skills::*;
 pub use self::status::*;
@@ -74,4 +76,13 @@ pub struct Added {
 pub struct Progress {
     /// Whether to let other writers in, and send the command again.
     pub more: bool,
+}
+
+/// What the agent's tool answers.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct ToolAnswer {
+    /// For the model, as it is.
+    pub text: String,
 }

@@ -15,6 +15,11 @@ pub struct SkillItem {
     pub state: SkillState,
     /// Its description.
     pub description: String,
+    /// The name of the project that it belongs to or, as a candidate, would. Without one it is global.
+    pub project: Option<String>,
+    /// The roots of that project's work trees, in which it is linked.
+    #[serde(default)]
+    pub roots: Vec<String>,
     /// The length of its text.
     pub chars: usize,
     /// When pawl first saw it.

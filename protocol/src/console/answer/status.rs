@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ProjectName;
+use super::{JournalEntry, ProjectName};
 use crate::Values;
 use crate::session::Effect;
 
@@ -23,8 +23,10 @@ pub struct Status {
     pub jobs: JobsStatus,
     /// Drafts that wait for review.
     pub candidates: usize,
-    /// Preferences that wait for approval.
+    /// Preferences that wait for approval, in the request's project or in any.
     pub pending_preferences: usize,
+    /// When the pass that `allow` gave lapses, if it is unused.
+    pub allowed_until: Option<u64>,
     /// Whether `store.rebuild` has work to do.
     pub needs_rebuild: bool,
 }
@@ -145,6 +147,10 @@ pub struct Stats {
     pub collected: usize,
     /// Turns in the period.
     pub turns: u32,
+    /// When the first turn began, in the period or not.
+    pub first_turn: Option<u64>,
+    /// When the last did.
+    pub last_turn: Option<u64>,
     /// How they ended.
     pub verdicts: VerdictCounts,
     /// The days of the period, oldest first. Quiet ones are left out.
@@ -274,6 +280,12 @@ pub struct SessionStatus {
     pub turn: Option<String>,
     /// What the turn was given.
     pub given: Vec<GivenItem>,
+    /// The lines of the profile and the brief that the session was given at its start.
+    #[serde(default)]
+    pub brief: Vec<String>,
+    /// What the guard did in the turn, oldest first.
+    #[serde(default)]
+    pub guards: Vec<JournalEntry>,
     /// Whether it fell into the holdout.
     pub withheld: bool,
     /// The last `cursor` that the host sent.

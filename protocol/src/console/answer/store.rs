@@ -30,6 +30,8 @@ pub struct ProjectItem {
     pub part_of: Option<String>,
     /// What its id was derived from, such as `remote:host/team/shop`.
     pub origin: String,
+    /// Its root on this machine, as last seen.
+    pub folder: Option<String>,
     /// Experiences that it holds.
     pub experiences: usize,
     /// Turns in its log.

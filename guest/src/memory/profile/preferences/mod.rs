@@ -33,7 +33,7 @@ pub struct Preference {
     pub project: Option<String>,
     /// Whether it reaches the agent. If not, it waits for approval.
     pub active: bool,
-    /// `stated`, `overheard`, `distilled`, `user` or `import`.
+    /// `stated`, `overheard`, `distilled`, `drafted`, `user` or `import`.
     pub source: String,
     pub at: u64,
     /// The turns that it was derived from.

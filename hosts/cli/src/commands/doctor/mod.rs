@@ -1,5 +1,6 @@
 //! `pawl doctor`: checks each link between a harness and the store, and says how to mend it.
 
+mod access;
 mod activity;
 mod harnesses;
 mod privacy;
@@ -29,6 +30,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut findings = Findings::default();
     findings.ok("pawl", &format!("version {}, with its data in {}", env!("CARGO_PKG_VERSION"), home.folder.display()));
     let status = store::examine(&home, args.repair, &mut findings);
+    access::examine(&home, &mut findings);
     privacy::examine(&home, args.repair, &mut findings);
     activity::library(&home, &mut findings);
     activity::switches(status.as_ref(), &mut findings);

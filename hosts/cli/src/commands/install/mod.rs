@@ -13,15 +13,16 @@ use pawl_client::jobs::backend::Backend;
 use pawl_client::library::Library;
 use pawl_client::{Client, runtime};
 use pawl_harness::setup::{Change, neighbours, program};
-use pawl_harness::{Harness, registry};
+use pawl_harness::{Harness, logs, registry};
 use pawl_machine::environment::variable;
 use pawl_machine::home::{Home, named_home};
+use pawl_machine::words::count;
 use pawl_protocol::console::command::LibrarySetup;
 use serde_json::json;
 
 use self::plan::{Consent, Plan};
-use super::installer;
-use crate::output::{ask, say};
+use super::{backend, installer, learn};
+use crate::output::{ask, can_ask, confirm, say};
 
 const ALL: &str = "all";
 
@@ -102,7 +103,20 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let setup = Client::open(&home).and_then(|mut client| Library::new(&home).command(&mut client, setup));
     say_what_is_next(&home, &plan.done)?;
     setup.context("the review skill could not be set up")?;
+    if !args.consent.yes && can_ask() {
+        offer_to_learn()?;
+    }
     Ok(ExitCode::from(u8::from(plan.has_failed)))
+}
+
+fn offer_to_learn() -> Result<()> {
+    let logs = logs::discover()?.len();
+    let question = format!(
+        "\nLearn from your {} now, and see what keeps going wrong? Nothing leaves this machine.",
+        count(logs, "log")
+    );
+    let is_local = Home::locate()?.store_file().is_some();
+    if logs > 0 && is_local && confirm(&question, false)? { learn::run_all() } else { Ok(()) }
 }
 
 /// With `--yes` or without a terminal, only the flag chooses.
@@ -117,8 +131,8 @@ fn choose_backend(home: &Home, args: &Args) -> Result<Option<Change>> {
     if Backend::saved(home).is_ok_and(|saved| json!(saved)["kind"] == choice["kind"]) {
         return Ok(None);
     }
-    let (backend, home): (Backend, _) = (serde_json::from_value(choice)?, home.clone());
-    Ok(Some(Change::new(format!("choose the model backend: {backend}"), move || backend.save(&home))))
+    let (chosen, home): (Backend, _) = (serde_json::from_value(choice)?, home.clone());
+    Ok(Some(Change::new(format!("choose the model backend: {chosen}"), move || backend::choose(&home, &chosen))))
 }
 
 fn ask_for_backend() -> Result<Option<String>> {

@@ -1,5 +1,6 @@
 //! `pawl learn`.
 
+mod loops;
 mod places;
 mod survey;
 
@@ -17,12 +18,13 @@ use pawl_harness::logs::{self, LoggedTurn};
 use pawl_machine::environment::{is_off, now};
 use pawl_machine::home::Home;
 use pawl_machine::words::count;
-use pawl_protocol::console::query;
-use pawl_protocol::{Evaluation, Project, Turn, TurnDetails};
+use pawl_protocol::console::{Operation, query};
+use pawl_protocol::{Evaluation, Project, ToolKinds, Turn, TurnDetails};
 use serde_json::{Value, json};
 
+use self::loops::Finder;
 use self::places::Places;
-use super::{Format, projects};
+use super::{Format, projects, report};
 use crate::output::{self, say};
 
 #[derive(clap::Args)]
@@ -55,6 +57,7 @@ pub struct Args {
 struct Learner<'a> {
     args: &'a Args,
     client: Client,
+    loops: Finder,
     /// The project for all the turns of the files.
     chosen: Option<Project>,
     places: Places,
@@ -69,10 +72,11 @@ pub fn run(args: Args) -> Result<()> {
     let home = Home::locate()?;
     let files = if args.all { logs::discover()? } else { input::files(&args.files, &["jsonl", "ndjson"])? };
     let stores = !args.dry_run && !is_off();
+    let runtime = runtime(&home)?;
     let mut client = match (stores, args.all && args.dry_run) {
         (true, _) => Client::open(&home)?,
         (_, true) => Client::reader(&home)?,
-        _ => Client::without_store(&runtime(&home)?),
+        _ => Client::without_store(&runtime),
     };
     if stores {
         rebuild::if_needed(&home, &mut client)?;
@@ -82,6 +86,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut learner = Learner {
         args: &args,
         client,
+        loops: Finder::new(&runtime),
         chosen,
         places: Places::default(),
         has_backend,
@@ -119,16 +124,35 @@ pub fn run(args: Args) -> Result<()> {
         if has_backend && learner.client.query(query::Status {})?.jobs.waiting != 0 {
             say!("`pawl jobs run` has your model write their lessons.");
         }
+        if args.all && stores && outcome.is_ok() {
+            learner.say_top_of_report()?;
+        }
     }
     outcome
 }
 
+/// `pawl learn --all`.
+pub fn run_all() -> Result<()> {
+    let format = Format { json: false };
+    run(Args { files: Vec::new(), all: true, dry_run: false, since: None, project: None, reflect: false, format })
+}
+
 impl Learner<'_> {
+    fn say_top_of_report(&mut self) -> Result<()> {
+        let project = self.args.project.as_deref().map(|name| projects::choose(Some(name))).transpose()?;
+        let report = self.client.query(query::Report { since: self.args.since, before: None }.about(project))?;
+        let lines = report::top_lines(&report, 3);
+        if !lines.is_empty() {
+            say!("\nFrom `pawl report`:\n{}", lines.join("\n"));
+        }
+        Ok(())
+    }
+
     fn file(&mut self, path: &Path) -> Result<()> {
         match records::open(path, &self.progress)? {
             (Kind::Empty, _) => bail!("{}: it is empty", input::name(path)),
             (Kind::Log(harness), log) => logs::read(harness, path, log, |turn| self.logged(turn)),
-            (Kind::Records | Kind::Text, lines) => records::each(path, lines, |record| self.record(record)),
+            (Kind::Records | Kind::Text, lines) => records::each(path, lines, |record| self.record(path, record)),
         }
     }
 
@@ -162,13 +186,15 @@ impl Learner<'_> {
         }
         let project = self.chosen.clone().unwrap_or_else(|| self.places.of_turn(&turn));
         turn.details.jobs = self.args.reflect;
+        turn.details.loops = self.loops.in_turn(&turn.streams, &turn.steps, &turn.details.tool_kinds)?;
         let LoggedTurn { id, task, steps, answer, end, details, .. } = turn;
         self.learn(&Turn { id, project, task, steps, answer, end, details: Some(json!(details).to_string()) })
     }
 
-    fn record(&mut self, mut record: Value) -> Result<()> {
+    fn record(&mut self, path: &Path, mut record: Value) -> Result<()> {
         let id = records::id(&mut record)?;
         let (task, steps) = (records::required(&mut record, "task")?, records::steps(&mut record, "steps")?);
+        let log = path.is_file().then(|| std::path::absolute(path)).transpose()?;
         let project = match self.chosen.clone() {
             Some(project) => project,
             None => self.places.of_workspace(
@@ -183,6 +209,8 @@ impl Learner<'_> {
             harness: records::optional(&mut record, "harness")?,
             session: records::optional(&mut record, "session")?,
             jobs: self.has_backend || self.args.reflect,
+            log: log.map(|log| log.to_string_lossy().into_owned()),
+            loops: self.loops.in_turn(&[], &steps, &ToolKinds::new())?,
             ..TurnDetails::default()
         };
         self.learn(&Turn { id, project, task, steps, answer, end, details: Some(json!(details).to_string()) })

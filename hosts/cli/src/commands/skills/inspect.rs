@@ -20,8 +20,10 @@ pub fn ask<O: Operation + Into<Query>>(home: &Home, request: O) -> Result<O::Ans
 
 pub fn list(home: &Home, format: Format) -> Result<()> {
     let skills = ask(home, query::SkillsList {})?.items;
-    format.list(&skills, ["NAME", "STATE", "USES", "DESCRIPTION"], "There are no skills or candidates yet.", |skill| {
-        [cell(&skill.name), cell(&skill.state), cell(&skill.uses), cell(&skill.description)]
+    let heading = ["NAME", "STATE", "PROJECT", "USES", "DESCRIPTION"];
+    format.list(&skills, heading, "There are no skills or candidates yet.", |skill| {
+        let project = cell(&skill.project.as_deref().unwrap_or("(all)"));
+        [cell(&skill.name), cell(&skill.state), project, cell(&skill.uses), cell(&skill.description)]
     })
 }
 

@@ -8,10 +8,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use pawl_client::input;
+use pawl_client::jobs::backend::Backend;
 use pawl_client::library::Library;
+use pawl_client::{Client, input};
 use pawl_machine::home::Home;
-use pawl_protocol::console::command;
+use pawl_machine::project;
+use pawl_protocol::console::{Operation, command};
 use pawl_protocol::library::SkillState;
 
 use self::change::Changer;
@@ -58,8 +60,18 @@ enum Action {
     Pending,
     /// Go through the candidates and the unhealthy skills at a terminal
     Review,
-    /// Enable a candidate in every harness
-    Enable { name: String },
+    /// Enable a candidate, in the project that it came from
+    Enable {
+        name: String,
+        /// In every project. This also works on a skill that is enabled already
+        #[arg(long)]
+        global: bool,
+    },
+    /// Have a skill drafted from this project's last session, however little was done in it
+    Collect {
+        /// From this one turn instead, as the report or a search names it
+        id: Option<String>,
+    },
     /// Fold a candidate into an enabled skill
     Merge {
         name: String,
@@ -124,6 +136,19 @@ fn read(file: &std::path::Path) -> Result<String> {
     input::read_all(file, 1 << 20)
 }
 
+fn collect(home: &Home, id: Option<String>, dry_run: bool, format: Format) -> Result<()> {
+    let request = command::SkillsCollect { id, harness: None, session: None }.about(project::from_argument(None)?);
+    if dry_run {
+        let draft = Client::reader(home)?.preview(request)?;
+        return format.print(&draft, || format!("Dry run. A model would be sent:\n{}", draft.prompt));
+    }
+    let draft = Client::open(home)?.command(request)?;
+    let has_model = Backend::load(home)?.is_some_and(|backend| backend.has_model());
+    let next =
+        if has_model { "`pawl jobs run` drafts it now" } else { "Say \"evolve\" to your agent, and it drafts it" };
+    format.print(&draft, || format!("The work waits to be drafted. {next}."))
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
     let (home, format) = (Home::locate()?, args.format);
     let changer = Changer { home: &home, dry_run: args.dry_run, yes: args.yes, as_typed: args.typed.as_typed, format };
@@ -142,7 +167,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Action::Log => inspect::log(&home, format),
         Action::Pending => inspect::pending(&home, format),
         Action::Review => review::run(changer),
-        Action::Enable { name } => changer.change(command::SkillsEnable { name }),
+        Action::Enable { name, global } => changer.change(command::SkillsEnable { name, global }),
+        Action::Collect { id } => collect(&home, id, args.dry_run, format),
         Action::Merge { name, into, target, file, replace } => changer.change(command::SkillsMerge {
             name,
             into: into.or(target).unwrap_or_default(),

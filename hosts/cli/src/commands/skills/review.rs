@@ -34,9 +34,9 @@ pub fn run(changer: Changer) -> Result<()> {
 
 fn review_candidate(changer: Changer, name: String) -> Result<()> {
     inspect::show(changer.home, &name, Some(SkillState::Candidate), changer.format)?;
-    match answer(&format!("{name}: [e]nable, [m]erge, [r]eject or [s]kip?"))? {
-        Some('e') => {
-            attempt(changer, command::SkillsEnable { name });
+    match answer(&format!("{name}: [e]nable, enable [g]lobally, [m]erge, [r]eject or [s]kip?"))? {
+        Some(choice @ ('e' | 'g')) => {
+            attempt(changer, command::SkillsEnable { name, global: choice == 'g' });
         }
         Some('r') => {
             let reason = output::ask("Why?")?.filter(|reason| !reason.is_empty());

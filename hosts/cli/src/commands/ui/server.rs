@@ -46,6 +46,8 @@ pub fn router(console: PageConsole, token: String) -> Router {
     Router::new()
         .route("/api/query", post(|State(shared), request| answer(shared, request, PageConsole::query)))
         .route("/api/command", post(|State(shared), request| answer(shared, request, PageConsole::command)))
+        .route("/api/brief", post(|State(shared), request| answer(shared, request, PageConsole::brief)))
+        .route("/api/share", post(|State(shared), request| answer(shared, request, PageConsole::share)))
         .fallback(get(file))
         .layer(DefaultBodyLimit::max(BODY_BYTES))
         .layer(middleware::from_fn(fence))

@@ -1,28 +1,30 @@
 //! Errors that return in separate sessions, and that no edit of the code ends.
 //! Those that may be the machine's are kept in the global project, and so are never shared with a team.
 
+mod sighting;
+
 use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
+use self::sighting::{GENERAL_TOOLS, Sighting, can_return, may_be_the_machines};
 use super::{Noted, Notes};
 use crate::base::hash;
 use crate::base::pattern::URL;
 use crate::base::text::{self, among, contains_any, quote};
+use crate::project::injection::defuse;
 use crate::store::Unknown;
 use crate::store::tables::Table;
 use crate::trace::call::Call;
 use crate::trace::failure::{Cause, Kind};
-use crate::trace::fix::{Obstacle, Remedy};
-use crate::trace::{safety, shell};
+use crate::trace::fix::Remedy;
+use crate::trace::safety;
 
 /// Errors that are kept. Those that have been seen in one session only go first.
 const ROWS: usize = 100;
 const SESSIONS_KEPT: usize = 12;
-/// Programs that come with a system, or that any project may call for.
-const GENERAL_TOOLS: &str = "cat grep egrep sed awk ls find xargs date stat head tail sort cp du tar base64 readlink realpath \
-    mktemp timeout rg fd jq yq tree wget curl gh docker docker-compose python pip sha256sum md5sum nproc tac ss lsof";
 const UNMATCHED_PATTERN: &str = "this shell refuses a whole command if any unquoted pattern in it matches no file";
+const QUOTE_PATTERNS: &str = "quote any pattern that may match no file";
 /// Arguments by which an agent has a call run outside its sandbox.
 const ESCALATIONS: &[&str] = &["dangerouslyDisableSandbox\":true", "dangerouslyDisableSandbox\": true", "escalated"];
 
@@ -38,7 +40,7 @@ pub struct Pitfalls {
 #[serde(rename_all = "camelCase", default)]
 pub struct Pitfall {
     /// The error's most exact look-up key.
-    key: String,
+    pub key: String,
     /// One for each session, newest first.
     sightings: Vec<Sighting>,
     /// When the same call last worked with no help.
@@ -46,101 +48,17 @@ pub struct Pitfall {
     worked_at: Option<u64>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     dismissed: bool,
-    #[serde(flatten)]
-    unknown: Unknown,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-struct Sighting {
-    turn: String,
-    session: String,
-    at: u64,
-    /// Only for an error that may be the machine's.
+    /// When a session was first warned of it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    project: Option<String>,
-    /// Only for an error of one of a harness's own tools.
+    pub warned_at: Option<u64>,
+    /// The user's own advice, which is given in place of what worked.
     #[serde(skip_serializing_if = "Option::is_none")]
-    harness: Option<String>,
-    kind: Kind,
-    error: String,
-    call: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    about: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    remedy: Option<Remedy>,
-    /// Whether the user has put their own text in the turn's record, which may correct this remedy.
+    pub note: Option<String>,
+    /// Whether the user chose to keep what looks like a secret in it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    edited: bool,
+    pub as_typed: bool,
     #[serde(flatten)]
     unknown: Unknown,
-}
-
-fn program(call: &str) -> String {
-    shell::with_filters(call).first().map(|segment| segment.program().0).unwrap_or_default()
-}
-
-fn may_be_the_machines(obstacle: &Obstacle) -> bool {
-    match obstacle.kind {
-        Some(Kind::Glob | Kind::Program) => true,
-        Some(Kind::Usage) => among(&program(&obstacle.call), GENERAL_TOOLS) && !obstacle.call.starts_with("python"),
-        _ => false,
-    }
-}
-
-/// Whether an error could meet another session, and is not about the code or about this moment.
-fn can_return(obstacle: &Obstacle, kind: Kind) -> bool {
-    let is_temporary = |word: &str| word.split('/').rev().skip(1).any(|folder| among(folder, "tmp temp"));
-    let names_temporary_file = obstacle.error.split([' ', '\'', '"']).any(is_temporary);
-    // Where a shell keeps its folder, a relative `cd` fails once it is already there.
-    let is_relative_move = obstacle.call.strip_prefix("cd ").is_some_and(|folder| !folder.starts_with(['/', '~']));
-    let is_passing = obstacle.remedy.is_none() && (names_temporary_file || is_relative_move);
-    match kind {
-        Kind::Path => obstacle.about.is_some() && !is_passing,
-        Kind::Module => !is_passing,
-        _ => kind.is_in_the_surroundings() || kind == Kind::Other,
-    }
-}
-
-impl Sighting {
-    fn is_in_shell(&self) -> bool {
-        !self.call.starts_with('{')
-    }
-
-    /// A chain is kept whole when its culprit cannot be told, and its start then says nothing of the error.
-    fn is_chain(&self) -> bool {
-        self.is_in_shell() && shell::segments(&self.call).len() > 1
-    }
-
-    /// Looking in a wrong place, a tool's passing trouble, or an error from somewhere in a chain can happen twice by chance.
-    fn may_be_chance(&self) -> bool {
-        let is_weak = match self.kind {
-            Kind::Path => !self.is_in_shell() || among(&program(&self.call), GENERAL_TOOLS),
-            Kind::Other => !self.is_in_shell(),
-            _ => false,
-        };
-        (is_weak || self.is_chain()) && self.remedy.is_none()
-    }
-
-    /// Whether a call does the very thing that failed.
-    fn is_repeated_by(&self, call: &Call) -> bool {
-        let about = self.about.as_deref();
-        if !self.is_in_shell() {
-            let names_it = |value: &serde_json::Value| about.is_some() && value.as_str() == about;
-            return !call.is_shell() && (call.arguments.values().any(names_it) || call.input == self.call);
-        }
-        let first = self.call.split(' ').next().unwrap_or_default();
-        if !call.command.contains(first) {
-            return false;
-        }
-        shell::with_filters(&call.command).iter().any(|segment| match (self.kind, about) {
-            (Kind::Program, Some(missing)) => segment.first() == missing,
-            (Kind::Usage, Some(word)) if among(first, GENERAL_TOOLS) || !word.starts_with('-') => {
-                segment.first() == first && segment.tokens.iter().take(3).any(|token| token == word)
-            }
-            _ => segment.words().join(" ") == self.call,
-        })
-    }
 }
 
 impl Pitfall {
@@ -158,13 +76,16 @@ impl Pitfall {
         self.sightings.first().map_or(0, |sighting| sighting.at)
     }
 
-    fn stands(&self) -> bool {
+    /// Whether the call that failed has since worked with no help.
+    pub fn is_gone(&self) -> bool {
+        self.worked_at.is_some_and(|worked| worked >= self.last_met())
+    }
+
+    fn recurs(&self) -> bool {
         let by_edits =
             self.sightings.iter().filter(|sighting| sighting.remedy.as_ref().is_some_and(Remedy::is_only_edits));
         let needed = if self.sightings.iter().all(Sighting::may_be_chance) { 3 } else { 2 };
-        self.sessions() >= needed
-            && 3 * by_edits.count() < self.sessions()
-            && self.worked_at.is_none_or(|worked| worked < self.last_met())
+        (self.note.is_some() || (self.sessions() >= needed && 3 * by_edits.count() < self.sessions()))
             && self.sightings.iter().all(|sighting| safety::advice_is_safe(&sighting.error, &sighting.error))
     }
 
@@ -203,7 +124,14 @@ impl Pitfall {
 
     /// The error line, the call, and what worked. An address in an error is not for the agent to follow.
     pub fn parts(&self, project: &str) -> Option<(String, String, Option<String>)> {
-        self.example(project).map(Self::parts_of)
+        let (error, call, fix) = Self::parts_of(self.example(project)?);
+        let is_unmatched = self.sightings.iter().any(Sighting::is_unmatched_pattern);
+        Some((error, call, self.note.clone().or(fix).or_else(|| is_unmatched.then(|| QUOTE_PATTERNS.to_owned()))))
+    }
+
+    pub fn advice_as_hint(&self) -> Option<String> {
+        let (error, ..) = self.parts("")?;
+        Some(format!("On {}, the user advises: {}", defuse(&quote(&error, 160)), self.note.as_ref()?))
     }
 
     fn parts_of((sighting, remedy): (&Sighting, Option<&Remedy>)) -> (String, String, Option<String>) {
@@ -221,8 +149,11 @@ impl Pitfall {
         let (error, call, fix) = Self::parts_of(example);
         let error = quote(&error, 140);
         let names_call = fix.as_ref().map_or(error.contains(&call), |fix| fix.contains(" in place of "));
+        if let Some(note) = &self.note {
+            return Some(format!("Recurring error {}. The user advises: {note}", defuse(&error)));
+        }
         // The line alone reads as if one file were missing.
-        if sighting.kind == Kind::Glob && fix.is_none() && error.contains("no matches") {
+        if sighting.is_unmatched_pattern() && fix.is_none() {
             return Some(format!("Recurring error {error}: {UNMATCHED_PATTERN}."));
         }
         let origin =
@@ -287,11 +218,18 @@ impl Notes for Pitfalls {
     }
 
     fn merge(&mut self, other: Self) {
-        for Pitfall { key, sightings, worked_at, dismissed, .. } in other.rows {
+        for Pitfall { key, sightings, worked_at, dismissed, warned_at, note, as_typed, .. } in other.rows {
             let row = self.row(&key);
             sightings.into_iter().rev().for_each(|sighting| row.add(sighting));
             row.worked_at = row.worked_at.max(worked_at);
-            if dismissed {
+            row.warned_at = row.warned_at.into_iter().chain(warned_at).min();
+            row.as_typed |= as_typed;
+            // Neither side's advice is dropped.
+            row.note = match (row.note.take(), note) {
+                (Some(own), Some(other)) if !own.contains(&other) => Some(format!("{own}\n{other}")),
+                (own, other) => own.or(other),
+            };
+            if dismissed && row.note.is_none() {
                 (row.dismissed, row.sightings) = (true, Vec::new());
             }
         }
@@ -354,27 +292,40 @@ impl Pitfalls {
 
     fn tidy(&mut self) {
         self.rows.retain(|row| row.dismissed || !row.sightings.is_empty());
-        self.rows.sort_by_key(|row| Reverse((row.dismissed, row.sessions() > 1, row.last_met())));
-        self.rows.truncate(ROWS + self.rows.iter().filter(|row| row.dismissed).count());
+        let is_users = |row: &Pitfall| row.dismissed || row.note.is_some();
+        self.rows.sort_by_key(|row| Reverse((is_users(row), row.sessions() > 1, row.last_met())));
+        self.rows.truncate(ROWS + self.rows.iter().filter(|row| is_users(row)).count());
     }
 
-    pub fn standing(&self) -> impl Iterator<Item = &Pitfall> {
-        self.rows.iter().filter(|row| row.stands())
+    /// Those that have returned in separate sessions, whether or not they are gone.
+    pub fn recurring(&self) -> impl Iterator<Item = &Pitfall> {
+        self.rows.iter().filter(|row| !row.dismissed && row.recurs())
+    }
+
+    pub fn with_key(&self, key: &str) -> Option<&Pitfall> {
+        self.recurring().find(|row| row.key == text::head(key, 16))
+    }
+
+    pub fn with_id(&mut self, holder: &str, id: &str) -> Option<&mut Pitfall> {
+        self.rows.iter_mut().find(|row| !row.dismissed && row.id(holder) == id)
     }
 
     /// Ends a pitfall for good. Only a hash of its error stays.
     pub fn dismiss(&mut self, holder: &str, id: &str) {
-        for row in self.rows.iter_mut().filter(|row| row.id(holder) == id) {
-            (row.dismissed, row.sightings) = (true, Vec::new());
+        if let Some(row) = self.with_id(holder, id) {
+            (row.dismissed, row.sightings, row.note) = (true, Vec::new(), None);
         }
     }
 
-    /// `is_gone` takes a sighting's project, if it names one, and its turn.
-    pub fn forget_sightings(&mut self, is_gone: &dyn Fn(Option<&str>, &str) -> bool) {
+    /// `is_gone` takes a sighting's project, if it names one, and its turn. Gives the user's advice that goes too.
+    pub fn forget_sightings(&mut self, is_gone: &dyn Fn(Option<&str>, &str) -> bool) -> Vec<String> {
         for row in &mut self.rows {
             row.sightings.retain(|sighting| !is_gone(sighting.project.as_deref(), &sighting.turn));
         }
+        let advice =
+            self.rows.iter().filter(|row| row.sightings.is_empty()).filter_map(|row| row.note.clone()).collect();
         self.tidy();
+        advice
     }
 
     pub fn mark_edited(&mut self, project: &str, turns: &[String], edited: bool) {

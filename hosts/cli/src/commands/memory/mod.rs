@@ -1,15 +1,17 @@
 //! `pawl memory`.
 
+mod describe;
+mod others;
+
 use anyhow::Result;
 use pawl_client::library::Library;
 use pawl_machine::home::Home;
-use pawl_machine::json::plain;
 use pawl_machine::words::local_time;
 use pawl_protocol::Rating;
-use pawl_protocol::console::answer::{Added, Dependant, ExperienceDetails, ExperienceItem, Forgotten};
+use pawl_protocol::console::answer::{Added, Dependant, ExperienceItem, Forgotten};
 use pawl_protocol::console::{Operation, Request, command, query};
-use serde_json::{Value, json};
 
+use self::others::Other;
 use super::typed::{self, Typed};
 use super::{Format, Scope, cell, reader, writer};
 use crate::output;
@@ -18,7 +20,7 @@ use crate::output;
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
-    /// The most items. The default is 20, and for a list with --json all
+    /// The most items. The default is 20; for a search without --json 5; and for a list with --json all
     #[arg(long, global = true, value_name = "N")]
     limit: Option<usize>,
     #[command(flatten)]
@@ -33,13 +35,13 @@ pub struct Args {
 enum Action {
     /// List experiences, newest first
     List,
-    /// Find experiences by their words
+    /// Search prompts, answers and lessons by words, an error, a file or an id
     Search {
         /// What to look for
         #[arg(required = true)]
         words: Vec<String>,
     },
-    /// Show one experience in full
+    /// Show an experience, turn, preference, pitfall or fact in full
     Show {
         /// Its id, or the start of it
         id: String,
@@ -56,7 +58,7 @@ enum Action {
         #[arg(long)]
         preference: bool,
     },
-    /// Replace what an experience says with your own text
+    /// Put your own text in an experience, a preference or a fact, or in place of a pitfall's fix
     Edit {
         /// Its id
         id: String,
@@ -118,6 +120,7 @@ enum Action {
 
 const HEADING: [&str; 5] = ["ID", "LEARNED", "PROJECT", "VERDICT", "TITLE"];
 const DEFAULT_LIMIT: usize = 20;
+const RESULTS_SHOWN: usize = 5;
 
 fn row(item: &ExperienceItem) -> [String; 5] {
     [cell(&item.id), local_time(item.at), cell(&item.project_name), cell(&item.verdict), cell(&item.title)]
@@ -139,27 +142,38 @@ pub fn run(args: Args) -> Result<()> {
     match args.action.unwrap_or(Action::List) {
         Action::List => {
             let limit = args.limit.or((!format.json).then_some(DEFAULT_LIMIT));
-            let found = Library::new(&home).reader()?.collect(query::MemoryList {}.about(project), limit)?;
+            let (mut client, request) = (Library::new(&home).reader()?, query::MemoryList {}.about(project));
+            let total = client.query(Request { limit: Some(1), ..request.clone() })?.total;
+            let found = client.collect(request, limit)?;
             let if_empty = "Nothing has been learned yet. `pawl learn --all` reads your harnesses' logs.";
-            format.list(&found, HEADING, if_empty, row)
+            format.list(&found, HEADING, if_empty, row)?;
+            format.say_if_cut(found.len(), total)
         }
         Action::Search { words } => {
             let mut request = query::MemorySearch { text: words.join(" ") }.about(project);
-            request.limit = args.limit.or(Some(DEFAULT_LIMIT));
+            request.limit = args.limit.or(Some(if format.json { DEFAULT_LIMIT } else { RESULTS_SHOWN }));
             let found = Library::new(&home).reader()?.query(request)?;
-            format.list(&found.items, HEADING, "Nothing matches.", |found| row(&found.item))
+            if found.items.is_empty() && !format.json {
+                output::line("Nothing matches.")?;
+            }
+            found.items.iter().try_for_each(|found| format.print(found, || describe::found(found)))
         }
         Action::Show { id } => {
-            let shown = reader()?.query(query::MemoryShow { id })?;
-            format.print(&shown, || describe(&shown))
+            let mut client = reader()?;
+            if let Some(other) = Other::find(&mut client, &id)? {
+                return format.print(&other, || other.describe());
+            }
+            let shown = client.query(query::MemoryShow { id })?;
+            format.print(&shown, || describe::experience(&shown))
         }
         Action::Add { text, global, preference } => {
             let (project, text) = ((!global).then(project_or_here).transpose()?, text.join(" "));
             if preference {
                 added(
-                    writer()?.command(
-                        args.typed.settle(command::PreferencesAdd { text: text.clone() }.about(project), &text)?,
-                    )?,
+                    writer()?.command(args.typed.settle(
+                        command::PreferencesAdd { text: text.clone(), replaces: None }.about(project),
+                        &text,
+                    )?)?,
                     "Added",
                 )
             } else {
@@ -170,9 +184,10 @@ pub fn run(args: Args) -> Result<()> {
                 )
             }
         }
-        Action::Edit { id, text } => {
-            edit(command::MemoryEdit { id, text: Some(text.join(" ")), ..Default::default() }, "Edited")
-        }
+        Action::Edit { id, text } => match Other::find(&mut reader()?, &id)? {
+            Some(other) => added(other.edit(args.typed, &text.join(" "))?, "Edited"),
+            None => edit(command::MemoryEdit { id, text: Some(text.join(" ")), ..Default::default() }, "Edited"),
+        },
         Action::Pin { id, off } => edit(
             command::MemoryEdit { id, pinned: Some(!off), ..Default::default() },
             if off { "Unpinned" } else { "Pinned" },
@@ -244,38 +259,4 @@ fn forget(home: &Home, request: Request<command::MemoryForget>, yes: bool, forma
     }
     let answer = Forgotten { also, ..library.command(&mut writer()?, request)? };
     format.print(&answer, || format!("Forgot {}.", answer.forgotten))
-}
-
-fn describe(shown: &ExperienceDetails) -> String {
-    let item = &shown.item;
-    let mut lines =
-        vec![format!("{} in {}, learned {}\n\n{}\n", item.id, item.project_name, local_time(item.at), item.text)];
-    let mut add = |label: &str, value: Value| {
-        let value = plain(&value);
-        if !value.is_empty() {
-            lines.push(format!("{label:<11} {value}"));
-        }
-    };
-    add("task", json!(shown.task));
-    add("verdict", json!(item.verdict));
-    add("score", json!(item.score));
-    add("estimate", json!(item.estimate));
-    add("confidence", json!(item.confidence));
-    add("uses", json!(item.uses));
-    add("pinned", json!(item.pinned));
-    add("generation", json!(item.generation));
-    add("lessonBy", json!(item.lesson_by));
-    add("lastReason", json!(shown.last_reason));
-    for file in &shown.files {
-        add(if file.edited { "edited" } else { "read" }, json!(file.path));
-    }
-    for obstacle in &shown.obstacles {
-        let withheld = obstacle.withheld.as_ref().map(|why| format!("withheld, as {why}"));
-        add("error", json!(obstacle.error));
-        add("  fix", json!(obstacle.fix.as_deref().or(withheld.as_deref()).unwrap_or("none was found")));
-    }
-    for turn in &item.sources {
-        add("turn", json!(turn));
-    }
-    lines.join("\n")
 }
