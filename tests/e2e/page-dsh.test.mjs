@@ -31,6 +31,8 @@ test("a cut raises a toast, and the panel shows it in DSH's language and theme",
   await press("Settings");
   await press("pawl");
   const panel = page.frameLocator('iframe[title="pawl"]');
+  await see(panel, "1 loop, of which pawl stopped 1");
+  await panel.getByRole("link", { name: "Overview" }).click();
   await see(panel.getByRole("row", { name: "DeepSeek Harness" }), "just now");
   await panel.getByRole("link", { name: "Loops" }).click();
   await see(panel.locator("mark"), LOOP_UNIT.slice(10, 40));
@@ -43,7 +45,7 @@ test("a cut raises a toast, and the panel shows it in DSH's language and theme",
   await press("English");
   await page.getByRole("menuitem", { name: "中文" }).click();
   await press("pawl");
-  await see(panel, "截断的循环");
+  await see(panel, "反复出现的问题");
   assert.equal(await panel.locator("html").evaluate((root) => getComputedStyle(root).colorScheme), "dark");
   assert.deepEqual(box.faults(), []);
 });

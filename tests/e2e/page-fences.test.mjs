@@ -62,6 +62,12 @@ for (const [name, start] of Object.entries(SERVERS)) {
       await assertRefused(413, send(route, { ...body, padding: "x".repeat(8 << 20) }));
       for (const bad of ["{", "null", { op: "unheard-of" }]) await assertRefused(400, send(route, bad));
     }
+    for (const route of ["api/brief", "api/share"]) {
+      const body = { project: { name: "shop" }, harness: "codex" };
+      for (const headers of strangers) await assertRefused(401, exchange(url, base + route, { body, headers }));
+      await assertRefused(403, send(route, body, { origin: "https://other.example" }));
+      for (const bad of ["{", "null", {}]) await assertRefused(400, send(route, bad));
+    }
     await assertRefused(400, send("api/query", switchOff));
     assert.deepEqual(
       jsonLines(await box.pawl("export")).filter(({ type }) => type === "settings"),

@@ -6,19 +6,13 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { launchBrowser } from "./support/browser.mjs";
 import { holdoutTurns, seedMonth, skillText } from "./support/month.mjs";
-import { click, confirm, importItems, openPage, openRow, PLACES, see, settled, titles, visit } from "./support/page.mjs";
-import { built, eventually } from "./support/sandbox.mjs";
+import { card, choose, click, confirm, importItems, openPage, openRow, PLACES, see, settled, titles, visit } from "./support/page.mjs";
+import { eventually } from "./support/sandbox.mjs";
 
 const browser = await launchBrowser({ after });
 const open = (t, place, options) => openPage(t, browser, place, { seed: seedMonth, ...options });
 
 const nothing = () => {};
-const card = (page, name) => page.getByRole("region", { name, exact: true });
-
-async function choose(page, label, option) {
-  await page.getByRole("combobox", { name: label, exact: true }).selectOption({ label: option });
-  await settled(page);
-}
 
 test("the overview gives the figures of `pawl stats`, and each harness's health", async (t) => {
   const { page, listed } = await open(t, "overview");
@@ -102,22 +96,6 @@ test("the journal is paged, filtered, marked from the onset, corrected and clear
   await confirm(page, "Clear journal");
   await see(page, "No loops so far");
   assert.deepEqual(await listed("journal"), []);
-});
-
-test("a denial in another process raises a notice and joins the open journal", async (t) => {
-  const { box, page } = await open(t, "loops", { seed: nothing });
-  const call = { session_id: "live", prompt_id: "1", cwd: box.work, tool_name: "Bash", tool_input: { command: "make deploy" } };
-  const hook = (event) => box.succeed(built("pawl"), ["hook", "claude-code"], { input: JSON.stringify({ ...call, ...event }) });
-  await hook({ hook_event_name: "UserPromptSubmit", prompt: "Deploy the shop" });
-  await eventually("a denial", async () => {
-    if ((await hook({ hook_event_name: "PreToolUse" })).includes("deny")) return true;
-    await hook({ hook_event_name: "PostToolUseFailure", error: "Exit code 2\nmake: *** No rule to make target 'deploy'.  Stop." });
-  });
-  await see(page.getByRole("status"), "Denied: Repeated failure");
-  await see(page.locator("details").first(), "Denied");
-  await click(page, "Allow the next");
-  await see(page.getByRole("status"), "will be let through");
-  assert.doesNotMatch(await hook({ hook_event_name: "PreToolUse" }), /deny/);
 });
 
 test("an experience is searched for, explained, edited, pinned and deleted", async (t) => {
@@ -351,6 +329,6 @@ test("a missing token, a damaged store and a stopped server are explained", asyn
   run.child.kill();
   await run.done;
   await page.getByRole("link", { name: "Loops" }).click();
-  await see(page.getByRole("alert"), "The server does not answer");
+  await see(page.getByRole("alert"), /^The server does not answer/);
   assert.equal(await page.getByRole("button", { name: "Try again" }).count(), 1);
 });

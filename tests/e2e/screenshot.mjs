@@ -1,8 +1,8 @@
-// Makes docs/page.png from the fixtures, with what dist holds: .tools/node/bin/node tests/e2e/screenshot.mjs
+// Makes docs/page.png from invented sessions, with what dist holds: .tools/node/bin/node tests/e2e/screenshot.mjs
 
 import { join } from "node:path";
 import { launchBrowser } from "./support/browser.mjs";
-import { seedMonth } from "./support/month.mjs";
+import { seedHistory } from "./support/month.mjs";
 import { startUi, visit } from "./support/page.mjs";
 import { ROOT, sandbox } from "./support/sandbox.mjs";
 
@@ -10,12 +10,11 @@ const cleanUps = [];
 const scope = { after: (cleanUp) => cleanUps.unshift(cleanUp) };
 try {
   const box = sandbox(scope);
-  await seedMonth(box);
+  await seedHistory(box);
   const { url } = await startUi(box);
   const { newPage } = await launchBrowser(scope);
   const page = await newPage(scope, { viewport: { width: 1088, height: 600 }, deviceScaleFactor: 1.5 });
-  await visit(page, url, "overview");
-  await page.getByRole("link", { name: /^Skills\s*2/ }).waitFor();
+  await visit(page, url, "report");
   await page.screenshot({ path: join(ROOT, "docs/page.png"), fullPage: true });
 } finally {
   for (const cleanUp of cleanUps) await cleanUp();

@@ -84,7 +84,7 @@ export const en = {
       cost: ({ sessions, calls }) => `${counted(sessions, "session")}, ${counted(calls, "failed call")}`,
       lastMet: "last met ",
       /** @type {(pitfall: ReportedPitfall) => string} */
-      since: ({ metSince, sessionsSince }) => `in ${n(metSince)} of ${counted(sessionsSince, "session")} since pawl began to warn`,
+      since: ({ metSince, sessionsSince }) => `met in ${n(metSince)} of ${counted(sessionsSince, "session")} since pawl began to warn`,
       fix: "Fix:",
       yours: "Your advice:",
       noFix: "No fix is known for",
@@ -93,7 +93,8 @@ export const en = {
       share: "Share",
       dismissForm: {
         title: "Dismiss this pitfall?",
-        advice: "It leaves the report and the brief, even if the error returns. This cannot be undone.",
+        advice:
+          "It leaves the report and the brief, even if the error returns. If it is about your machine, it leaves those of every project. This cannot be undone.",
         verb: "Dismiss",
       },
     },
@@ -176,9 +177,9 @@ export const en = {
     cuts: "Loops cut",
     cutsDetail: "Streams cut and tool calls denied",
     score: "Average score",
+    scoreOf: "of all stored experiences",
     /** @type {(verdicts: Stats["verdicts"]) => string} */
-    verdicts: ({ pass, fail, unknown }) =>
-      `Of all stored experiences · Turns in the period: ${n(pass)} passed, ${n(fail)} failed, ${n(unknown)} unknown`,
+    verdicts: ({ pass, fail, unknown }) => `Turns in the period: ${n(pass)} passed, ${n(fail)} failed, ${n(unknown)} unknown`,
     help: "Experience given",
     /** @type {(recalls: number, hints: number) => string} */
     helpDetail: (recalls, hints) => `${n(recalls)} at the start of a task, ${n(hints)} after an error`,
@@ -337,7 +338,7 @@ export const en = {
     pinAdvice: "A pinned experience ranks higher, and is kept when space runs out",
     lesson: "Lesson",
     agentsNote: "The agent's note",
-    passages: { answer: "Answer", lesson: "Lesson", error: "Error", prompt: "Prompt", files: "Files", commands: "Commands" },
+    passages: { answer: "Answer:", lesson: "Lesson:", error: "Error:", prompt: "Prompt:", files: "Files:", commands: "Commands:" },
     verdicts: { pass: "Passed", fail: "Failed", unknown: "No verdict" },
     /** @type {(uses: number) => string} */
     uses: (uses) => `Recalled ${uses === 1 ? "once" : counted(uses, "time")}`,
@@ -529,6 +530,7 @@ export const en = {
     wasUndone: "Undone",
     actions: {
       enable: "Enabled",
+      global: "Made global",
       merge: "Merged",
       reject: "Rejected",
       archive: "Archived",

@@ -93,7 +93,11 @@ export const zh = {
       advice: "建议",
       editForm: { title: "编辑建议", advice: "会话将得到你的文字，而不是 pawl 的解决办法。清空即可恢复 pawl 的版本。" },
       share: "分享",
-      dismissForm: { title: "忽略这个问题？", advice: "即使错误再次出现，它也不会再进入报告和简报。此操作无法撤销。", verb: "忽略" },
+      dismissForm: {
+        title: "忽略这个问题？",
+        advice: "即使错误再次出现，它也不会再进入报告和简报。如果它与你的机器有关，则在所有项目中都会被忽略。此操作无法撤销。",
+        verb: "忽略",
+      },
     },
     lastSession: { title: "上次会话停在哪里", none: "还没有学习任何会话。", undone: "未完成：" },
     commands: { title: "如何测试和构建", none: "还没有检查过整个项目的命令。", goals: { test: "测试", lint: "静态检查", build: "构建" } },
@@ -151,7 +155,8 @@ export const zh = {
     cuts: "截断的循环",
     cutsDetail: "截断的输出流和拒绝的工具调用",
     score: "平均得分",
-    verdicts: ({ pass, fail, unknown }) => `所有已保存经验的平均值 · 这段时间 ${n(pass)} 轮通过，${n(fail)} 轮失败，${n(unknown)} 轮未知`,
+    scoreOf: "所有已保存经验的平均值",
+    verdicts: ({ pass, fail, unknown }) => `这段时间 ${n(pass)} 轮通过，${n(fail)} 轮失败，${n(unknown)} 轮未知`,
     help: "提供的经验",
     helpDetail: (recalls, hints) => `任务开始时 ${n(recalls)} 次，出错后 ${n(hints)} 次`,
     recalls: "回忆",
@@ -277,7 +282,7 @@ export const zh = {
     pinAdvice: "固定的经验排序更靠前，空间不足时也不会被清理",
     lesson: "心得",
     agentsNote: "智能体的笔记",
-    passages: { answer: "回答", lesson: "心得", error: "错误", prompt: "提问", files: "文件", commands: "命令" },
+    passages: { answer: "回答：", lesson: "心得：", error: "错误：", prompt: "提问：", files: "文件：", commands: "命令：" },
     verdicts: { pass: "通过", fail: "失败", unknown: "无结论" },
     uses: (uses) => `被回忆 ${n(uses)} 次`,
     reason: (reason) =>
@@ -285,6 +290,8 @@ export const zh = {
         .replace(/^shares: /, "共同的词：")
         .replace(/^the task names /, "任务提到了 ")
         .replace(/^(an|\d+) earlier tasks? got past this error$/, "之前的任务解决过这个错误")
+        .replace(/^its text has these words$/, "文本中含有这些词")
+        .replace(/^it has this id$/, "编号相同")
         .replace(/^shares only common words$/, "只有常见词相同"),
     match: (reason, clearsFloor) => `${reason} · ${clearsFloor ? "足够相关，可被回忆" : "不会被回忆"}`,
     told: "提供给智能体的内容",
@@ -425,6 +432,7 @@ export const zh = {
     wasUndone: "已撤销",
     actions: {
       enable: "已启用",
+      global: "已设为全局",
       merge: "已合并",
       reject: "已拒绝",
       archive: "已归档",

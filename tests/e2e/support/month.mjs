@@ -1,7 +1,8 @@
-// An invented month of work for the page to show. The fixtures run through the real component, with their dates moved back.
+// Invented work for the page to show. It runs through the real component, with its dates moved back.
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { makeRepository } from "./git.mjs";
 import { importPacked } from "./package.mjs";
 import { jsonLines, ROOT } from "./sandbox.mjs";
 
@@ -114,4 +115,85 @@ export function holdoutTurns(count) {
     const key = index.toString(16).padStart(16, "0");
     return { type: "turn", key, id: `trial:${index}`, at: Date.now(), outcome, help: { arm: isGiven ? "given" : "withheld" } };
   });
+}
+
+/** A `call` fails `tries` times with its `error`. Then it works after a `step`, or another works `instead`. */
+const PITFALLS = {
+  codegen: { error: "Error: Cannot find module './generated/prices'", call: "pnpm test", step: "pnpm codegen", tries: 3 },
+  redis: {
+    error: "redis.exceptions.ConnectionError: Error 111 connecting to localhost:6379. Connection refused.",
+    call: "uv run pytest api/tests/test_inventory.py",
+    step: "docker compose up -d redis",
+    tries: 2,
+  },
+  flag: { error: "error: unknown option '--all-packages'", call: "pnpm lint --all-packages", instead: "pnpm lint --recursive", tries: 1 },
+};
+export const ERRORS = Object.fromEntries(Object.entries(PITFALLS).map(([name, { error }]) => [name, error]));
+
+export const ASKED = { preference: "Use British spelling in the comments.", skill: "Write the release notes for this week" };
+
+/** Oldest first: a task, the file that it edits, and the pitfalls that it meets. */
+const HISTORY = [
+  ["Checkout total is off by one cent with a discount", "src/checkout/total.ts", "codegen"],
+  ["Stock goes negative during a flash sale", "api/inventory.py", "redis", "flag"],
+  ["Show the shipping cost before payment", "src/checkout/total.ts", "codegen", "flag"],
+  ["Reserve stock while a cart is open", "api/inventory.py", "redis"],
+  ["Store an optional gift message on orders", "api/models/order.py", "codegen"],
+  ["Accept two discount codes on one order", "src/checkout/total.ts"],
+  ["Record who cancelled an order", "api/models/order.py"],
+  ["Release reserved stock after an hour", "api/inventory.py", "redis"],
+  ["Round the tax on each invoice line", "src/checkout/total.ts"],
+  ["Add a CSV export of orders", "api/export.py"],
+];
+
+/** The calls by which a session meets a pitfall and gets past it. */
+function stepsInto({ error, call, step, instead, tries }) {
+  const failures = Array(tries).fill({ tool: "bash", input: call, ok: false, output: error });
+  return [...failures, ...(instead ? [instead] : [step, call]).map((input) => ({ tool: "bash", input, ok: true, output: "Done." }))];
+}
+
+/** Three weeks of live sessions in a repository named `shop`, whose report has every part. Returns its folder. */
+export async function seedHistory(box) {
+  const folder = join(box.work, "shop");
+  for (const [, file] of HISTORY) box.write(join(folder, file), "");
+  await makeRepository(box, folder);
+  const { Pawl } = await importPacked();
+  const pawl = new Pawl({ store: join(box.pawlHome, "store.sqlite"), record: "" });
+  const [loop] = fixture("streams/reports.jsonl").filter(({ label }) => label === "loop");
+  const passing = (input) => ({ tool: "bash", input, ok: true, output: "Done." });
+  const edit = (path) => ({ tool: "edit", input: JSON.stringify({ path, old: "a", new: "b" }), ok: true, output: `Edited ${path}` });
+
+  for (const [number, [task, file, ...met]] of HISTORY.entries()) {
+    let at = Date.now() - 2 * (HISTORY.length - 1 - number) * DAY_MS - 3 * HOUR_MS;
+    const caller = {
+      ...AGENTS[number % AGENTS.length],
+      session: `history-${number}`,
+      project: { folder, repository: join(folder, ".git") },
+    };
+    const report = (event) => pawl.handle({ ...caller, ...event }, at++);
+    function work(name, text, steps, answer, verdict) {
+      const turn = `${caller.harness}:history-${number}-${name}`;
+      report({ type: "prompt", turn, text });
+      if (verdict) report({ type: "cut", verdict, attempt: 0 });
+      for (const step of steps) report({ type: "tool-result", ...step });
+      report({ type: "turn-end", turn, answer, end: "completed" });
+    }
+    const watch = pawl.watch();
+    const verdict = number % 4 === 1 && (watch.feed(loop.channel, loop.text) ?? watch.flush());
+    watch.close();
+
+    report({ type: "start" });
+    const checks = ["pnpm codegen", "pnpm test", "pnpm lint --recursive", "pnpm build"].map(passing);
+    const answer =
+      number === HISTORY.length - 1 ? "The CSV export works. Still to do: the PDF export." : "That is done, and the tests pass.";
+    const text = number % 2 === 0 ? `${task}. ${ASKED.preference}` : task;
+    work("task", text, [...met.flatMap((name) => stepsInto(PITFALLS[name])), edit(file), ...checks], answer, verdict);
+    if (number % 3 === 1) {
+      const steps = [passing("git log --oneline --since=1.week"), edit("CHANGELOG.md"), passing("git commit -am 'Add release notes'")];
+      work("notes", ASKED.skill, steps, "The notes are in CHANGELOG.md.");
+    }
+    report({ type: "end" });
+  }
+  pawl.close();
+  return folder;
 }

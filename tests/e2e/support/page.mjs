@@ -9,6 +9,8 @@ import { text } from "node:stream/consumers";
 import { built, eventually, jsonLines, sandbox } from "./sandbox.mjs";
 
 export const PLACES = [
+  "report",
+  "report/brief",
   "overview",
   "loops",
   ...["experiences", "preferences", "facts", "transfer"].map((part) => `memory/${part}`),
@@ -119,6 +121,13 @@ export async function pick(page, name, content) {
   const [chooser] = await Promise.all([page.waitForEvent("filechooser"), click(page, "Choose a file")]);
   await chooser.setFiles({ name, mimeType: "application/octet-stream", buffer: Buffer.from(content) });
   await see(page.locator("main"), name);
+}
+
+export const card = (page, name) => page.getByRole("region", { name, exact: true });
+
+export async function choose(page, label, option) {
+  await page.getByRole("combobox", { name: label, exact: true }).selectOption({ label: option });
+  await settled(page);
 }
 
 export const titles = (page) => page.locator(".row-title").allTextContents();

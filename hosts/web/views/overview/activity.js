@@ -19,7 +19,7 @@ const sum = (items, of) => items.reduce((total, item) => total + of(item), 0);
  * @param {string} title
  * @param {string} figure
  * @param {string} detail
- * @param {HTMLElement} chart
+ * @param {HTMLElement | HTMLElement[]} chart
  */
 const figureCard = (title, figure, detail, chart) =>
   card(title, h("div", { class: "headline" }, h("strong", {}, figure), hint(detail)), chart);
@@ -43,7 +43,8 @@ function scores({ days: all, avgScore, verdicts }, days) {
   const records = all.filter((day) => day.turns > 0);
   const series = [{ label: say.score, tone: "accent", of: (/** @type {Stats["days"][0]} */ day) => day.avgScore }];
   const average = avgScore > 0 ? decimal(avgScore) : "–";
-  return figureCard(say.score, average, say.verdicts(verdicts), dayChart({ days, records, series, format: decimal, scale: 1 }));
+  const chart = dayChart({ days, records, series, format: decimal, scale: 1 });
+  return figureCard(say.score, average, say.scoreOf, [hint(say.verdicts(verdicts)), chart]);
 }
 
 /**

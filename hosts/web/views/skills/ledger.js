@@ -1,6 +1,7 @@
 // Makes a change to the library, and takes one back.
 
 /** @import { Waiting } from "../../parts/waiting.js" */
+import { named } from "../../base/format.js";
 import { command } from "../../parts/command.js";
 import { button } from "../../parts/controls.js";
 import { toast } from "../../parts/toast.js";
@@ -22,6 +23,6 @@ export async function change(action, fields, waiting) {
   const say = words.skills;
   const answer = await command(`skills.${action}`, fields, waiting);
   // If nothing changed, the id is that of an earlier change.
-  if (answer.action) toast(`${say.actions[action]} ${fields.name}`, { action: undoButton(answer.id) });
+  if (answer.action) toast(`${named(say.actions, answer.action)} ${fields.name}`, { action: undoButton(answer.id) });
   else toast(say.unchanged);
 }
