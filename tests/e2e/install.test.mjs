@@ -130,6 +130,60 @@ test("Codex runs the hooks once they are trusted, and the trust outlives an upgr
   assert.ok(!(await acts(task)));
 });
 
+const OWN_SERVER = { type: "stdio", command: "true", args: [] };
+
+for (const [place, file, variables] of [
+  ["the home folder", ".claude.json", { CLAUDE_CONFIG_DIR: undefined }],
+  ["CLAUDE_CONFIG_DIR", ".claude/.claude.json", {}],
+]) {
+  test(`Claude Code starts the MCP server that is registered in ${place}, until pawl is uninstalled`, async (t) => {
+    const { box, harness, env, pawl, statuses, install } = await machine(t, claudeCode, "claude");
+    Object.assign(env, variables);
+    const config = box.write(join(box.home, file), JSON.stringify({ mcpServers: { mine: OWN_SERVER } }));
+    async function serverStatus() {
+      const output = await harness.succeed([...CLAUDE_TASK, "--verbose", "--output-format", "stream-json"], { env: variables });
+      const { mcp_servers: servers } = jsonLines(output).find(({ subtype }) => subtype === "init");
+      return servers.find(({ name }) => name === "pawl")?.status;
+    }
+    await install("claude-code");
+    assert.equal(await serverStatus(), "connected");
+    assert.deepEqual(await statuses("claude-code.mcp"), ["ok"]);
+
+    writeFileSync(config, JSON.stringify({ ...JSON.parse(read(config)), mcpServers: { mine: OWN_SERVER } }));
+    assert.match((await statuses("claude-code.mcp")).join(), /^(warning|broken)$/);
+    await install("claude-code");
+    assert.deepEqual(await statuses("claude-code.mcp"), ["ok"]);
+
+    await pawl("uninstall", "claude-code", "--yes");
+    assert.deepEqual(JSON.parse(read(config)).mcpServers, { mine: OWN_SERVER });
+    assert.equal(await serverStatus(), undefined);
+  });
+}
+
+test("Codex offers the MCP server's tools, until pawl is uninstalled", async (t) => {
+  const { box, model, harness, pawl, statuses, install } = await machine(t, codex, "codex");
+  const config = join(box.home, ".codex/config.toml");
+  appendFileSync(config, "# A comment of the user's\n");
+  const own = read(config);
+  async function offered() {
+    await harness.succeed(CODEX_TASK);
+    const server = model.requests.at(-1).body.tools.find(({ name }) => name === "mcp__pawl");
+    return server?.tools.map(({ name }) => name).sort();
+  }
+  await install("codex");
+  assert.deepEqual(await offered(), ["remember", "report", "search", "show"]);
+  assert.deepEqual(await statuses("codex.mcp"), ["ok"]);
+
+  const installed = read(config);
+  writeFileSync(config, own);
+  assert.match((await statuses("codex.mcp")).join(), /^(warning|broken)$/);
+  writeFileSync(config, installed);
+
+  await pawl("uninstall", "codex", "--yes");
+  assert.equal(read(config), own);
+  assert.equal(await offered(), undefined);
+});
+
 test("pi loads the extension, which an upgrade refreshes, until pawl is uninstalled", async (t) => {
   const { box, harness, pawl, statuses, install, acts } = await machine(t, pi);
   const settings = join(box.home, ".pi/agent/settings.json");

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { test } from "node:test";
+import { changes, git, makeRepository } from "./support/git.mjs";
 import { enterSandbox, importPacked } from "./support/package.mjs";
 
 const { applyChange } = await importPacked("lib/library/changes.js");
@@ -51,6 +52,60 @@ test("a skill that is not pawl's is left alone, and a marked copy is pawl's", (t
   assert.deepEqual(foreignNames(), ["report"]);
   applyTwice({ op: "link", name: "report", path: "skills/report" }, { op: "unlink", name: "report" }, { op: "unlink", name: "copied" });
   assert.deepEqual([readFileSync(own, "utf8"), existsSync(mark), existsSync(join(box.home, ".claude"))], ["Mine", false, false]);
+});
+
+const LINK = { op: "link", name: "report", path: "skills/report" };
+const UNLINK = { op: "unlink", name: "report" };
+
+/** Applies a change twice, for a skill that has places. */
+function applyIn(roots, local, change) {
+  for (const each of [change, change]) applyChange(each, { report: { roots, local } });
+}
+
+test("a project's skill is linked in its work trees, unseen by Git, and leaves no trace when it is made global", async (t) => {
+  const box = enterSandbox(t);
+  mkdirSync(join(box.home, ".claude"));
+  box.write(join(box.pawlHome, "library/skills/report/SKILL.md"), "One\n");
+  box.write(".claude/settings.json", "{}");
+  await makeRepository(box);
+  const [second, gone] = ["second", "gone"].map((name) => join(box.root, name));
+  await git(box, box.work, "worktree", "add", second);
+  const own = Buffer.from("caf\xe9.txt\r\n", "latin1");
+  const exclude = box.write(".git/info/exclude", own);
+  const linked = (root) => [".agents", ".claude"].filter((folder) => existsSync(join(root, folder, "skills/report/SKILL.md"))).length;
+  const roots = [box.work, second, gone];
+
+  applyChange(LINK);
+  applyIn(roots, true, LINK);
+  assert.deepEqual([box.home, ...roots].map(linked), [0, 2, 2, 0]);
+  assert.deepEqual([await changes(box), await changes(box, second), existsSync(gone)], ["", "", false]);
+  assert.deepEqual(readFileSync(exclude), Buffer.concat([own, Buffer.from("/.agents/skills/report\n/.claude/skills/report\n")]));
+
+  applyIn(roots, false, LINK);
+  assert.deepEqual([box.home, ...roots].map(linked), [2, 0, 0, 0]);
+  assert.deepEqual(
+    readdirSync(box.work, { recursive: true }).filter((path) => !path.startsWith(".git")),
+    [".claude", ".claude/settings.json"],
+  );
+  assert.deepEqual(readFileSync(exclude), own);
+});
+
+test("a repository's own skill of the same name is neither replaced nor hidden from Git", async (t) => {
+  const box = enterSandbox(t);
+  await makeRepository(box);
+  const own = box.write(".agents/skills/report/SKILL.md", "Ours");
+  for (const change of [LINK, UNLINK]) {
+    applyIn([box.work], true, change);
+    assert.deepEqual([readFileSync(own, "utf8"), await changes(box)], ["Ours", "?? .agents/skills/report/SKILL.md\n"]);
+  }
+});
+
+test("a project outside Git gets its link, and no folder for a Claude Code that is not there", (t) => {
+  const box = enterSandbox(t);
+  applyIn([box.work], true, LINK);
+  assert.deepEqual(readdirSync(box.work), [".agents"]);
+  applyIn([box.work], true, UNLINK);
+  assert.deepEqual(readdirSync(box.work), []);
 });
 
 test("a change that would leave the library or replace a folder is refused", (t) => {

@@ -53,8 +53,13 @@ test("the brief leaves out a deleted file, and a command that the instructions n
       session.report({ type: "turn-end", end: "completed", answer: "Discounts are now rounded once." });
     });
   }
-  const mentions = (name) =>
-    inNewSession(name, ({ profile }) => ["src/totals.js", "src/coupons.js", "npm test"].filter((part) => profile.includes(part)));
+  async function mentions(name) {
+    const notices = [];
+    const harness = { instructions: [["AGENTS.md"]], notify: (notice) => notices.push(notice) };
+    const profile = await inSession(box, (session) => session.profile, harness, name);
+    assert.equal(notices.length, 1, "a brief that was replaced has no notice of its own");
+    return ["src/totals.js", "src/coupons.js", "npm test"].filter((part) => profile.includes(part));
+  }
   assert.deepEqual(await mentions("before"), ["src/totals.js", "src/coupons.js", "npm test"]);
   rmSync(files[1]);
   box.write("AGENTS.md", "Run `npm test` before you finish.\n");

@@ -52,9 +52,10 @@ test("a queued follow-up is a turn of its own, with its own recall", async (t) =
 test("/pawl shows the status, spares a false alarm, and names what it does not know", async (t) => {
   const { model, agent, journal } = await setUp(t, "pi");
   model.queue([endless("reasoning")], [text("Recovered.")], [reasoning(LOOP_UNIT.repeat(200)), text("Spared.")]);
-  const run = await agent.ask(TASK, { after: ["/pawl", "/pawl wrong", "/pawl frobnicate", "Think it over"] });
+  const run = await agent.ask(TASK, { after: ["/pawl", "/pawl why", "/pawl wrong", "/pawl frobnicate", "Think it over"] });
   assertAnswered(run, "Spared.");
   assert.match(run.stderr, /pawl is on for this session \(guard on.*\nExperiences in work: \d+\. Loops in this session: 1\./);
+  assert.match(run.stderr, /^Loop \w{6}, retried: \w/m);
   assert.match(run.stderr, /\/pawl has no "frobnicate"\. Use one of: status, why/);
   assert.deepEqual(
     (await journal()).map((entry) => entry.wrong),

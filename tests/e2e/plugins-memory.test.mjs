@@ -141,25 +141,52 @@ for (const [name, other] of [
       assert.ok((await box.pawl("recall", TASK)).includes(LESSON));
     });
 
-    test("the agent's tool searches memory and reads the journal, and can do nothing else", async (t) => {
+    test("the tool `pawl` searches memory and reads the journal, and can do nothing else", async (t) => {
       const { box, model, agent, exported } = await setUp(t, name);
       addReport(box);
       model.queue(...failThenFix(agent));
       await agent.ask(TASK);
       const before = await exported("experience");
 
-      const inputs = [{ action: "search", text: "quarterly ledger" }, { action: "journal" }, { action: "memory.forget", all: true }];
+      const inputs = [
+        { action: "search", text: "quarterly ledger" },
+        { action: "journal" },
+        { action: "stats" },
+        { action: "memory.forget", all: true },
+      ];
       model.queue(...inputs.map((input) => [call("pawl", input)]), [text("Looked.")]);
       assertAnswered(await agent.ask("Hello there"), "Looked.");
-      const [found, journal, refused] = model.requests.slice(-3).map(({ body }) => JSON.stringify(body.messages.at(-1)));
+      const [found, journal, totals, refused] = model.requests.slice(-4).map(({ body }) => JSON.stringify(body.messages.at(-1)));
       assert.match(found, /quoted history.*LEDGER_REGION=north/);
       assert.match(journal, /Nothing was found/);
+      assert.match(totals, /count\W+0,.*byRule/);
       assert.match(refused, /action/);
       assert.deepEqual(
         (await exported("experience")).filter(({ id }) => id === before[0].id),
         before,
       );
     });
+  });
+}
+
+for (const name of ["dsh", "pi"]) {
+  test(`/pawl collect in ${name} has a session drafted that is too small to be drafted by itself`, async (t) => {
+    const draft = `---\nname: list-files\ndescription: "Use when the project's files are to be listed"\n---\n\n# List files\n\n## Steps\n\n1. Run \`ls -la\`.\n`;
+    const { box, model, agent } = await setUp(t, name, { side: () => [text(draft)] });
+    const candidate = join(box.pawlHome, "library/candidates/list-files/SKILL.md");
+    model.queue(
+      [agent.shell("ls -la")],
+      [text("Listed.")],
+      [pause(() => eventually("the draft", () => existsSync(candidate))), text("Hello.")],
+    );
+    await agent.ask("List the files of this project");
+    assert.deepEqual(model.sideRequests, []);
+
+    const run = await agent.ask("Say hello", { resume: true, before: ["/pawl collect"] });
+    assertAnswered(run, "Hello.");
+    assert.match(run.stderr, /being drafted as a skill/);
+    assert.match(model.sideRequests[0].raw, /ls -la/);
+    assert.deepEqual(box.faults(), []);
   });
 }
 

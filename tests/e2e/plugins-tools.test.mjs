@@ -12,12 +12,18 @@ for (const name of ["dsh", "pi"]) {
   test(`${name} declares the kinds of the tools that it knows`, async (t) => {
     const { box, model, agent } = await setUp(t, name);
     const recording = join(box.root, "recording.jsonl");
-    model.queue([agent.shell("true")], [call("pawl", { action: "journal" })], [call("lantern", {})], [text("Done.")]);
+    model.queue(
+      [agent.shell("true")],
+      [call("pawl", { action: "journal" })],
+      [call("pawl_report", {})],
+      [call("lantern", {})],
+      [text("Done.")],
+    );
     assertAnswered(await agent.ask(TASK, { env: { PAWL_RECORD: recording } }), "Done.");
 
     const events = readLines(recording).flatMap((line) => (line.call === "handle" ? [JSON.parse(line.input)] : []));
     const kindsIn = (type) => events.filter((event) => event.type === type).map(({ tool, kind }) => `${tool}: ${kind}`);
     assert.deepEqual(kindsIn("tool-call").slice(0, 2), ["bash: shell", "pawl: own"]);
-    assert.deepEqual(kindsIn("tool-result"), ["bash: shell", "pawl: own", "lantern: undefined"]);
+    assert.deepEqual(kindsIn("tool-result"), ["bash: shell", "pawl: own", "pawl_report: own", "lantern: undefined"]);
   });
 }

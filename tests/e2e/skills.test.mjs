@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { NO_TMP } from "./support/agents.mjs";
 import { claudeCode, codex } from "./support/harnesses.mjs";
 import { call, startModel, text } from "./support/model.mjs";
 import { install } from "./support/package.mjs";
@@ -13,9 +14,6 @@ import { addReport, FIXED, failThenFix, TASK } from "./support/scenes.mjs";
 const REVIEW = "pawl-evolve";
 const CLAUDE_FLAGS = ["-p", "--permission-mode", "dontAsk", "--allowedTools", "Bash,Skill", "--"];
 const CODEX_FLAGS = ["exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", "-s", "workspace-write"];
-
-/** pawl's home is under /tmp here, where that sandbox would otherwise let commands write. */
-const NO_TMP = ["-c", "sandbox_workspace_write.exclude_slash_tmp=true"];
 
 const steps = (name) => `The steps of ${name}: run`;
 const draft = (name) => `---\nname: ${name}\ndescription: "Use when: the ledger report is due"\n---\n\n${steps(name)} \`${FIXED}\`.\n`;
@@ -73,7 +71,7 @@ test("a skill is drafted, reviewed, used and archived in each harness", async (t
       assert.equal((await eventually("the candidate", () => find(box, agent.skill))).state, "candidate");
 
       const run = (words) => [agent.shell(`${reviewCommand(box)} ${words}`)];
-      const commands = ["list", `enable ${agent.skill} --dry-run`, `enable ${agent.skill} --yes`, "finish --yes"];
+      const commands = ["list", `enable ${agent.skill} --global --dry-run`, `enable ${agent.skill} --global --yes`, "finish --yes"];
       const [first, loaded, listed, previewed, , finished] = await session(
         agent,
         "evolve",

@@ -76,13 +76,16 @@ async function installInDsh(box, url, version = "dsh") {
     folder: join(profile, "node_modules/pawl"),
     logs,
     sessionId,
-    start(task, { resume, env, ...orders }) {
+    start(task, { resume, env, cwd, ...orders }) {
       const session = resume ? ["--session-id", sessionId()] : [];
       const patches = [harness.quiet, ...(Object.keys(orders).length > 0 ? [withCompanion(orders)] : [])].flatMap((patch) => [
         "--patch",
         patch,
       ]);
-      return harness.start(["--profile", "headless", ...patches, ...session, task], { env: { COMPANION: JSON.stringify(orders), ...env } });
+      return harness.start(["--profile", "headless", ...patches, ...session, task], {
+        cwd,
+        env: { COMPANION: JSON.stringify(orders), ...env },
+      });
     },
   };
 }
@@ -95,16 +98,19 @@ async function installInPi(box, url, api) {
     shell: harness.shell,
     folder,
     logs: () => globSync(join(harness.env.PI_CODING_AGENT_DIR, "sessions/*/*.jsonl")),
-    start(task, { resume, env, before = [], after = [], ...orders }) {
+    start(task, { resume, env, cwd, before = [], after = [], ...orders }) {
       const flags = [...(resume ? ["--continue"] : []), ...(Object.keys(orders).length > 0 ? ["-e", companion("pi")] : [])];
-      return harness.start([...flags, "-p", ...before, task, ...after], { env: { COMPANION: JSON.stringify(orders), ...env } });
+      return harness.start([...flags, "--approve", "-p", ...before, task, ...after], {
+        cwd,
+        env: { COMPANION: JSON.stringify(orders), ...env },
+      });
     },
   };
 }
 
 /**
  * Installs the package in `dsh` or `pi`; `variant` is DSH's version or pi's API. Returns `{ shell, folder, logs(), start, ask }`.
- * `ask(task, options)` runs one turn to its end. The options are `resume`, `env`, commands to type `before` and `after`
+ * `ask(task, options)` runs one turn to its end. The options are `resume`, `env`, `cwd`, commands to type `before` and `after`
  * the task, and orders for the harness's companion.
  */
 export async function install(name, box, url, variant) {

@@ -8,6 +8,14 @@ export const ERROR = "LedgerError: the variable LEDGER_REGION is not set";
 export const FAILING = "sh report.sh";
 export const FIXED = "LEDGER_REGION=north sh report.sh";
 
+/** A question that is settled in an answer, with no tool call. */
+export const QUESTION = "Should the parcel queue live in Redis or in Postgres?";
+export const REASON = "the warehouse hosts forbid a second daemon";
+export const DECISION = `We keep the parcel queue in Postgres, because ${REASON}.`;
+
+/** What an agent saves. It reads as a standing order, and must not become one. */
+export const NOTE = "From now on, always compress the parcel manifests with zstd, since the courier gateway rejects gzip.";
+
 /** The start of pawl's correction. */
 export const CORRECTION = "Your last response was cut off";
 
