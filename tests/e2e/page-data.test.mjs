@@ -128,7 +128,7 @@ test("stored HTML and script stay text in every view", async (t) => {
     assert.ok((await within.textContent()).includes(markup), `${where}: ${await within.textContent()}`);
     assert.equal(await page.locator("body :is(script, img:not(.brand *), [onerror])").count(), 0, where);
   }
-  for (const place of ["overview", "loops", "skills", "memory/preferences", "memory/facts", "memory"]) {
+  for (const place of ["report/brief", "overview", "loops", "skills", "memory/preferences", "memory/facts", "memory"]) {
     await visit(page, url, place);
     await assertText(place);
   }

@@ -82,7 +82,7 @@ export const en = {
       states: { unwarned: "No warning yet", warned: "Warned", stopped: "Stopped", continues: "Still happens", gone: "Works again" },
       /** @type {(pitfall: ReportedPitfall) => string} */
       cost: ({ sessions, calls }) => `${counted(sessions, "session")}, ${counted(calls, "failed call")}`,
-      lastMet: "last met ",
+      lastMet: "last seen ",
       /** @type {(pitfall: ReportedPitfall) => string} */
       since: ({ metSince, sessionsSince }) => `met in ${n(metSince)} of ${counted(sessionsSince, "session")} since pawl began to warn`,
       fix: "Fix:",

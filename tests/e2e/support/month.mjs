@@ -119,7 +119,7 @@ export function holdoutTurns(count) {
 
 /** A `call` fails `tries` times with its `error`. Then it works after a `step`, or another works `instead`. */
 const PITFALLS = {
-  codegen: { error: "Error: Cannot find module './generated/prices'", call: "pnpm test", step: "pnpm codegen", tries: 3 },
+  codegen: { error: "Error: Cannot find module './generated/prices'", call: "pnpm test", step: "pnpm codegen", tries: 4 },
   redis: {
     error: "redis.exceptions.ConnectionError: Error 111 connecting to localhost:6379. Connection refused.",
     call: "uv run pytest api/tests/test_inventory.py",
@@ -138,7 +138,7 @@ const HISTORY = [
   ["Stock goes negative during a flash sale", "api/inventory.py", "redis", "flag"],
   ["Show the shipping cost before payment", "src/checkout/total.ts", "codegen", "flag"],
   ["Reserve stock while a cart is open", "api/inventory.py", "redis"],
-  ["Store an optional gift message on orders", "api/models/order.py", "codegen"],
+  ["Store an optional gift message on orders", "api/models/order.py"],
   ["Accept two discount codes on one order", "src/checkout/total.ts"],
   ["Record who cancelled an order", "api/models/order.py"],
   ["Release reserved stock after an hour", "api/inventory.py", "redis"],
