@@ -4,6 +4,7 @@
 
 mod guard;
 mod memory;
+mod search;
 mod team;
 
 use std::path::Path;

@@ -159,7 +159,7 @@ for (const [name, other] of [
       const [found, journal, totals, refused] = model.requests.slice(-4).map(({ body }) => JSON.stringify(body.messages.at(-1)));
       assert.match(found, /quoted history.*LEDGER_REGION=north/);
       assert.match(journal, /Nothing was found/);
-      assert.match(totals, /count\W+0,.*byRule/);
+      assert.match(totals, /byRule.*count\W+0,/);
       assert.match(refused, /action/);
       assert.deepEqual(
         (await exported("experience")).filter(({ id }) => id === before[0].id),

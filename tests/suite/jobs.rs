@@ -154,7 +154,7 @@ fn what_is_usable_of_a_reply_is_kept() {
 
 #[test]
 fn a_harness_gets_only_its_own_text_and_its_user_is_told_once() {
-    let mut shop = with_jobs(2);
+    let mut shop = with_jobs(6);
     queue(&mut shop, fixture_turn("checkout-rounding"), "dsh");
     let mut take = |harness: &str| {
         std::iter::from_fn(|| next_for(&mut shop, json!({ "model": true, "harness": harness }))).collect::<Vec<_>>()

@@ -2,6 +2,7 @@
 
 mod support;
 
+mod asking;
 mod backends;
 mod command;
 mod doctor;

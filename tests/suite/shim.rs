@@ -116,7 +116,7 @@ fn fields_of_a_later_release_survive_a_rewrite() {
     let is_chosen = |key: &str| {
         ["u/settings", "u/journal/", "u/session/"].iter().any(|table| key.starts_with(table))
             || key.ends_with("/project")
-            || key.ends_with(&id)
+            || key.ends_with(&format!("/experience/{id}"))
     };
     let records = contents(&mut component.pawl).into_iter().filter(|(key, _)| is_chosen(key));
     let changes: Vec<Change> = records.filter_map(|(key, record)| Some((key, Some(widened(&record)?)))).collect();

@@ -11,7 +11,7 @@ use pawl_host::Pawl;
 use pawl_host::store::SqliteStore;
 use serde_json::{Value, json};
 
-use crate::skills::{fixing, skill};
+use crate::skills::{fixing_anew, skill};
 use crate::support::*;
 
 const LINK_FOLDERS: [&str; 2] = ["home/.agents/skills", "home/.claude/skills"];
@@ -77,7 +77,7 @@ fn host(sandbox: &Sandbox) -> Component {
 fn work(host: &mut Component, session: &str, turn: &str) {
     let task = format!("Make the tests of {turn} pass; $(touch pwned) `touch pwned`");
     host.event(json!({ "type": "prompt", "session": session, "turn": turn, "text": task }));
-    host.event(json!({ "type": "turn-end", "session": session, "end": "completed", "steps": fixing() }));
+    host.event(json!({ "type": "turn-end", "session": session, "end": "completed", "steps": fixing_anew() }));
 }
 
 #[test]

@@ -27,6 +27,12 @@ pub fn fixing() -> Vec<Value> {
     ]
 }
 
+/// A fix that no earlier turn has made.
+pub fn fixing_anew() -> Vec<Value> {
+    let module: String = std::iter::repeat_with(fastrand::lowercase).take(12).collect();
+    serde_json::from_str(&json!(fixing()).to_string().replace("prices", &module)).unwrap()
+}
+
 fn loading(name: &str) -> Value {
     step(&format!("cat /home/ann/.agents/skills/{name}/SKILL.md"), true, "Steps.")
 }
@@ -56,7 +62,7 @@ impl Component {
 
     /// Has the model answer a new window, and gives the ledger's entry.
     fn model_drafts(&mut self, reply: &str) -> Value {
-        self.work("s", "Make the tests pass", fixing());
+        self.work("s", "Make the tests pass", fixing_anew());
         let job = self.take_draft_job().unwrap();
         self.finish_draft_job(&job, reply, None);
         self.skills("log").remove(0)
@@ -147,7 +153,7 @@ fn a_session_that_opens_a_private_file_is_not_drafted() {
     ] {
         let mut pawl = Component::new();
         pawl.work("s", "Make the tests pass", [vec![opening.clone()], fixing()].concat());
-        pawl.work("s", "Now the other tests", fixing());
+        pawl.work("s", "Now the other tests", fixing_anew());
         assert_eq!(pawl.skills("pending").len(), windows, "{opening}");
         let reasons = pawl.skills("log").into_iter().filter(|entry| text(&entry["summary"]).contains("private file"));
         assert_eq!(reasons.count(), usize::from(windows == 0), "{opening}");
@@ -168,8 +174,8 @@ fn the_throttle_and_the_cap_make_windows_wait() {
     let mut pawl = Component::new();
     pawl.set(json!({ "SE_THROTTLE_MS": 10 * MINUTE, "SE_MAX_CANDIDATES": 2 }));
     pawl.model_drafts(&skill("first", "One."));
-    pawl.work("b", "Make the tests pass", fixing());
-    pawl.work("c", "Make the tests pass", fixing());
+    pawl.work("b", "Make the tests pass", fixing_anew());
+    pawl.work("c", "Make the tests pass", fixing_anew());
     assert_eq!(pawl.take_draft_job(), None);
     pawl.now += 10 * MINUTE;
     let job = pawl.take_draft_job().unwrap();

@@ -34,17 +34,20 @@ fn argument<'a>(arguments: &'a Values, name: &str) -> Result<&'a str> {
     given.ok_or_else(|| Error::invalid(format!("`{name}` must be text that is not empty")))
 }
 
-/// The caller's session. An MCP server is not told which that is, and so takes the project's latest.
+/// The caller's session. An MCP server may not be told which that is, and then takes the project's latest.
 fn session(tx: &mut Tx, project: &Project, harness: Option<&str>, id: Option<&str>) -> Result<Option<State>> {
-    let key = match harness.zip(id) {
-        Some((harness, id)) => state::key(harness, id, None),
-        None => tx.get_or_default(&format!("{LATEST}{}", project.id))?,
-    };
-    State::load(tx, &key)
+    if let Some((harness, id)) = harness.zip(id)
+        && let named @ Some(_) = State::load(tx, &state::key(harness, id, None))?
+    {
+        return Ok(named);
+    }
+    let latest: String = tx.get_or_default(&format!("{LATEST}{}", project.id))?;
+    State::load(tx, &latest)
 }
 
-fn require_on(settings: &Settings, session: Option<&State>) -> Result<()> {
-    if !settings.records(MEMORY) || session.is_some_and(|session| session.off) {
+/// `id` is the caller's session, if it is known.
+fn require_on(settings: &Settings, session: Option<&State>, id: Option<&str>) -> Result<()> {
+    if !settings.records(MEMORY) || session.is_some_and(|session| session.off && id == Some(&session.session)) {
         return Err(Error::invalid("the user has switched pawl's memory off here"));
     }
     Ok(())
@@ -84,6 +87,9 @@ fn label(part: Part) -> &'static str {
 fn result(hit: &Hit, here: &Project, utc_offset: i32) -> String {
     let short = |text: &str, limit| said(&prose::shorten(&text::one_line(text), limit));
     let (task, mut line) = (&hit.document.experience.task, source(&hit.project, here, &hit.document, utc_offset) + ".");
+    if hit.is_partial {
+        line += " It has only some of the words.";
+    }
     if hit.part != Part::Prompt && !task.is_empty() {
         line += &format!(" Prompt: {}", short(task, 120));
     }
@@ -109,7 +115,7 @@ fn search(tx: &mut Tx, context: &Context, here: &Project, arguments: &Values) ->
 
 fn show(tx: &mut Tx, context: &Context, here: &Project, arguments: &Values) -> Result<ToolAnswer> {
     let (project, document) = Document::find(tx, argument(arguments, "id")?.trim_matches(['[', ']']))?;
-    require_on(&Settings::load(tx, Some(&project.id), None)?, None)?;
+    require_on(&Settings::load(tx, Some(&project.id), None)?, None, None)?;
     let mut lines = vec![injection::line(&source(&project, here, &document, context.utc_offset))];
     let mut parts = document.parts();
     parts.sort_by_key(|(part, _)| *part != Part::Prompt);
@@ -126,14 +132,14 @@ fn report_lines(report: &Report, utc_offset: i32) -> Vec<String> {
     let mut lines = Vec::new();
     for work in &report.projects {
         let (first, last) = (time::day(work.first, utc_offset), time::day(work.last, utc_offset));
-        lines.push(format!("{} turns in {} sessions, from {first} to {last}.", work.turns, work.sessions));
+        lines.push(format!("From {first} to {last}. Turns: {}. Sessions: {}.", work.turns, work.sessions));
         lines.extend(work.last_title.iter().map(|title| format!("Last session: {}", said(title))));
         lines.extend(work.undone.iter().map(|undone| format!("Left undone: {}", said(undone))));
     }
     for pitfall in report.pitfalls.iter().filter(|pitfall| pitfall.state != PitfallState::Gone).take(RESULTS) {
         let (error, call) = (quote(&pitfall.error, 140), quote(&pitfall.call, 80));
         let fix = pitfall.fix.iter().map(|fix| format!(": {fix}")).collect::<String>();
-        lines.push(format!("Recurring error {error} from {call}, in {} sessions{fix}", pitfall.sessions));
+        lines.push(format!("Recurring error {error} from {call} (sessions: {}){fix}", pitfall.sessions));
     }
     lines.extend(report.commands.iter().map(|row| format!("To {}: {}", row.goal, quote(&row.command, 200))));
     let files: Vec<String> = report.files.iter().map(|file| quote(&file.path, 120)).collect();
@@ -147,8 +153,8 @@ fn report_lines(report: &Report, utc_offset: i32) -> Vec<String> {
 
 pub fn read(tx: &mut Tx, context: &Context, request: &ToolsRead) -> Result<ToolAnswer> {
     let project = context.project(tx)?;
-    let own = request.session.as_deref().map(|id| session(tx, &project, request.harness.as_deref(), Some(id)));
-    require_on(&context.settings(tx)?, own.transpose()?.flatten().as_ref())?;
+    let session = session(tx, &project, request.harness.as_deref(), request.session.as_deref())?;
+    require_on(&context.settings(tx)?, session.as_ref(), request.session.as_deref())?;
     match request.name.as_str() {
         "search" => search(tx, context, &project, &request.arguments),
         "show" => show(tx, context, &project, &request.arguments),
@@ -166,7 +172,7 @@ pub fn write(tx: &mut Tx, context: &Context, request: &ToolsWrite) -> Result<Too
     }
     let (settings, project) = (context.settings(tx)?, context.project(tx)?);
     let session = session(tx, &project, request.harness.as_deref(), request.session.as_deref())?;
-    require_on(&settings, session.as_ref().filter(|_| request.session.is_some()))?;
+    require_on(&settings, session.as_ref(), request.session.as_deref())?;
     let note = argument(&request.arguments, "text")?;
     typed::require_within("the text", note, LONGEST_NOTE)?;
     let private = session.as_ref().map(|own| Private::of_session(tx, &own.harness, &own.session)).transpose()?;

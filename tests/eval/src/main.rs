@@ -14,6 +14,7 @@ mod guard;
 mod hints;
 mod real_work;
 mod recall;
+mod report;
 mod yardstick;
 
 use std::path::Path;

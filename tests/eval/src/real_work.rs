@@ -10,6 +10,7 @@ use pawl_host::{Pawl, Runtime};
 
 use crate::figures::{Better, Figures, share};
 use crate::file_chance;
+use crate::report::{self, Standing};
 
 const COLUMNS: [&str; 9] =
     ["Project", "spoke", "useful", "reach", "warned", "answered", "stray", "characters", "denied"];
@@ -36,13 +37,13 @@ fn row(name: &str, counts: &Counts) -> String {
     format!("| {name} | {} | {} | {} |", cells.join(" | "), characters(counts), counts.denied)
 }
 
-fn measure_project(runtime: &Runtime, history: &History, told_folder: Option<&Path>) -> Result<Counts> {
+fn measure_project(runtime: &Runtime, history: &History, told_folder: Option<&Path>) -> Result<(Counts, Standing)> {
     let mut pawl = Pawl::new(runtime, MemoryStore::default());
     let told = histories::replay(&history.turns, |event, now| Ok(pawl.handle(event, now)?))?;
     if let Some(folder) = told_folder {
         fs::write(folder.join(format!("{}.json", history.name)), serde_json::to_string_pretty(&told)?)?;
     }
-    Ok(histories::count(history, &told))
+    Ok((histories::count(history, &told), Standing::of(&mut pawl, history)?))
 }
 
 /// With `told_folder`, it also keeps all that pawl said there, in a file for each project.
@@ -55,9 +56,9 @@ pub fn measure(runtime: &Runtime, corpus: &Path, told_folder: Option<&Path>) -> 
 
     let (mut figures, mut total) = (Figures::default(), Counts::default());
     figures.table("Real histories, replayed as sessions", &COLUMNS);
-    for (history, counts) in projects.iter().zip(counted) {
-        figures.line(row(&history.name, &counts));
-        total += counts;
+    for (history, (counts, _)) in projects.iter().zip(&counted) {
+        figures.line(row(&history.name, counts));
+        total += *counts;
     }
     figures.line(row("All", &total));
     for (name, part, whole, better) in shares(&total) {
@@ -65,7 +66,7 @@ pub fn measure(runtime: &Runtime, corpus: &Path, told_folder: Option<&Path>) -> 
     }
     figures.check("histories: characters", characters(&total), Better::Lower);
     figures.check("histories: denied", total.denied as f64, Better::Lower);
-    Ok(figures)
+    Ok(figures.join(report::figures(counted.iter().map(|(_, standing)| standing))))
 }
 
 /// The weights of a file's chance, and the figures to expect of them on a new project.

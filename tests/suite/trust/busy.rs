@@ -142,7 +142,8 @@ fn what_a_call_writes_does_not_grow_with_the_session() {
         written.retain(|entry| before.binary_search(entry).is_err());
         sizes.push(written.iter().map(|(key, value)| key.len() + value.len()).sum::<usize>());
     }
-    assert!(sizes.iter().all(|&size| size < 3000), "{sizes:?}");
+    // The first also drops the recall that the session kept for a check of its files.
+    assert!(sizes[1..].iter().all(|&size| size < 2000), "{sizes:?}");
 }
 
 #[test]

@@ -19,7 +19,7 @@ const LIKE_ROUNDING: &str = "Refund invoice rounding is wrong again";
 
 /// A Claude Code session, as its hooks tell of it.
 #[derive(Clone)]
-struct Agent<'a> {
+pub struct Agent<'a> {
     sandbox: &'a Sandbox,
     session: String,
     sub_agent: Option<String>,
@@ -27,12 +27,12 @@ struct Agent<'a> {
 }
 
 impl<'a> Agent<'a> {
-    fn new(sandbox: &'a Sandbox, session: &str, folder: &Path) -> Self {
+    pub fn new(sandbox: &'a Sandbox, session: &str, folder: &Path) -> Self {
         Self { sandbox, session: session.to_owned(), sub_agent: None, folder: folder.to_owned() }
     }
 
     /// What the hook printed.
-    fn hook(&self, event: &str, turn: &str, mut fields: Value) -> String {
+    pub fn hook(&self, event: &str, turn: &str, mut fields: Value) -> String {
         (fields["hook_event_name"], fields["session_id"]) = (event.into(), self.session.as_str().into());
         (fields["cwd"], fields["agent_id"]) = (json!(self.folder), json!(self.sub_agent));
         fields["prompt_id"] = format!("{}-{turn}", self.session).into();
@@ -41,16 +41,16 @@ impl<'a> Agent<'a> {
         output.stdout
     }
 
-    fn start(&self) -> String {
+    pub fn start(&self) -> String {
         self.hook("SessionStart", "", json!({ "source": "startup" }))
     }
 
-    fn prompt(&self, turn: &str, text: &str) -> String {
+    pub fn prompt(&self, turn: &str, text: &str) -> String {
         self.hook("UserPromptSubmit", turn, json!({ "prompt": text }))
     }
 
     /// Says whether the call was denied.
-    fn call(&self, turn: &str, tool: &str, input: Value, result: Result<&str, &str>) -> bool {
+    pub fn call(&self, turn: &str, tool: &str, input: Value, result: Result<&str, &str>) -> bool {
         let mut fields =
             json!({ "tool_name": tool, "tool_input": input, "tool_use_id": fastrand::u64(..).to_string() });
         if self.hook("PreToolUse", turn, fields.clone()).contains(r#""deny""#) {
@@ -66,7 +66,7 @@ impl<'a> Agent<'a> {
     }
 
     /// A whole turn that edits a file and runs a command.
-    fn turn(&self, turn: &str, task: &str, file: &str, command: &str) {
+    pub fn turn(&self, turn: &str, task: &str, file: &str, command: &str) {
         self.prompt(turn, task);
         let path = self.folder.join(file);
         self.call(turn, "Read", json!({ "file_path": path }), Ok("old"));
@@ -85,7 +85,7 @@ fn record(id: &str, workspace: &str, task: &str) -> Value {
 }
 
 impl Sandbox {
-    fn learn_record(&self, record: &Value) -> Value {
+    pub fn learn_record(&self, record: &Value) -> Value {
         json_lines(&self.run_with_input(&["learn", "--json", "-"], &record.to_string()).stdout).remove(0)
     }
 
@@ -98,7 +98,7 @@ impl Sandbox {
     }
 
     /// Whether any of pawl's files holds a word, in any case.
-    fn holds(&self, word: &str) -> bool {
+    pub fn holds(&self, word: &str) -> bool {
         let files =
             walkdir::WalkDir::new(&self.pawl_home).into_iter().filter_entry(|entry| entry.file_name() != "cache");
         let mut contents = files.flatten().filter_map(|file| std::fs::read(file.path()).ok());

@@ -40,8 +40,8 @@ struct Ask<'a> {
     /// The turns in which it was all of the prompt, and those in which it was a part.
     whole: usize,
     part: usize,
-    /// The id of the turn with the most commands, from which a skill is best drafted.
-    example: (usize, String),
+    /// The id of the latest turn that did it with some commands and no failure, and how well it fits that.
+    example: ((bool, bool), String),
 }
 
 /// The same for two wordings of one request.
@@ -55,6 +55,8 @@ fn key(sentence: &str) -> Vec<String> {
 fn requests(prompt: &str) -> (Vec<String>, bool) {
     let is_own_words = text::length(prompt) <= LONGEST_PROMPT && !prompt.starts_with(['/', '$', '<', '[']);
     let lines = if is_own_words { prose::lines(prompt) } else { Vec::new() };
+    // In a terminal, a backslash continues a prompt on the next line.
+    let lines: Vec<&str> = lines.into_iter().map(|line| line.trim_end_matches('\\')).collect();
     let mut sentences = title::sentences(&lines);
     sentences.retain(|sentence| has_subject(sentence) || phrases::has(sentence, CHORES));
     let is_whole = sentences.len() == 1 && lines.len() == 1;
@@ -65,14 +67,17 @@ fn requests(prompt: &str) -> (Vec<String>, bool) {
     (sentences, is_whole)
 }
 
-fn note<'a>(asks: &mut BTreeMap<Vec<String>, Ask<'a>>, exchange: &Exchange, session: &'a str) {
+fn note<'a>(asks: &mut BTreeMap<Vec<String>, Ask<'a>>, exchange: &Exchange, turn: &'a Past) {
     let (sentences, is_whole) = requests(&exchange.task);
     for sentence in sentences {
         let ask = asks.entry(key(&sentence)).or_default();
-        ask.sessions.insert(session);
+        ask.sessions.insert(&turn.session);
         *ask.wordings.entry(sentence).or_default() += 1;
         *(if is_whole { &mut ask.whole } else { &mut ask.part }) += 1;
-        ask.example = ask.example.clone().max((exchange.commands.len(), exchange.id.clone()));
+        let fit = (exchange.commands.len() > 1, turn.logged.outcome.failed == 0);
+        if fit >= ask.example.0 {
+            ask.example = (fit, exchange.id.clone());
+        }
     }
 }
 
@@ -95,7 +100,7 @@ pub fn rows(tx: &mut Tx, project: &Project, turns: &[&Past]) -> Result<Vec<Repor
         let ids = batch.iter().filter_map(|turn| turn.logged.exchange.as_ref());
         for exchange in exchanges::load_many(tx, project, ids)?.iter().filter(|exchange| !exchange.delegated) {
             if let Some(turn) = batch.iter().find(|turn| turn.logged.key == exchange.key) {
-                note(&mut asks, exchange, &turn.session);
+                note(&mut asks, exchange, turn);
             }
         }
     }

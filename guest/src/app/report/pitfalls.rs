@@ -8,11 +8,13 @@ use crate::base::hash;
 use crate::memory::brief;
 use crate::memory::notes::Noted;
 use crate::memory::notes::pitfalls::Pitfall;
+use crate::memory::records;
 use crate::project::Project;
 use crate::store::Tx;
 
 /// Fewer sessions without it may be chance.
 const SESSIONS_TO_TELL: usize = 3;
+const EXAMPLES_READ: usize = 5;
 
 /// The turns of the sessions that began at a time or later.
 fn since(all: &[Past], at: u64) -> Vec<&Past> {
@@ -30,6 +32,20 @@ fn state(pitfall: &Pitfall, sessions_since: usize, met_since: usize) -> PitfallS
     }
 }
 
+/// A project's report quotes its own errors, and not those that the machine gave elsewhere.
+fn example(tx: &mut Tx, project: &Project, pitfall: &Pitfall, met: &[&Past]) -> Result<Pitfall> {
+    if pitfall.has_example_in(&project.id) {
+        return Ok(pitfall.clone());
+    }
+    let ids = met.iter().rev().filter_map(|turn| turn.logged.experience.as_ref()).take(EXAMPLES_READ);
+    let experiences = records::load_many(tx, project, ids)?;
+    let own = Noted::of_records(project, &experiences);
+    let mut examples: Vec<Pitfall> = own.iter().map(|turn| pitfall.clone().with_example_from(turn)).collect();
+    examples.retain(|example| example.has_example_in(&project.id));
+    let has_fix = |example: &Pitfall| example.parts(&project.id).is_some_and(|(.., fix)| fix.is_some());
+    Ok(examples.into_iter().max_by_key(has_fix).unwrap_or_else(|| pitfall.clone()))
+}
+
 /// `turns` are those of `all` that lie in the period.
 pub fn rows(
     tx: &mut Tx,
@@ -42,7 +58,8 @@ pub fn rows(
     for (id, pitfall) in brief::recurring(tx, project, stored, None)? {
         let calls = |turn: &Past| turn.logged.errors.get(&pitfall.key).map_or(0, |&calls| calls as usize);
         let met: Vec<&Past> = turns.iter().copied().filter(|turn| calls(turn) > 0).collect();
-        let Some((last, (error, call, fix))) = met.last().zip(pitfall.parts(&project.id)) else { continue };
+        let Some(last) = met.last() else { continue };
+        let Some((error, call, fix)) = example(tx, project, &pitfall, &met)?.parts(&project.id) else { continue };
         let warned = pitfall.warned_at.map(|at| since(all, at)).unwrap_or_default();
         let sessions_since = count_sessions(warned.iter().copied());
         let met_since = count_sessions(warned.into_iter().filter(|turn| calls(turn) > 0));

@@ -135,6 +135,7 @@ impl Session<'_, '_> {
         match self.intervene(entry, &policy, GuardAction::Denied)? {
             Some(_) => {
                 self.effects.insert(0, Effect::Deny { text: self.guard_text(message) });
+                health::note(self.tx, &self.state.harness, &self.project, |health, now| health.last_cut = Some(now))?;
                 self.keep_call(&call);
                 self.state.denied.extend(id.map(|id| excerpt(&id, 200)));
                 text::keep_last(&mut self.state.denied, 32);

@@ -21,7 +21,7 @@ use crate::turn::kind;
 
 /// The terms of an ordinary turn, repeats included. A longer one needs more of a word for the same weight.
 const USUAL_TERMS: f64 = 200.0;
-const LONGEST_NUMBER: usize = 40;
+const LONGEST_LITERAL: usize = 60;
 const BATCH: usize = 40;
 
 pub struct Document {
@@ -59,11 +59,17 @@ pub fn parts(experience: Option<&Experience>, exchange: Option<&Exchange>) -> Ve
     parts
 }
 
-/// The words that begin with a digit, which recall has no use for.
-pub fn numbers(text: &str) -> impl Iterator<Item = String> {
+/// Numbers and files' names, which are looked for whole. Recall has no use for them.
+pub fn literals(text: &str) -> impl Iterator<Item = String> {
     let runs = text.split(|c: char| !c.is_ascii_alphanumeric());
-    runs.filter(|run| run.starts_with(|c: char| c.is_ascii_digit()) && run.len() <= LONGEST_NUMBER)
-        .map(str::to_lowercase)
+    let numbers = runs.filter(|run| run.starts_with(|c: char| c.is_ascii_digit()));
+    let is_file = |run: &&str| {
+        let (name, ending) = run.rsplit_once('.').unwrap_or_default();
+        name.len() > 1 && ending.len() <= 6 && ending.starts_with(|c: char| c.is_ascii_lowercase())
+    };
+    let names = text.split(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c));
+    let files = names.map(|run| run.trim_end_matches('.')).filter(is_file);
+    numbers.chain(files).filter(|literal| literal.len() <= LONGEST_LITERAL).map(str::to_lowercase)
 }
 
 /// Each term's count, saturated as in BM25.
@@ -75,7 +81,7 @@ fn weights(parts: &[(Part, String)]) -> BTreeMap<String, u16> {
             Part::Files | Part::Commands | Part::Error => words::code_tokens(text),
             _ => words::tokens_in(text, &Languages::in_context(text, prompt)),
         };
-        terms.into_iter().chain(numbers(text)).for_each(|term| *counts.entry(term).or_default() += 1.0);
+        terms.into_iter().chain(literals(text)).for_each(|term| *counts.entry(term).or_default() += 1.0);
     }
     let half_at = 0.6 + 0.6 * counts.values().sum::<f64>() / USUAL_TERMS;
     let weight = |count: f64| (f64::from(word_index::HEAVIEST) * count / (count + half_at)).ceil() as u16;

@@ -3,7 +3,7 @@
 use pawl_protocol::console::answer::Part;
 
 use super::documents::{self, Document};
-use super::passage::{self, Needle};
+use super::passage::{self, Needle, Passage};
 use super::{rank, recall, terms, word_index};
 use crate::base::error::Result;
 use crate::base::words::{self, STEM_MARK};
@@ -14,19 +14,26 @@ use crate::store::Tx;
 
 /// Documents that are read beyond those that are wanted, since their text may change the order.
 const SPARE: usize = 10;
-const MOST_NUMBERS: usize = 8;
+const MOST_LITERALS: usize = 8;
+/// How a question about the past is put, whatever it is about.
+const ASKING: &str = "choose chose chosen choice pick decide decision reason against instead earlier previous ago remember \
+    discuss say said 为什么 為什麼 决定 決定 选择 選擇 之前";
 /// The query word for word counts this many times.
 const PHRASE: f64 = 3.0;
 /// An answer that drew on a search counts this share of the one that it drew on.
 const ECHO: f64 = 0.4;
 /// What only recall's index finds, such as the words of a call, counts this share of its cosine.
 const BY_RECALL: f64 = 0.1;
+/// The score of a document that has about half of the query.
+const PARTIAL: f64 = 0.2;
 const BY_ID: f64 = 100.0;
 
 pub struct Hit {
     pub project: Project,
     pub document: Document,
     pub score: f64,
+    /// Whether it lacks much of the query.
+    pub is_partial: bool,
     pub reason: String,
     /// Whether a prompt of these words could have it recalled.
     pub is_recalled: bool,
@@ -41,7 +48,7 @@ fn query_words(query: &str, has_stems: bool) -> Vec<Vec<String>> {
     for (variant, word) in terms::variants(query, &own) {
         words[word].extend(Some(variant).filter(|variant| has_stems || !variant.starts_with(STEM_MARK)));
     }
-    words.extend(hash::set(documents::numbers(query)).into_iter().take(MOST_NUMBERS).map(|number| vec![number]));
+    words.extend(hash::set(documents::literals(query)).into_iter().take(MOST_LITERALS).map(|literal| vec![literal]));
     words
 }
 
@@ -59,6 +66,7 @@ type Scores = Vec<(String, f64)>;
 fn by_words(tx: &mut Tx, project: &Project, query: &str, depth: usize) -> Result<(Scores, Vec<Needle>)> {
     let head = word_index::head(tx, project)?;
     let tokens = words::read(query, &words::Languages::of(query));
+    let asking = words::code_tokens(ASKING);
     // For each document, the weight of the query's words that it has, and the same by how much it has of them.
     let (mut sums, mut needles) = (vec![(0_f32, 0_f32); head.next as usize], Vec::new());
     for terms in query_words(query, head.has_stems) {
@@ -71,7 +79,11 @@ fn by_words(tx: &mut Tx, project: &Project, query: &str, depth: usize) -> Result
             postings.dedup_by_key(|(number, _)| *number);
         }
         let rarity = (f64::from(head.documents + 2) / (postings.len() as f64 + 1.0)).ln().max(0.01);
-        let weight = if words::is_generic(&terms[0]) { 0.3 * rarity } else { rarity };
+        let weight = match &terms[0] {
+            term if asking.contains(term) => 0.1 * rarity,
+            term if words::is_generic(term) => 0.3 * rarity,
+            _ => rarity,
+        };
         let unit = weight as f32 / f32::from(word_index::HEAVIEST);
         for (number, amount) in postings {
             if let Some((covered, sum)) = sums.get_mut(number as usize) {
@@ -123,11 +135,13 @@ fn in_project(tx: &mut Tx, project: &Project, query: &str, limit: usize) -> Resu
         let parts = document.parts();
         let has_phrase = parts.iter().any(|(_, text)| passage::lowered(text).contains(&phrase));
         let is_echo = document.exchange.as_ref().is_some_and(|exchange| exchange.asked_pawl);
-        let (part, passage) = passage::best(&parts, &needles);
+        let Passage { part, text: passage, share } = passage::best(&parts, &needles);
+        let closeness = if has_phrase { PHRASE } else { 1.0 } * (0.5 + share) / 1.5;
         hits.push(Hit {
             project: project.clone(),
             document,
-            score: score * if has_phrase { PHRASE } else { 1.0 } * if is_echo { ECHO } else { 1.0 },
+            score: score * closeness * if is_echo { ECHO } else { 1.0 },
+            is_partial: *score < PARTIAL,
             reason: match matched {
                 _ if *score == BY_ID => "it has this id".to_owned(),
                 Some((found, _)) if !found.shared.is_empty() => recall::reason(found, query),

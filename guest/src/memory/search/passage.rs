@@ -19,6 +19,14 @@ pub struct Needle {
     pub weight: f64,
 }
 
+#[derive(Default)]
+pub struct Passage {
+    pub part: Part,
+    pub text: String,
+    /// How much of the query it has, from 0 to 1.
+    pub share: f64,
+}
+
 /// In lower case, with every character at the byte where it was.
 pub fn lowered(text: &str) -> String {
     if text.is_ascii() {
@@ -71,7 +79,7 @@ fn from(text: &str, at: usize) -> String {
     format!("{mark}{}", prose::shorten(&text::one_line(text::head(&text[start..], 2 * LONGEST)), LONGEST))
 }
 
-pub fn best(parts: &[(Part, String)], needles: &[Needle]) -> (Part, String) {
+pub fn best(parts: &[(Part, String)], needles: &[Needle]) -> Passage {
     let mut best: Option<(f64, Part, &str, usize)> = None;
     for (part, text) in parts {
         let (at, weight) = densest(text, needles);
@@ -79,7 +87,9 @@ pub fn best(parts: &[(Part, String)], needles: &[Needle]) -> (Part, String) {
             best = Some((weight, *part, text, at));
         }
     }
-    best.map(|(_, part, text, at)| (part, from(text, at))).unwrap_or_default()
+    let whole = needles.iter().map(|needle| needle.weight).sum::<f64>().max(f64::MIN_POSITIVE);
+    best.map(|(weight, part, text, at)| Passage { part, text: from(text, at), share: weight / whole })
+        .unwrap_or_default()
 }
 
 #[test]
@@ -87,5 +97,6 @@ fn a_passage_begins_with_the_sentence_that_has_the_words() {
     let needles = ["sqlite", "dat"].map(|word| Needle { spellings: vec![word.to_owned()], weight: 1.0 });
     let answer = format!("{}We keep the Data in SQLite. It needs no server.", "I updated İt all. ".repeat(30));
     let parts = [(Part::Answer, answer), (Part::Prompt, "Is SQLite enough?".to_owned())];
-    assert_eq!(best(&parts, &needles), (Part::Answer, "We keep the Data in SQLite. It needs no server.".to_owned()));
+    let Passage { part, text, share } = best(&parts, &needles);
+    assert_eq!((part, text.as_str(), share), (Part::Answer, "We keep the Data in SQLite. It needs no server.", 1.0));
 }

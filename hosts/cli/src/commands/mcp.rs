@@ -26,16 +26,13 @@ fn described(tool: AgentTool) -> Tool {
     Tool::new(tool.name, tool.description, Map::from_iter(tool.input_schema)).with_annotations(hints)
 }
 
-fn call(tool: AgentTool, arguments: Values, harness: Option<String>) -> Result<String> {
+fn call(tool: AgentTool, arguments: Values, harness: Option<String>, session: Option<String>) -> Result<String> {
     ensure!(!is_off(), "the user has switched pawl off");
     let (home, project, name) = (Home::locate()?, project::from_argument(None)?, tool.name);
-    let answer =
-        match tool.read_only {
-            true => Client::reader(&home)?
-                .query(query::ToolsRead { name, arguments, harness, session: None }.about(project)),
-            false => Client::open(&home)?
-                .command(command::ToolsWrite { name, arguments, harness, session: None }.about(project)),
-        };
+    let answer = match tool.read_only {
+        true => Client::reader(&home)?.query(query::ToolsRead { name, arguments, harness, session }.about(project)),
+        false => Client::open(&home)?.command(command::ToolsWrite { name, arguments, harness, session }.about(project)),
+    };
     Ok(answer?.text)
 }
 
@@ -65,8 +62,10 @@ impl ServerHandler for Server {
         let client = context.client_info().map(|client| client.name).unwrap_or_default();
         let is_client = |name: &&str| client == *name || client.starts_with(&format!("{name}-"));
         let harness = registry::ALL.iter().map(|harness| harness.name()).find(is_client).map(str::to_owned);
+        // Only Codex says this with each call. Claude Code's variable goes stale when the user clears a session.
+        let session = context.meta.get("sessionId").and_then(|id| id.as_str()).map(str::to_owned);
         let arguments = request.arguments.into_iter().flatten().collect();
-        let answer = tokio::task::spawn_blocking(move || call(tool, arguments, harness)).await;
+        let answer = tokio::task::spawn_blocking(move || call(tool, arguments, harness, session)).await;
         Ok(match answer.map_err(anyhow::Error::from).flatten() {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("pawl: {error:#}"))]),

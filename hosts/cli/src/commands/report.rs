@@ -3,7 +3,7 @@
 use anyhow::Result;
 use pawl_machine::platform::shell_word;
 use pawl_machine::words::{count, local_day};
-use pawl_protocol::console::answer::{Offer, PitfallState, Report, ReportedAsk, ReportedPitfall};
+use pawl_protocol::console::answer::{Offer, PitfallState, Report, ReportedAsk, ReportedCommand, ReportedPitfall};
 use pawl_protocol::console::{Operation, query};
 use serde::Serialize;
 use serde_json::json;
@@ -11,8 +11,9 @@ use serde_json::json;
 use super::{Format, Scope, reader};
 use crate::output::{self, say};
 
-/// With these, the report fits a screen of 24 lines.
+/// With these the report has at most 28 lines, and with fewer pitfalls it fits a smaller terminal.
 const PITFALLS: usize = 5;
+const OTHER_LINES: usize = 15;
 const PROJECTS: usize = 2;
 const ASKS: usize = 2;
 const LABEL_WIDTH: usize = 10;
@@ -64,19 +65,27 @@ pub fn run(args: Args) -> Result<()> {
 /// What matters most, a line for each thing.
 pub fn top_lines(report: &Report, wanted: usize) -> Vec<String> {
     let page = Page::of(report);
-    let pitfalls = report.pitfalls.iter().map(|pitfall| page.fitted(&page.cost(pitfall)));
+    let line = |pitfall: &ReportedPitfall| {
+        page.fitted(&format!("{}{}: {}", page.whose(&pitfall.project), cost(pitfall), pitfall.error))
+    };
+    let pitfalls = report.pitfalls.iter().map(line);
     pitfalls.chain(page.loops()).chain(page.commands()).chain(page.files()).take(wanted).collect()
 }
 
 struct Page<'a> {
     report: &'a Report,
     width: usize,
+    most_pitfalls: usize,
+}
+
+fn cost(pitfall: &ReportedPitfall) -> String {
+    format!("{} in {}", count(pitfall.calls, "failed call"), count(pitfall.sessions, "session"))
 }
 
 fn state(pitfall: &ReportedPitfall) -> String {
     let since = count(pitfall.sessions_since, "session");
     match pitfall.state {
-        PitfallState::Unwarned => "not warned of yet".to_owned(),
+        PitfallState::Unwarned => "no session has been warned yet".to_owned(),
         PitfallState::Warned => format!("warned of since {}", local_day(pitfall.warned_at.unwrap_or_default())),
         PitfallState::Stopped => format!("stopped: none in {since} since warning"),
         PitfallState::Continues => format!("still in {} of {since} since warning", pitfall.met_since),
@@ -86,8 +95,9 @@ fn state(pitfall: &ReportedPitfall) -> String {
 
 impl<'a> Page<'a> {
     fn of(report: &'a Report) -> Self {
-        let columns = console::Term::stdout().size_checked().map_or(120, |(_, columns)| columns.into());
-        Self { report, width: columns.max(60) }
+        let (rows, columns) = console::Term::stdout().size_checked().unwrap_or((u16::MAX, 120));
+        let most_pitfalls = (usize::from(rows).saturating_sub(OTHER_LINES) / 3).clamp(3, PITFALLS);
+        Self { report, width: usize::from(columns).max(60), most_pitfalls }
     }
 
     fn fitted(&self, line: &str) -> String {
@@ -113,27 +123,20 @@ impl<'a> Page<'a> {
         Some(self.fitted(&format!("{name}: {turns} in {sessions}, from {} to {}", local_day(first), local_day(last))))
     }
 
-    fn cost(&self, pitfall: &ReportedPitfall) -> String {
-        let (calls, sessions) = (count(pitfall.calls, "failed call"), count(pitfall.sessions, "session"));
-        format!("{}{calls} in {sessions}: {}", self.whose(&pitfall.project), pitfall.error)
-    }
-
     fn pitfalls(&self) -> Vec<String> {
-        let all = &self.report.pitfalls;
+        let (all, most) = (&self.report.pitfalls, self.most_pitfalls);
         let mut lines = vec![match all.len() {
             0 => "No error has come back in a later session.".to_owned(),
-            1..=PITFALLS => "What keeps going wrong".to_owned(),
-            number => format!("What keeps going wrong (the costliest {PITFALLS} of {number}; --json gives all)"),
+            number if number <= most => "What keeps going wrong".to_owned(),
+            number => format!("What keeps going wrong (the costliest {most} of {number}; --json gives all)"),
         }];
-        for (pitfall, number) in all.iter().take(PITFALLS).zip(1..) {
-            let advice = match &pitfall.fix {
-                Some(fix) => format!("Fix: {fix}"),
-                None => format!("No fix is known for `{}`", pitfall.call),
-            };
-            let standing = format!("  [{}; {}]", state(pitfall), pitfall.id);
-            let room = self.width.saturating_sub(standing.len() + 3).max(20);
-            lines.push(self.fitted(&format!("{number}. {}", self.cost(pitfall))));
-            lines.push(format!("   {}{standing}", console::truncate_str(&advice.replace('\n', " "), room, "…")));
+        for (pitfall, number) in all.iter().take(most).zip(1..) {
+            lines.push(self.fitted(&format!("{number}. {}{}", self.whose(&pitfall.project), pitfall.error)));
+            lines.push(self.fitted(&match &pitfall.fix {
+                Some(fix) => format!("   Fix: {fix}"),
+                None => format!("   No fix is known. It came from `{}`", pitfall.call),
+            }));
+            lines.push(format!("   {}; {}  [{}]", cost(pitfall), state(pitfall), pitfall.id));
         }
         lines
     }
@@ -141,8 +144,15 @@ impl<'a> Page<'a> {
     fn commands(&self) -> Vec<String> {
         let line = |id: &String| {
             let own: Vec<_> = self.report.commands.iter().filter(|row| row.project_id == *id).collect();
-            let commands: Vec<String> = own.iter().map(|row| format!("{} `{}`", row.goal, row.command)).collect();
-            Some(self.labelled("Commands", &(self.whose(&own.first()?.project) + &commands.join(", "))))
+            let named = |same: &[&ReportedCommand]| {
+                format!(
+                    "{} `{}`",
+                    same[0].goal,
+                    same.iter().map(|row| row.command.as_str()).collect::<Vec<_>>().join("`, `")
+                )
+            };
+            let commands: Vec<String> = own.chunk_by(|a, b| a.goal == b.goal).map(named).collect();
+            Some(self.labelled("Commands", &(self.whose(&own.first()?.project) + &commands.join("; "))))
         };
         self.report.projects.iter().filter_map(|work| line(&work.project_id)).take(PROJECTS).collect()
     }

@@ -57,6 +57,7 @@ export class Conversation {
   routeTo({ provider, model }: CallConfig): void {
     this.#route = { provider, model };
     Object.assign(this.session.caller, this.#route);
+    this.session.noteModelReady();
   }
 
   /** A step begins with its new input. Returns the messages to add to it. */

@@ -1000,7 +1000,7 @@ export type GuardAction = "retried" | "stopped" | "reminded" | "denied" | "watch
 export type HarnessStatus = {
   /** Its last turn. */
   lastCapture: number | null;
-  /** Its last cut. */
+  /** Its last cut or denial. */
   lastCut: number | null;
   /** Its last session or turn. */
   lastSeen: number | null;

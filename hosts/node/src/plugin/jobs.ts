@@ -45,6 +45,8 @@ export class JobRunner {
   readonly #stopped = new AbortController();
   #queue = Promise.resolve();
   #isQueued = false;
+  /** Whether the last run came before the harness had a model for the session. */
+  #lackedModel = false;
 
   constructor(harness: string, pawl: Pawl, host: JobHost) {
     this.#harness = harness;
@@ -63,6 +65,10 @@ export class JobRunner {
     this.#queue = this.#queue.then(() => this.#work()).catch((error) => recordFault(this.#harness, error));
   }
 
+  wakeIfModelWasLacking(): void {
+    if (this.#lackedModel) this.wake();
+  }
+
   /** Lets the jobs go on for `graceMs` at most. One that is cut short is handed out again when its lease ends. */
   async stop(graceMs: number): Promise<void> {
     await Promise.race([this.#queue, sleep(graceMs, undefined, { signal: this.#stopped.signal })]);
@@ -77,6 +83,7 @@ export class JobRunner {
     const { backend } = this;
     if (backend.kind === "command") startWorker(backend.program, (error) => recordFault(this.#harness, error));
     const ask = backend.kind === "harness" ? this.#host.model() : undefined;
+    this.#lackedModel = backend.kind === "harness" && !ask;
     const files = await this.#sync();
     do {
       const worker = { model: ask !== undefined, harness: this.#harness, files };

@@ -122,6 +122,11 @@ export class Session {
     this.#jobs.wake();
   }
 
+  /** The harness now has a model, for which jobs may have been left waiting. */
+  noteModelReady(): void {
+    this.#jobs.wakeIfModelWasLacking();
+  }
+
   /** Ends the session, giving its jobs `graceMs` to finish. */
   async close(graceMs: number): Promise<void> {
     this.report({ type: "end" });

@@ -1155,7 +1155,7 @@ class HarnessStatus(TypedDict):
     lastCapture: int | None
     """Its last turn."""
     lastCut: int | None
-    """Its last cut."""
+    """Its last cut or denial."""
     lastSeen: int | None
     """Its last session or turn."""
     name: str

@@ -57,7 +57,7 @@ pub struct HarnessStatus {
     pub last_seen: Option<u64>,
     /// Its last turn.
     pub last_capture: Option<u64>,
-    /// Its last cut.
+    /// Its last cut or denial.
     pub last_cut: Option<u64>,
 }
 

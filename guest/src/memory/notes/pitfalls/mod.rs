@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use self::sighting::{GENERAL_TOOLS, Sighting, can_return, may_be_the_machines};
+use self::sighting::{GENERAL_TOOLS, Sighting, can_return, is_passing_suite, may_be_the_machines};
 use super::{Noted, Notes};
 use crate::base::hash;
 use crate::base::pattern::URL;
@@ -48,6 +48,9 @@ pub struct Pitfall {
     worked_at: Option<u64>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     dismissed: bool,
+    /// Whether tests have printed its line and passed, so that it is not why they fail.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    harmless: bool,
     /// When a session was first warned of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warned_at: Option<u64>,
@@ -85,7 +88,7 @@ impl Pitfall {
         let by_edits =
             self.sightings.iter().filter(|sighting| sighting.remedy.as_ref().is_some_and(Remedy::is_only_edits));
         let needed = if self.sightings.iter().all(Sighting::may_be_chance) { 3 } else { 2 };
-        (self.note.is_some() || (self.sessions() >= needed && 3 * by_edits.count() < self.sessions()))
+        (self.note.is_some() || (self.sessions() >= needed && 3 * by_edits.count() < self.sessions() && !self.harmless))
             && self.sightings.iter().all(|sighting| safety::advice_is_safe(&sighting.error, &sighting.error))
     }
 
@@ -127,6 +130,21 @@ impl Pitfall {
         let (error, call, fix) = Self::parts_of(self.example(project)?);
         let is_unmatched = self.sightings.iter().any(Sighting::is_unmatched_pattern);
         Some((error, call, self.note.clone().or(fix).or_else(|| is_unmatched.then(|| QUOTE_PATTERNS.to_owned()))))
+    }
+
+    /// Whether a sighting in this project is still kept. The machine's may all be from others.
+    pub fn has_example_in(&self, project: &str) -> bool {
+        self.sightings.iter().any(|sighting| sighting.project.as_ref().is_none_or(|own| own == project))
+    }
+
+    /// The same pitfall, with a project's own meeting with it for its example.
+    pub fn with_example_from(mut self, turn: &Noted) -> Self {
+        let mut own = Pitfalls::default();
+        own.note_errors(turn, true);
+        if let Some(row) = own.rows.into_iter().find(|row| row.key == self.key) {
+            self.sightings = row.sightings;
+        }
+        self
     }
 
     pub fn advice_as_hint(&self) -> Option<String> {
@@ -218,12 +236,13 @@ impl Notes for Pitfalls {
     }
 
     fn merge(&mut self, other: Self) {
-        for Pitfall { key, sightings, worked_at, dismissed, warned_at, note, as_typed, .. } in other.rows {
+        for Pitfall { key, sightings, worked_at, dismissed, harmless, warned_at, note, as_typed, .. } in other.rows {
             let row = self.row(&key);
             sightings.into_iter().rev().for_each(|sighting| row.add(sighting));
             row.worked_at = row.worked_at.max(worked_at);
             row.warned_at = row.warned_at.into_iter().chain(warned_at).min();
             row.as_typed |= as_typed;
+            row.harmless |= harmless;
             // Neither side's advice is dropped.
             row.note = match (row.note.take(), note) {
                 (Some(own), Some(other)) if !own.contains(&other) => Some(format!("{own}\n{other}")),
@@ -271,7 +290,10 @@ impl Pitfalls {
                 unknown: Unknown::new(),
             });
         }
+        let passing: Vec<&Call> = turn.calls.iter().filter(|call| is_passing_suite(call)).collect();
         for row in &mut self.rows {
+            row.harmless |=
+                row.sightings.iter().any(|sighting| passing.iter().any(|call| sighting.is_printed_by(call)));
             if row.last_met() <= turn.at
                 && row.worked_at < Some(row.last_met())
                 && row.holds_in(turn.project, turn.harness)

@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::pattern::TEST_TOTALS;
 use crate::base::text::among;
 use crate::store::Unknown;
 use crate::trace::call::Call;
+use crate::trace::commands;
 use crate::trace::failure::Kind;
 use crate::trace::fix::{Obstacle, Remedy};
-use crate::trace::shell;
+use crate::trace::shell::{self, Link};
 
 /// Programs that come with a system, or that any project may call for.
 pub const GENERAL_TOOLS: &str = "cat grep egrep sed awk ls find xargs date stat head tail sort cp du tar base64 readlink realpath \
@@ -65,7 +67,18 @@ pub fn can_return(obstacle: &Obstacle, kind: Kind) -> bool {
     }
 }
 
+/// Whether a call ran tests and they passed, with nothing after them that could hide a failure.
+pub fn is_passing_suite(call: &Call) -> bool {
+    let shows_status = call.segments.iter().skip(1).all(|segment| segment.link == Link::And);
+    call.passed && commands::runs_tests(call) && (shows_status || TEST_TOTALS.is_match(&call.output))
+}
+
 impl Sighting {
+    /// A complaint about the wording of a command is about another part of it than the tests.
+    pub fn is_printed_by(&self, call: &Call) -> bool {
+        !self.kind.is_in_the_wording() && call.output.contains(self.error.trim_end_matches('…'))
+    }
+
     pub fn is_in_shell(&self) -> bool {
         !self.call.starts_with('{')
     }

@@ -55,10 +55,12 @@ fn report_use(harness: &'static dyn Harness, status: Option<&answer::Status>, fi
     if !status.enabled.guard {
         findings.warning(&check("streams"), "not guarded", "set guard.enabled to true");
     } else if harness.hooks().is_none() {
-        findings.ok(&check("streams"), &format!("guarded by the plugin; last cut {last_cut}"));
+        findings.ok(&check("streams"), &format!("guarded by the plugin; last cut or denial {last_cut}"));
     } else {
         let command = harness.facts().command;
-        let detail = format!("guarded only under `pawl run -- {command}`, as hooks see no stream; last cut {last_cut}");
+        let detail = format!(
+            "guarded only under `pawl run -- {command}`, as hooks see no stream; last cut or denial {last_cut}"
+        );
         findings.ok(&check("streams"), &detail);
     }
 }

@@ -29,7 +29,7 @@ use crate::output::{self, say};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "A FILE holds JSON Lines of {id, workspace, task, steps: [{tool, input, ok, output}], final, end}, or a harness's log.\nA turn may also have session, harness and at (Unix milliseconds).\nA FILE may be gzipped, a folder, or - for standard input. Learning a turn again changes nothing."
+    after_help = "A FILE holds JSON Lines of {id, workspace, task, steps: [{tool, input, ok, output}], final, end}, or a harness's log.\nA turn may also have session, harness, at (Unix milliseconds) and, if its workspace is a name, cwd.\nA FILE may be gzipped, a folder, or - for standard input. Learning a turn again changes nothing."
 )]
 pub struct Args {
     /// What to learn from
@@ -195,13 +195,15 @@ impl Learner<'_> {
         let id = records::id(&mut record)?;
         let (task, steps) = (records::required(&mut record, "task")?, records::steps(&mut record, "steps")?);
         let log = path.is_file().then(|| std::path::absolute(path)).transpose()?;
-        let project = match self.chosen.clone() {
+        let mut project = match self.chosen.clone() {
             Some(project) => project,
             None => self.places.of_workspace(
                 &records::required::<String>(&mut record, "workspace")
                     .context("a turn needs its project, or give --project")?,
             ),
         };
+        // Paths are kept relative to it.
+        project.folder = project.folder.or(record["cwd"].as_str().map(str::to_owned));
         let (answer, end) =
             (records::optional(&mut record, "final")?.unwrap_or_default(), records::optional(&mut record, "end")?);
         let details = TurnDetails {
