@@ -1,4 +1,5 @@
 // A scripted model on loopback, which speaks Anthropic Messages, Chat Completions and Responses, streaming.
+// It refuses what the vendors refuse (see `rules/`), and a refusal fails the test, since harnesses hide some of them.
 //
 //   const model = await startModel(t, [
 //     [endless("reasoning")],
@@ -6,10 +7,13 @@
 //     [text("Done.")],
 //   ]);
 
+import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createServer as createTlsServer } from "node:https";
 import { text as readBody } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Refusal, startRules } from "./rules/index.mjs";
 import { APIS } from "./wire.mjs";
 
 /** What `endless` repeats unless told otherwise. */
@@ -20,12 +24,17 @@ export const ENDLESS_CHARS = 200_000;
 
 const DELTA_CHARS = 12;
 
+const ERROR_TYPES = { 404: "not_found_error", 429: "rate_limit_error", 529: "overloaded_error" };
+
 export const reasoning = (content) => ({ kind: "reasoning", content });
 export const text = (content) => ({ kind: "text", content });
 export const call = (name, input) => ({ kind: "call", name, content: JSON.stringify(input) });
 
 /** A Responses `custom_tool_call`, whose input is free text. */
 export const customCall = (name, content) => ({ kind: "call", name, content, custom: true });
+
+/** A block of Messages or an item of Responses, sent as it is, such as a call that the server has run itself. */
+export const verbatim = (value) => ({ kind: "verbatim", value, content: "" });
 
 /** A `reasoning` or `text` block that repeats `unit` after `lead`, until the client hangs up. */
 export const endless = (kind, unit = LOOP_UNIT, lead = "") => ({ kind, content: lead, unit });
@@ -34,14 +43,14 @@ export const endless = (kind, unit = LOOP_UNIT, lead = "") => ({ kind, content: 
 export const pause = (action) => ({ kind: "pause", action });
 
 /** In place of a reply: an HTTP error. */
-export const httpError = (status, message = "scripted failure") => ({ status, message });
+export const httpError = (status, message = "scripted failure", headers = {}) => ({ status, message, headers });
 
 function* deltas(content) {
   const characters = [...content];
   for (let at = 0; at < characters.length; at += DELTA_CHARS) yield characters.slice(at, at + DELTA_CHARS).join("");
 }
 
-async function stream(reply, wire, request, id) {
+async function stream(reply, wire, request, id, keep) {
   const blocks = [];
   wire.start();
   for (const part of reply) {
@@ -69,7 +78,7 @@ async function stream(reply, wire, request, id) {
     }
     wire.close(block, index, whole);
   }
-  wire.finish(blocks.some((block) => block.kind === "call"));
+  if (!request.hungUp) keep(wire.finish(blocks.some((block) => block.kind === "call")), blocks);
 }
 
 /**
@@ -78,29 +87,46 @@ async function stream(reply, wire, request, id) {
  * `script` answers the agent's requests: a list of replies, used in order, or a function of the request and its index.
  * A reply is a list of blocks. `side` likewise answers the requests that offer no tools, such as titles and pawl's jobs.
  *
- * Returns `{ url, requests, sideRequests, queue(...replies), answerWith(function), requested(count) }`.
- * A request is `{ path, headers, body, raw,
- * sentChars, hungUp, hungUpAt, closed }`: `raw` is the body as text, and `closed` a promise. Past the end of the script the
- * answer is HTTP 400. With `{ side: false }`, every request goes to `script`.
+ * Returns `{ url, requests, sideRequests, cancelled, queue(...replies), answerWith(function), requested(count), takeRefusals() }`.
+ * A request is `{ path, headers, body, raw, sentChars, hungUp, hungUpAt, closed }`: `raw` is the body as text, and `closed`
+ * a promise. Past the end of the script the answer is HTTP 400. With `{ side: false }`, every request goes to `script`.
+ * `tls` holds the options of an HTTPS server.
  */
-export async function startModel(t, script = [], { side = () => [text("SKIP: nothing to keep")] } = {}) {
+export async function startModel(t, script = [], { side = () => [text("SKIP: nothing to keep")], tls } = {}) {
   const replies = Array.isArray(script) ? [...script] : [];
   let nextReply = Array.isArray(script) ? () => replies.shift() : script;
   const requests = [];
   const sideRequests = [];
+  const cancelled = [];
+  const refusals = [];
+  const rules = startRules();
 
-  const server = createServer(async (incoming, response) => {
+  async function serve(incoming, response) {
     const path = new URL(incoming.url, "http://127.0.0.1").pathname;
-    const refuse = ({ status, message }) => {
-      response.writeHead(status, { "content-type": "application/json" });
-      response.end(JSON.stringify({ type: "error", error: { type: "invalid_request_error", message } }));
+    const refuse = ({ status, message, headers, fields }) => {
+      const type = ERROR_TYPES[status] ?? (status < 500 ? "invalid_request_error" : "api_error");
+      response.writeHead(status, { "content-type": "application/json", ...headers });
+      response.end(JSON.stringify({ type: "error", error: { type, message, ...fields } }));
     };
-    const api = Object.entries(APIS).find(([ending]) => path.endsWith(ending))?.[1];
+    const [, toCancel] = path.match(/\/responses\/([^/]+)\/cancel$/) ?? [];
+    if (toCancel && incoming.method === "POST") {
+      cancelled.push(toCancel);
+      return response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ id: toCancel, status: "cancelled" }));
+    }
+    const [ending, api] = Object.entries(APIS).find(([ending]) => path.endsWith(ending)) ?? [];
     if (!api || incoming.method !== "POST") return refuse(httpError(404, `no route ${incoming.method} ${path}`));
 
     const raw = await readBody(incoming).catch(() => "");
     if (!raw) return refuse(httpError(400, "the request has no body"));
     const body = JSON.parse(raw);
+    let accepted;
+    try {
+      accepted = rules[ending](body);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      refusals.push({ status: error.status, message: error.message, body });
+      return refuse(error);
+    }
     const request = { path, headers: incoming.headers, body, raw, sentChars: 0, hungUp: false, hungUpAt: undefined };
     request.closed = once(response, "close").then(() => {
       if (!response.writableEnded) Object.assign(request, { hungUp: true, hungUpAt: Date.now() });
@@ -115,16 +141,27 @@ export async function startModel(t, script = [], { side = () => [text("SKIP: not
     response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-cache" });
     const send = (data, name) =>
       response.write(`${name ? `event: ${name}\n` : ""}data: ${data === "[DONE]" ? data : JSON.stringify(data)}\n\n`);
-    await stream(reply, api(send, { id, model: body.model }), request, id);
+    await stream(reply, api(send, { id, model: body.model, ...accepted }), request, id, accepted.keep);
     response.end();
-  });
+  }
+
+  const server = tls ? createTlsServer(tls, serve) : createServer(serve);
   await once(server.listen(0, "127.0.0.1"), "listening");
-  t.after(() => server.close().closeAllConnections());
+  t.after(() => {
+    server.close().closeAllConnections();
+    // A hook that throws keeps the later ones from cleaning up, so this one goes to the end of the line.
+    const messages = refusals.map(({ status, message }) => `${status} ${message}`);
+    if (messages.length) t.after(() => assert.fail(`the model refused what a vendor would refuse:\n${messages.join("\n")}`));
+  });
 
   return {
-    url: `http://127.0.0.1:${server.address().port}`,
+    url: `${tls ? "https" : "http"}://127.0.0.1:${server.address().port}`,
     requests,
     sideRequests,
+    /** The ids of the responses that a client has cancelled. */
+    cancelled,
+    /** The `{ status, message, body }` of each refused request so far. Those that a test takes do not fail it. */
+    takeRefusals: () => refusals.splice(0),
     queue: (...more) => replies.push(...more),
     answerWith(answer) {
       nextReply = answer;

@@ -1,16 +1,19 @@
 // The three streaming APIs. Each takes a function that sends one frame, and returns the parts of a response.
-// A block is `{ kind: "reasoning" | "text" | "call", id, name? }`; `whole` is all the text that it held.
+// A block is `{ kind: "reasoning" | "text" | "call", id, name? }` or `{ kind: "verbatim", value }`; `whole` is all the text that it
+// held. `finish` returns what a server would store.
 
 const INPUT_TOKENS = 100;
 const OUTPUT_TOKENS = 20;
 
-function messages(send, { id, model }) {
+function messages(send, { id, model, sign }) {
+  const content = [];
   const event = (type, fields) => send({ type, ...fields }, type);
   const opening = (block) =>
     ({
       reasoning: { type: "thinking", thinking: "" },
       text: { type: "text", text: "" },
       call: { type: "tool_use", id: block.id, name: block.name, input: {} },
+      verbatim: block.value,
     })[block.kind];
   const piece = (block, text) =>
     ({
@@ -25,14 +28,17 @@ function messages(send, { id, model }) {
     },
     open: (block, index) => event("content_block_start", { index, content_block: opening(block) }),
     delta: (block, index, text) => event("content_block_delta", { index, delta: piece(block, text) }),
-    close(block, index) {
-      if (block.kind === "reasoning") event("content_block_delta", { index, delta: { type: "signature_delta", signature: "c2lnbmVk" } });
+    close(block, index, whole) {
+      const signature = block.kind === "reasoning" && sign(whole, content);
+      if (signature) event("content_block_delta", { index, delta: { type: "signature_delta", signature } });
+      content.push({ ...opening(block), ...{ reasoning: { thinking: whole, signature }, text: { text: whole } }[block.kind] });
       event("content_block_stop", { index });
     },
     finish(hasCalls) {
       const delta = { stop_reason: hasCalls ? "tool_use" : "end_turn", stop_sequence: null };
       event("message_delta", { delta, usage: { output_tokens: OUTPUT_TOKENS } });
       event("message_stop");
+      return { id: `msg_${id}`, content };
     },
   };
 }
@@ -61,7 +67,7 @@ function chat(send, { id, model }) {
   };
 }
 
-function responses(send, { id, model }) {
+function responses(send, { id, model, encrypted }) {
   let sequence = 0;
   const event = (name, fields) => send({ type: `response.${name}`, sequence_number: sequence++, ...fields }, `response.${name}`);
   const response = { id: `resp_${id}`, object: "response", created_at: 1, model };
@@ -70,11 +76,12 @@ function responses(send, { id, model }) {
   const textPart = (text) => ({ type: "output_text", text, annotations: [] });
   const summaryPart = (text) => ({ type: "summary_text", text });
   function item(block, whole) {
+    if (block.kind === "verbatim") return block.value;
     const done = whole !== undefined;
     const common = { id: itemId(block), status: done ? "completed" : "in_progress" };
     if (block.kind === "text") return { ...common, type: "message", role: "assistant", content: done ? [textPart(whole)] : [] };
     if (block.kind === "reasoning") {
-      return { id: common.id, type: "reasoning", summary: done ? [summaryPart(whole)] : [], encrypted_content: done ? "c2VhbGVk" : null };
+      return { id: common.id, type: "reasoning", summary: done ? [summaryPart(whole)] : [], encrypted_content: done ? encrypted : null };
     }
     const call = { ...common, call_id: block.id, name: block.name, namespace: block.namespace };
     return block.custom
@@ -103,6 +110,7 @@ function responses(send, { id, model }) {
     finish() {
       const usage = { input_tokens: INPUT_TOKENS, output_tokens: OUTPUT_TOKENS, total_tokens: INPUT_TOKENS + OUTPUT_TOKENS };
       event("completed", { response: { ...response, status: "completed", output, usage } });
+      return { ...response, output };
     },
   };
 }
