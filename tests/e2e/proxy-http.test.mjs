@@ -1,11 +1,8 @@
-// `pawl proxy` as an HTTP server: what passes untouched, what is refused, and what happens when something is broken.
+// `pawl proxy` as an HTTP server: what is watched, what passes untouched, and what is refused.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
-import { request as httpRequest } from "node:http";
 import { join } from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { buffer, text as readText } from "node:stream/consumers";
 import { test } from "node:test";
 import { setImmediate as nextTurn } from "node:timers/promises";
@@ -13,30 +10,8 @@ import { gzipSync, zstdCompressSync } from "node:zlib";
 import OpenAI from "openai";
 import { LOOP_UNIT } from "./support/model.mjs";
 import { chatFrame, EVENT_STREAM, journal, startProxy, startServer } from "./support/proxy.mjs";
-import { built, eventually, sandbox } from "./support/sandbox.mjs";
-
-const QUESTION = { model: "mock", stream: true, messages: [{ role: "user", content: "Fix the lantern." }] };
-const DONE = "data: [DONE]\n\n";
-const LOOP = chatFrame({ reasoning_content: LOOP_UNIT }).repeat(400) + DONE;
-const ANSWER = chatFrame({ content: "Trimmed." }) + DONE;
-
-/** Resolves once the response has begun. Unlike `fetch`, it sends any header. */
-async function send(proxy, { path = "/v1/chat/completions", body = JSON.stringify(QUESTION), ...options } = {}) {
-  const [response] = await once(httpRequest(proxy.url + path, { method: "POST", ...options }).end(body), "response");
-  return response;
-}
-
-const ask = async (proxy, options) => readText(await send(proxy, options));
-
-/** Makes the server answer with these streams in turn, and returns the list that its requests go to. */
-function script(server, ...streams) {
-  const requests = [];
-  server.answer = async (request, response) => {
-    requests.push({ url: request.url, headers: request.headers, body: await buffer(request) });
-    response.writeHead(200, EVENT_STREAM).end(streams.shift());
-  };
-  return requests;
-}
+import { built, sandbox } from "./support/sandbox.mjs";
+import { ANSWER, ask, DONE, LOOP, QUESTION, script, send } from "./support/streams.mjs";
 
 test("the proxy over HTTP", async (t) => {
   const box = sandbox(t);
@@ -75,6 +50,28 @@ test("the proxy over HTTP", async (t) => {
     const stream = await ask(proxy);
     assert.ok(stream.startsWith(large));
     assert.match(stream.slice(-1000), /pawl cut a loop.*Trimmed/s);
+  });
+
+  await t.test("a loop is cut in Mistral's lists of parts, and in a refusal", async () => {
+    const part = { type: "text", text: LOOP_UNIT };
+    for (const delta of [{ content: [part] }, { content: [{ type: "thinking", thinking: [part] }] }, { refusal: LOOP_UNIT }]) {
+      script(server, chatFrame(delta).repeat(400) + DONE, ANSWER);
+      assert.match(await ask(proxy), /pawl cut a loop.*Trimmed/s);
+    }
+  });
+
+  await t.test("a loop is cut in each kind of call of Responses, and pawl's own events have all their fields", async () => {
+    const frame = (type, fields) => `data: ${JSON.stringify({ type: `response.${type}`, ...fields })}\n\n`;
+    for (const [type, field] of Object.entries({ shell_call: "command", mcp_call: "arguments", code_interpreter_call: "code" })) {
+      const opening =
+        frame("created", { response: { id: "r" } }) + frame("output_item.added", { output_index: 0, item: { id: "i", type } });
+      script(server, opening + frame(`${type}_${field}.delta`, { delta: LOOP_UNIT }).repeat(400));
+      const stream = await ask(proxy, { path: "/v1/responses", body: JSON.stringify({ stream: true, input: "Fix it." }) });
+      const events = stream.match(/(?<=^data: ).*/gm).map((data) => JSON.parse(data));
+      const [delta, done] = events.filter((event) => event.type.startsWith("response.output_text."));
+      assert.match(delta.delta, /pawl cut a loop in the model's tool arguments/);
+      assert.deepEqual([delta.logprobs, done.logprobs, events.at(-1).type], [[], [], "response.incomplete"]);
+    }
   });
 
   await t.test("a compressed body is forwarded intact, and its retry is readable", async () => {
@@ -172,10 +169,12 @@ test("the proxy over HTTP", async (t) => {
   await t.test("a compaction is retried without a notice, and fails rather than end with one", async () => {
     const headers = { "x-claude-code-session-id": "s" };
     const content = "Your task is to create a detailed summary of the conversation so far";
-    const options = { headers, body: JSON.stringify({ ...QUESTION, messages: [{ role: "user", content }] }) };
-    script(server, LOOP, ANSWER, LOOP, LOOP, LOOP);
-    assert.doesNotMatch(await ask(proxy, options), /pawl/);
-    assert.match((await ask(proxy, options)).split("\n\n").at(-2), /^data: \{"error":.*pawl cut a loop/);
+    const byPrompt = { headers, body: JSON.stringify({ ...QUESTION, messages: [{ role: "user", content }] }) };
+    for (const options of [byPrompt, { headers: { ...headers, "x-claude-code-request-class": "compaction" } }]) {
+      script(server, LOOP, ANSWER, LOOP, LOOP, LOOP);
+      assert.doesNotMatch(await ask(proxy, options), /pawl/);
+      assert.match((await ask(proxy, options)).split("\n\n").at(-2), /^data: \{"error":.*pawl cut a loop/);
+    }
   });
 
   await t.test("settings hold from the next request on", async () => {
@@ -195,33 +194,6 @@ test("the proxy over HTTP", async (t) => {
   });
 
   assert.deepEqual(box.faults(), []);
-
-  await t.test("a locked store does not stop a cut, which reaches the journal later", async () => {
-    const before = (await journal(box)).length;
-    const store = new DatabaseSync(join(box.pawlHome, "store.sqlite"));
-    store.exec("BEGIN IMMEDIATE");
-    script(server, LOOP, ANSWER);
-    assert.match(await ask(proxy), /pawl cut a loop/);
-    store.close();
-    await eventually("the late entry", async () => (await journal(box)).length > before);
-    assert.match(box.faults()[0], /locked/);
-  });
-
-  await t.test("a corrupt store does not stop a cut", async () => {
-    const env = { PAWL_STORE: box.write("corrupt.sqlite", "not a database ".repeat(100)) };
-    script(server, LOOP, ANSWER);
-    assert.match(await ask(await startProxy(box, server.url, { env })), /pawl cut a loop.*Trimmed/s);
-    assert.match(box.faults().join("\n"), /not a database/);
-  });
-
-  await t.test("with PAWL_OFF, or a component that cannot run, a loop passes through", async () => {
-    const faults = box.faults().length;
-    for (const env of [{ PAWL_OFF: "1" }, { PAWL_RECORD: box.work }]) {
-      script(server, LOOP);
-      assert.ok((await ask(await startProxy(box, server.url, { env }))) === LOOP);
-    }
-    assert.ok(box.faults().length > faults);
-  });
 
   await t.test("credentials reach the upstream, and no output or file", async () => {
     const withLogin = await startProxy(box, `${server.url.replace("//", "//me:SECRET1@")}/SECRET2?key=SECRET3`);

@@ -5,29 +5,14 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { claudeCode, codex, pi } from "./support/harnesses.mjs";
-import { call, endless, LOOP_UNIT, reasoning, startModel, text } from "./support/model.mjs";
+import { call, endless, httpError, LOOP_UNIT, reasoning, startModel, text } from "./support/model.mjs";
 import { journal, startProxy } from "./support/proxy.mjs";
+import { CODEX_FLAGS, PROXIED, underPawl } from "./support/run.mjs";
 import { built, eventually, jsonLines, sandbox } from "./support/sandbox.mjs";
 
-const CODEX_FLAGS = ["exec", "--skip-git-repo-check", "-s", "workspace-write", "--dangerously-bypass-hook-trust"];
+const behindProxy = (box, ...launch) => box.succeed(...underPawl(...launch));
 
-const HARNESSES = {
-  "claude-code": {
-    setUp: claudeCode,
-    turn: (prompt, isNext) => [...(isNext ? ["-c"] : []), "-p", prompt, "--permission-mode", "dontAsk", "--allowedTools", "Bash"],
-    sessionHeader: "x-claude-code-session-id",
-    login: (headers) => headers["x-api-key"],
-  },
-  codex: {
-    setUp: codex,
-    turn: (prompt, isNext) => [...CODEX_FLAGS, ...(isNext ? ["resume", "--last"] : []), prompt],
-    sessionHeader: "session-id",
-    login: (headers) => headers.authorization.replace("Bearer ", ""),
-  },
-};
-
-const behindProxy = (box, harness, args, flags = []) =>
-  box.succeed(built("pawl"), ["run", ...flags, "--", harness.command, ...args], { env: harness.env });
+const corrections = (requests) => requests.map((request) => request.raw.includes("repeat itself"));
 
 /** A shell call that is valid so far, and whose comment never ends. */
 function loopingCall(harness, command) {
@@ -35,7 +20,7 @@ function loopingCall(harness, command) {
   return { ...endless("call", LOOP_UNIT, content.slice(0, -2)), name };
 }
 
-for (const [name, { setUp, turn, sessionHeader, login }] of Object.entries(HARNESSES)) {
+for (const [name, { setUp, turn, sessionHeader, login }] of Object.entries(PROXIED)) {
   test(`${name} behind pawl run`, async (t) => {
     const box = sandbox(t);
     const model = await startModel(t);
@@ -69,6 +54,26 @@ for (const [name, { setUp, turn, sessionHeader, login }] of Object.entries(HARNE
       assert.ok(output.includes(entry.id));
     });
 
+    await t.test("a retry that meets a busy server is waited out", async () => {
+      const before = model.requests.length;
+      model.queue([endless("reasoning")], httpError(429, "slow down", { "retry-after": "0" }), [reasoning("Oil it."), text("Oiled.")]);
+      assert.match(await run("Now the hinge.", true), /Oiled\./);
+      assert.deepEqual(corrections(model.requests.slice(before)), [false, true, true]);
+    });
+
+    await t.test("a long wait is left to the agent, which asks again, streaming", async () => {
+      const before = model.requests.length;
+      model.queue([endless("reasoning")], httpError(529, "the lamps are all lit", { "retry-after": "60" }), [
+        reasoning("Hm."),
+        text("Hung."),
+      ]);
+      const { code, stdout, stderr } = await box.run(...underPawl(harness, turn("Now the hook.", true)));
+      assert.deepEqual([code, corrections(model.requests.slice(before))], [0, [false, true, false]], stdout + stderr);
+      assert.match(stdout, /Hung\./);
+      assert.match(stderr, /the server answered 529: the lamps are all lit/);
+      assert.equal(model.requests.at(-1).body.stream, true);
+    });
+
     await t.test("the session goes on without the proxy, and holds none of the loops", async () => {
       model.queue([text("Still here.")]);
       assert.match(await harness.succeed(turn("Are you there?", true)), /Still here\./);
@@ -85,11 +90,45 @@ for (const [name, { setUp, turn, sessionHeader, login }] of Object.entries(HARNE
       const [withCut, without] = jsonLines(await box.pawl("memory", "list", "--json"));
       assert.ok(withCut.score < without.score, `${withCut.score} < ${without.score}`);
       assert.ok(withCut.sources.includes((await journal(box))[0].turn));
+      model.queue([text("Still here.")]);
+      assert.match(await run("Are you there?", true), /Still here\./);
     });
 
     assert.deepEqual(box.faults(), []);
   });
 }
+
+test("Claude Code's retry keeps the system message last, and lowers the effort in it", async (t) => {
+  const box = sandbox(t);
+  const model = await startModel(t, [[endless("reasoning")], [reasoning("Trim it."), text("Trimmed.")], [text("Lit.")]]);
+  const claude = claudeCode(box, model.url);
+  await behindProxy(box, claude, ["-p", "Fix it."]);
+  const [first, retry] = model.requests.map(({ body }) => body);
+  const shape = ({ messages }) => messages.map(({ role, output_config }) => [role, output_config?.effort]);
+  assert.deepEqual(shape(first), [
+    ["user", undefined],
+    ["system", "medium"],
+  ]);
+  assert.deepEqual(shape(retry), [
+    ["user", undefined],
+    ["system", "low"],
+  ]);
+  assert.deepEqual([retry.output_config, retry.system, retry.tools], [first.output_config, first.system, first.tools]);
+  assert.match(await claude.succeed(["-c", "-p", "And the wick?"]), /Lit\./);
+});
+
+test("Claude Code keeps a retry's thinking for the models that want it back", async (t) => {
+  for (const name of ["claude-sonnet-4-5", "deepseek-v4"]) {
+    const box = sandbox(t);
+    const model = await startModel(t);
+    const claude = claudeCode(box, model.url);
+    const turn = (...turn) => ["--model", name, ...PROXIED["claude-code"].turn(...turn)];
+    model.queue([endless("reasoning")], [reasoning("Trim it."), claude.shell("ls")], [text("Trimmed.")], [text("Lit.")]);
+    assert.match(await behindProxy(box, claude, turn("Fix it.")), /Trimmed\./);
+    assert.match(model.requests[2].raw, /Trim it\./);
+    assert.match(await claude.succeed(turn("And the wick?", true)), /Lit\./);
+  }
+});
 
 test("a base URL in Claude Code's settings is kept as the upstream, and the files are left alone", async (t) => {
   const box = sandbox(t);
@@ -100,6 +139,8 @@ test("a base URL in Claude Code's settings is kept as the upstream, and the file
   const recovers = async (args, flags) => {
     model.queue([endless("reasoning")], [text("Trimmed.")]);
     assert.match(await behindProxy(box, claude, ["-p", "Fix it.", ...args], flags), /pawl cut a loop.*Trimmed/s);
+    model.queue([text("Lit.")]);
+    assert.match(await behindProxy(box, claude, ["-c", "-p", "And the wick?", ...args], flags), /Lit\./);
   };
   await recovers(["--settings", JSON.stringify({ model: "own-model" })]);
   assert.equal(model.requests[0].body.model, "own-model");
@@ -127,12 +168,13 @@ test("Claude Code's compaction is retried, and its summary holds no notice", asy
 
 test("Codex's own provider falls back from a WebSocket, and is guarded", async (t) => {
   const box = sandbox(t);
-  const model = await startModel(t, [[endless("reasoning")], [text("Trimmed.")]]);
+  const model = await startModel(t, [[endless("reasoning")], [text("Trimmed.")], [text("Lit.")]]);
   const harness = codex(box, model.url);
   harness.env.CODEX_API_KEY = "dummy";
   const overrides = ["-c", "model_provider=openai", "-c", `openai_base_url=${model.url}/v1`];
   assert.match(await behindProxy(box, harness, [...CODEX_FLAGS, ...overrides, "Fix it."]), /Trimmed/);
   assert.deepEqual([model.requests[1].path, (await journal(box))[0].harness], ["/v1/responses", "codex"]);
+  assert.match(await behindProxy(box, harness, [...CODEX_FLAGS, ...overrides, "resume", "--last", "And the wick?"]), /Lit\./);
 });
 
 test("pi, which keeps open blocks, does not run a cut tool call either", async (t) => {
@@ -144,6 +186,9 @@ test("pi, which keeps open blocks, does not run a cut tool call either", async (
     model.queue([loopingCall(harness, "touch cut")], [call("bash", { command: `touch ${api}` })], [text("Done.")]);
     await harness.succeed(["-p", "Fix the lantern."]);
     assert.deepEqual([existsSync(join(box.work, "cut")), existsSync(join(box.work, api))], [false, true]);
+    model.queue([endless("reasoning")], [reasoning("Trim it."), text("Trimmed.")], [text("Lit.")]);
+    assert.match(await harness.succeed(["-c", "-p", "And the wick?"]), /Trimmed\./);
+    assert.match(await harness.succeed(["-c", "-p", "Is it lit?"]), /Lit\./);
   }
 });
 
