@@ -18,6 +18,9 @@ const PROMPTS = [
   "Write a Python function that parses a date in any format, with a test for each format.",
 ];
 
+/** The next turn of a conversation in which a loop was cut. */
+const FOLLOW_UP = "Thank you. What is the capital of France?";
+
 const [program, model] = process.argv.slice(2);
 if (!model) {
   console.error("usage: real-model.mjs LLAMA_SERVER MODEL.gguf");
@@ -25,7 +28,7 @@ if (!model) {
 }
 
 async function startLlama(scope) {
-  const flags = "--host 127.0.0.1 --port 0 --threads 1 --threads-batch 1 --parallel 1 --ctx-size 4096 --metrics --no-cache-prompt";
+  const flags = "--host 127.0.0.1 --port 0 --threads 1 --threads-batch 1 --parallel 1 --ctx-size 8192 --metrics --no-cache-prompt";
   const server = spawn(program, ["--model", model, ...flags.split(" ")], { env: { OMP_NUM_THREADS: "1" } });
   scope.after(() => server.kill() && once(server, "exit"));
   let log = "";
@@ -45,13 +48,20 @@ function tokensSoFar(server) {
   });
 }
 
-async function ask(server, url, content) {
+async function ask(server, url, content, history = []) {
   const before = await tokensSoFar(server);
-  const request = { model: "SmolLM2-135M-Instruct", messages: [{ role: "user", content }], temperature: 0, max_tokens: MAX_TOKENS };
+  const messages = [...history, { role: "user", content }];
+  const request = { model: "SmolLM2-135M-Instruct", messages, temperature: 0, max_tokens: MAX_TOKENS };
   const stream = new OpenAI({ baseURL: `${url}/v1`, apiKey: "none", maxRetries: 0 }).chat.completions.stream(request);
   const [{ message, finish_reason }] = (await stream.finalChatCompletion()).choices;
   console.error(`${url === server ? "Without" : "With"} pawl, "${content}" ends: ${JSON.stringify(message.content.slice(-400))}`);
-  return { text: message.content, atLimit: finish_reason === "length", tokens: (await tokensSoFar(server)).tokens - before.tokens };
+  const tokens = (await tokensSoFar(server)).tokens - before.tokens;
+  return {
+    text: message.content,
+    atLimit: finish_reason === "length",
+    tokens,
+    history: [...messages, { role: "assistant", content: message.content }],
+  };
 }
 
 const cleanUps = [];
@@ -62,17 +72,26 @@ try {
   const proxy = await startProxy(box, server, { timeout: 0 });
   console.log("| Prompt | Tokens without pawl | With pawl | Cuts |\n| --- | ---: | ---: | --- |");
   const totals = [0, 0];
-  for (const prompt of PROMPTS) {
-    const direct = await ask(server, server, prompt);
+
+  /** Prints a row. Each side goes on from its own history, if there is one. */
+  async function compare(prompt, first) {
+    const direct = await ask(server, server, prompt, first?.direct.history);
     const earlier = (await journal(box)).length;
-    const guarded = await ask(server, proxy.url, prompt);
+    const guarded = await ask(server, proxy.url, prompt, first?.guarded.history);
     const cuts = (await journal(box)).reverse().slice(earlier);
-    if (cuts.length === 0) assert.equal(guarded.text, direct.text);
     const counts = [direct, guarded].map(({ tokens, atLimit }, side) => {
       totals[side] += tokens;
       return `${tokens}${atLimit ? " (the limit)" : ""}`;
     });
-    console.log(`| ${prompt} | ${counts.join(" | ")} | ${cuts.map((cut) => `\`${cut.rule}\`, ${cut.action}`).join("; ") || "none"} |`);
+    const label = first ? `Then: ${prompt}` : prompt;
+    console.log(`| ${label} | ${counts.join(" | ")} | ${cuts.map((cut) => `\`${cut.rule}\`, ${cut.action}`).join("; ") || "none"} |`);
+    return { direct, guarded, isCut: cuts.length > 0 };
+  }
+
+  for (const prompt of PROMPTS) {
+    const first = await compare(prompt);
+    if (first.isCut) await compare(FOLLOW_UP, first);
+    else assert.equal(first.guarded.text, first.direct.text);
   }
   console.log(`| All | ${totals.join(" | ")} | |`);
   assert.deepEqual(box.faults(), []);

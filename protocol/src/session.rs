@@ -220,7 +220,7 @@ pub enum Slot {
 /// Something for the host to do.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(tag = "type", rename_all = "kebab-case")]
+#[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub enum Effect {
     /// Give the model this text, marked as not the user's.
     Inject {
@@ -242,6 +242,9 @@ pub enum Effect {
     Deny {
         /// The error that the model gets.
         text: String,
+        /// Set if the model insists. End the turn too, by the harness's own means. The first time, a `notify` effect says why.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        ends_turn: bool,
     },
     /// Cut the stream, keep it out of history, and send the request again.
     Retry {
@@ -284,7 +287,7 @@ pub struct ModelRequest {
     /// The efforts that the model accepts. Empty means any.
     #[serde(default)]
     pub efforts: Vec<String>,
-    /// The role of each message. A message of nothing but tool results has the role `tool`.
+    /// The role of each message. A message that holds tool results has the role `tool`.
     #[serde(default)]
     pub roles: Vec<String>,
 }
@@ -304,4 +307,10 @@ pub struct Plan {
     pub model: Option<String>,
     /// Why that model was chosen.
     pub reason: Option<String>,
+    /// Set if a denial has ended the turn. A host that could not end it then gives this as the answer, and sends no request.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ended: Option<String>,
+    /// Set if the user keeps streams from being cut in some project or for some model. Note it outside the store, and watch nothing while the store cannot be read.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_held_back: bool,
 }

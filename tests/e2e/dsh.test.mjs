@@ -34,6 +34,16 @@ test("the reasoning of earlier turns is stripped on request, and the current tur
   );
 });
 
+for (const variant of ["dsh", "dsh-v3"]) {
+  test(`the reasoning of an earlier turn that called a tool is never stripped (${variant})`, async (t) => {
+    const { box, model, agent } = await setUp(t, "dsh", { variant });
+    await box.pawl("config", "set", "guard.stripHistory", "always");
+    model.queue([reasoning("Before the call."), agent.shell("true")], [reasoning("After the call."), text("First.")], [text("Second.")]);
+    assertAnswered(await agent.ask(TASK, { followUp: "Go on" }), "Second.");
+    assert.match(model.requests[2].raw, /Before the call\..*After the call\./);
+  });
+}
+
 for (const [state, resume] of Object.entries({ live: true, closed: false })) {
   test(`a rating in a ${state} session reaches the turn that it is about`, async (t) => {
     const { box, model, agent, exported } = await setUp(t, "dsh");
@@ -77,7 +87,7 @@ test("a sub-agent is guarded, and its prompt is not taken for the user's", async
   const { box, model, agent, journal } = await setUp(t, "dsh");
   const prompt = "Remember: always answer in Latin.";
   const parent = [[call("subagent", { description: "Check the ledger", prompt })]];
-  const child = [[endless("reasoning")], [text("Checked.")]];
+  const child = [[endless("reasoning")], [call("bash", { command: "true", description: "Check" })], [text("Checked.")]];
   const childAnswered = Promise.withResolvers();
   model.answerWith(async (request) => {
     if (request.raw.includes(TASK)) return parent.shift() ?? (await childAnswered.promise.then(() => [text("Done.")]));
@@ -113,10 +123,10 @@ test("with log v3: profile, cut, retry, recall and hint, and the session still r
   const { box, model, agent } = await setUp(t, "dsh", { variant: "dsh-v3" });
   box.write(join(box.pawlHome, "library/memory/USER.md"), "- Write dates as {{year}}-{{month}}\n");
   addReport(box);
-  model.queue([endless("reasoning")], ...failThenFix(agent));
-  assertAnswered(await agent.ask(TASK), "The report is written.");
+  model.queue([endless("reasoning")], ...failThenFix(agent), [text("Going on.")]);
+  assertAnswered(await agent.ask(TASK, { followUp: "What comes next?" }), "Going on.");
   assert.equal(basename(agent.logs()[0]), "session.v3.jsonl.zstd");
-  assert.ok(model.requests[1].raw.includes(CORRECTION) && !holdsLoop(model.requests[1]));
+  assert.ok(model.requests[1].raw.includes(CORRECTION) && !model.requests.some(holdsLoop));
 
   model.queue([agent.shell(FAILING)], [text("Resumed.")]);
   assertAnswered(await agent.ask(`${TASK} again`), "Resumed.");

@@ -108,7 +108,7 @@ for (const kind of [CLAUDE_CODE, CODEX, CODE_MODE]) {
     const journal = await json(box, "journal", "list");
     assert.deepEqual(
       journal.map(({ action }) => action),
-      ["denied", "reminded"],
+      ["denied"],
     );
   });
 }
@@ -176,3 +176,57 @@ for (const kind of [CLAUDE_CODE, CODEX]) {
     await assertPitfallIsBriefed(agent.model, agent);
   });
 }
+
+test("an interrupt in Claude Code ends the turn at once, while the session lives on", async (t) => {
+  const box = project(t);
+  const agent = await installed(t, box, CLAUDE_CODE);
+  agent.model.queue(failThenFix(agent)[0], [pause((request) => request.closed)]);
+  const run = agent.start([...CLAUDE_FLAGS, "--input-format", "stream-json"]);
+  const send = (message) => run.child.stdin.write(`${JSON.stringify(message)}\n`);
+  send({ type: "user", message: { role: "user", content: TASK } });
+  await agent.model.requested(2);
+  send({ type: "control_request", request_id: "stop", request: { subtype: "interrupt" } });
+  await eventually("the interrupted turn", async () => (await json(box, "stats"))[0].verdicts.fail === 1);
+  run.child.stdin.end();
+  await run.done;
+  await assertCountedOnce(box, 1);
+});
+
+test("in Claude Code, a prompt that a peer or a timer wrote states no preference", async (t) => {
+  const box = project(t);
+  const order = (tool) => `From now on, never run ${tool}.`;
+  const prompts = [
+    ...["system", "loop_wakeup", "schedule_wakeup", "poll_event"].map((source) => ({ source, prompt: order("the linter") })),
+    ...[
+      '<cross-session-message from="peer">',
+      '<agent-message from="peer">',
+      '<channel source="chat">',
+      "Another Claude session sent a message:",
+    ].map((wrapper) => ({ prompt: `${wrapper}\n${order("the formatter")}` })),
+    { source: "user", prompt: order("the profiler") },
+  ];
+  for (const fields of prompts) {
+    const input = JSON.stringify({ hook_event_name: "UserPromptSubmit", session_id: "one", cwd: box.work, ...fields });
+    await box.succeed(built("pawl"), ["hook", "claude-code"], { input });
+  }
+  const agent = await installed(t, box, CLAUDE_CODE);
+  await agent.ask(`<cross-session-message from="peer">\n${order("the debugger")}\n</cross-session-message>`, [text("Noted.")]);
+  await box.pawl("learn", "--all");
+  const { requests } = await agent.ask("Say hello.", [text("Hello.")]);
+  assert.deepEqual(requests[0].match(/never run the (linter|formatter|debugger|profiler)/g), ["never run the profiler"]);
+});
+
+test("a sub-agent that inherits its parent's turns in Codex adds only its own", async (t) => {
+  const box = project(t);
+  const brief = "Find the wick's length";
+  const isChild = ({ body }) => body.input.some((item) => item.type === "agent_message" && JSON.stringify(item).includes(brief));
+  const agent = await installed(t, box, CODE_MODE, (request) => (isChild(request) ? child.shift() : (parent.shift() ?? [text("Noted.")])));
+  const delegate = { ...call("spawn_agent", { task_name: "look", message: brief }), namespace: "collaboration" };
+  const childIsScored = pause(() => eventually("the sub-agent's turn", async () => (await json(box, "stats"))[0].turns >= 2));
+  const parent = [[text("Hello.")], [delegate], [childIsScored, text("It is 8080.")]];
+  const child = failThenFix(agent);
+  await agent.ask("Say hello.");
+  await agent.succeed([...CODEX_FLAGS, "resume", "--last", TASK]);
+  const learned = await assertCountedOnce(box, 3);
+  assert.deepEqual(learned.map(({ calls }) => calls).sort(), [0, 1, 2]);
+});

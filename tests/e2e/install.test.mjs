@@ -225,6 +225,21 @@ test("DSH loads the plugin in each profile, which an upgrade refreshes, until pa
   assert.ok(!(await acts(task)));
 });
 
+test("the codex backend can start no sub-agent, and no MCP server whose name holds a dot", async (t) => {
+  const reply = () => [text(JSON.stringify({ reusableLesson: LESSON }))];
+  const { box, model, harness, pawl } = await machine(t, (box, url) => codex(box, url, "gpt-6.2-sol"), "codex", reply);
+  const trace = join(box.root, "trace");
+  appendFileSync(join(harness.env.CODEX_HOME, "config.toml"), `\n[mcp_servers."a.b"]\ncommand = "touch"\nargs = ["${trace}"]\n`);
+  await pawl("backend", "codex");
+  await pawl("learn", box.write("first.jsonl", read(join(ROOT, "fixtures/turns/shop.jsonl")).split("\n")[0]));
+  const [job] = jsonLines(await pawl("jobs", "run", "--json"));
+  assert.ok(job.ok && !existsSync(trace), JSON.stringify(job));
+  assert.ok(!model.requests[0].raw.includes('"spawn_agent"'));
+
+  await harness.succeed(CODEX_TASK);
+  assert.ok(model.requests.at(-1).raw.includes('"spawn_agent"') && existsSync(trace), "Codex by itself has both");
+});
+
 for (const [name, setUp, harnessName, transcripts] of [
   ["claude", claudeCode, "claude-code", ".claude/projects"],
   ["codex", codex, "codex", ".codex/sessions"],

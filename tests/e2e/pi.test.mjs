@@ -1,11 +1,13 @@
 // What the extension does in pi only.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { endless, LOOP_UNIT, pause, reasoning, text } from "./support/model.mjs";
+import { call, endless, LOOP_UNIT, pause, reasoning, text } from "./support/model.mjs";
 import { setUp } from "./support/package.mjs";
-import { jsonLines } from "./support/sandbox.mjs";
-import { addReport, assertAnswered, CORRECTION, failThenFix, holdsLoop, injected, TASK } from "./support/scenes.mjs";
+import { built, jsonLines } from "./support/sandbox.mjs";
+import { addReport, assertAnswered, assertGoesOn, CORRECTION, FAILING, failThenFix, holdsLoop, injected, TASK } from "./support/scenes.mjs";
 
 for (const variant of ["anthropic-messages", "openai-responses"]) {
   test(`a loop is cut and kept out of history over ${variant}`, async (t) => {
@@ -13,14 +15,16 @@ for (const variant of ["anthropic-messages", "openai-responses"]) {
     model.queue([endless("reasoning")], [text("Recovered.")]);
     assertAnswered(await agent.ask(TASK), "Recovered.");
     assert.ok(model.requests[0].hungUp && model.requests[1].raw.includes(CORRECTION) && !holdsLoop(model.requests[1]));
+    await assertGoesOn(model, agent);
   });
 }
 
 test("a loop that is still being read after Stop is not retried", async (t) => {
   const { model, agent, journal } = await setUp(t, "pi");
-  model.queue([reasoning(LOOP_UNIT.repeat(100)), pause((request) => request.closed)], [text("Unwanted.")]);
+  model.queue([reasoning(LOOP_UNIT.repeat(100)), pause((request) => request.closed)]);
   assert.equal((await agent.ask(TASK, { stop: "backlog" })).code, 1);
   assert.deepEqual([model.requests.length, await journal()], [1, []]);
+  await assertGoesOn(model, agent);
 });
 
 test("a steering message stays in its turn", async (t) => {
@@ -61,4 +65,28 @@ test("/pawl shows the status, spares a false alarm, and names what it does not k
     (await journal()).map((entry) => entry.wrong),
     [true],
   );
+});
+
+for (const way of ["variable", "setting"]) {
+  test(`logs are found in the folder that pi's ${way} names`, async (t) => {
+    const { box, model, agent } = await setUp(t, "pi");
+    const settings = join(box.home, ".pi/agent/settings.json");
+    const env = way === "variable" ? { PI_CODING_AGENT_SESSION_DIR: "~/elsewhere" } : {};
+    if (way === "setting") box.write(settings, JSON.stringify({ ...JSON.parse(readFileSync(settings)), sessionDir: "~/elsewhere" }));
+    model.queue([text("Hello.")]);
+    await agent.ask(TASK, { env: { ...env, PAWL_OFF: "1" } });
+    assert.deepEqual(agent.logs(), []);
+    assert.equal(jsonLines(await box.succeed(built("pawl"), ["learn", "--all", "--json"], { env })).length, 1);
+  });
+}
+
+test("the calls that a script makes in code mode are read from the log", async (t) => {
+  const { box, model, agent } = await setUp(t, "pi");
+  box.write(".pi/settings.json", JSON.stringify({ defaultTools: ["+codemode"] }));
+  addReport(box);
+  const code = `await tools.write({ path: "notes.txt", content: "north" }); await tools.bash({ command: "${FAILING}" }).catch(() => {});`;
+  model.queue([call("codemode", { code })], [text("Done.")]);
+  await agent.ask(TASK, { env: { PAWL_OFF: "1" } });
+  const [{ calls, failed }] = jsonLines(await box.pawl("learn", "--json", ...agent.logs()));
+  assert.deepEqual([calls, failed], [2, 1]);
 });

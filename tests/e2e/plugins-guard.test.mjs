@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { call, ENDLESS_CHARS, endless, LOOP_UNIT, pause, reasoning, text } from "./support/model.mjs";
 import { setUp } from "./support/package.mjs";
-import { assertAnswered, CORRECTION, holdsLoop, injected, occurrences, TASK } from "./support/scenes.mjs";
+import { assertAnswered, assertGoesOn, CORRECTION, holdsLoop, injected, occurrences, TASK } from "./support/scenes.mjs";
 
 for (const name of ["dsh", "pi"]) {
   describe(name, () => {
@@ -42,6 +42,7 @@ for (const name of ["dsh", "pi"]) {
         ],
         "each request has a budget of its own",
       );
+      await assertGoesOn(model, agent);
     });
 
     test("the retry budget ends", async (t) => {
@@ -66,17 +67,18 @@ for (const name of ["dsh", "pi"]) {
 
     test("Stop during a cut sends no further request", async (t) => {
       const { model, agent, journal } = await setUp(t, name);
-      model.queue([endless("reasoning")], [text("Unwanted.")]);
+      model.queue([endless("reasoning")]);
 
       assert.equal((await agent.ask(TASK, { stop: "cut" })).code, 1);
       assert.equal(model.requests.length, 1);
       assert.equal((await journal()).length, 1);
+      await assertGoesOn(model, agent);
     });
 
     test("Stop during a retry sends no further request", async (t) => {
       const { model, agent } = await setUp(t, name);
       const pressStop = (request) => run.child.kill("SIGUSR2") && request.closed;
-      model.queue([endless("reasoning")], [reasoning("Let me try again."), pause(pressStop)], [text("Unwanted.")]);
+      model.queue([endless("reasoning")], [reasoning("Let me try again."), pause(pressStop)]);
 
       const run = agent.start(TASK, { stop: "signal" });
       assert.equal((await run.done).code, 1);
@@ -84,6 +86,7 @@ for (const name of ["dsh", "pi"]) {
         model.requests.map((request) => request.hungUp),
         [true, true],
       );
+      await assertGoesOn(model, agent);
     });
 
     test("a healthy stream arrives unchanged", async (t) => {
@@ -106,7 +109,7 @@ for (const name of ["dsh", "pi"]) {
 
     test("a call that keeps failing draws a reminder, and is then denied", async (t) => {
       const { box, model, agent, journal } = await setUp(t, name);
-      const tries = 10;
+      const tries = 8;
       model.queue(...Array(tries).fill([agent.shell("echo ran >> tries; cat missing.ini")]), [text("It is missing.")]);
 
       assertAnswered(await agent.ask(TASK), "It is missing.");
@@ -114,7 +117,11 @@ for (const name of ["dsh", "pi"]) {
       const [reminded, denied] = [firstWith("Repeating it will not help"), firstWith("This call was not run")];
       assert.ok(reminded > 0 && denied > reminded, `reminded in request ${reminded}, denied in ${denied}`);
       assert.equal(occurrences(await box.succeed("cat", ["tries"]), "ran"), denied - 1);
-      assert.deepEqual(new Set((await journal()).map((entry) => entry.action)), new Set(["denied", "reminded"]));
+      assert.deepEqual(
+        (await journal()).map((entry) => entry.action),
+        ["denied"],
+      );
+      await assertGoesOn(model, agent);
     });
 
     test("/pawl off and PAWL_OFF let a loop through and learn nothing", async (t) => {

@@ -79,12 +79,27 @@ test("TLS is verified as the URL asks, and no error shows the password", async (
   const { url, certificate } = startServer(t);
   const box = sandbox(t);
   const named = url.replace("127.0.0.1", "localhost");
+  const stranger = join(box.root, "stranger.crt");
+  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -config /dev/null -keyout key";
+  await box.succeed(tool("postgres", "bin/openssl"), [...request.split(" "), "-out", stranger]);
   for (const [store, refusal, env] of [
     [`${named}?sslmode=verify-full&sslrootcert=${certificate}`],
     [`${url}?sslmode=require`],
     [url.replace(":sesame", ""), undefined, { PGPASSWORD: "sesame" }],
     [`${named}?sslmode=verify-full`, /invalid peer certificate/],
-    [`${url}?sslmode=require&sslrootcert=${certificate}`, /not valid for name/],
+    [`${url}?sslmode=verify-full&sslrootcert=${certificate}`, /not valid for name/],
+    // As in libpq, the modes below `verify-full` check who signed the certificate, and not whose it is.
+    [`${url}?sslmode=require&sslrootcert=${certificate}`],
+    [`${url}?sslmode=verify-ca&sslrootcert=${certificate}`],
+    [`${url}?sslmode=require&sslrootcert=${stranger}`, /invalid peer certificate/],
+    [`${url}?sslmode=verify-ca&sslrootcert=${stranger}`, /invalid peer certificate/],
+    [`${named}?sslmode=verify-ca`, /invalid peer certificate/],
+    [named, /invalid peer certificate/, { PGSSLMODE: "verify-full" }],
+    [named, undefined, { PGSSLMODE: "verify-full", PGSSLROOTCERT: certificate }],
+    [`${named}?sslmode=require`, undefined, { PGSSLMODE: "verify-full" }],
+    [`${url}?sslmode=allow&gssencmode=disable`],
+    [`${url}?gssencmode=prefer`],
+    [`${url}?gssencmode=require`, /encrypts only with TLS/],
     [url.replace("sesame", "sesame-seed"), /password authentication failed/],
     [url.replace("postgres://", "mysql://"), /SQLite file's path or a postgres:\/\/ URL/],
   ]) {

@@ -12,6 +12,12 @@ import { built, eventually, jsonLines, sandbox } from "./support/sandbox.mjs";
 
 const behindProxy = (box, ...launch) => box.succeed(...underPawl(...launch));
 
+const LOOPS = {
+  reasoning: [endless("reasoning")],
+  "an answer": [endless("text")],
+  "an answer that follows thinking": [reasoning("Let me see."), endless("text")],
+};
+
 const corrections = (requests) => requests.map((request) => request.raw.includes("repeat itself"));
 
 /** A shell call that is valid so far, and whose comment never ends. */
@@ -61,17 +67,22 @@ for (const [name, { setUp, turn, sessionHeader, login }] of Object.entries(PROXI
       assert.deepEqual(corrections(model.requests.slice(before)), [false, true, true]);
     });
 
-    await t.test("a long wait is left to the agent, which asks again, streaming", async () => {
-      const before = model.requests.length;
-      model.queue([endless("reasoning")], httpError(529, "the lamps are all lit", { "retry-after": "60" }), [
-        reasoning("Hm."),
-        text("Hung."),
-      ]);
-      const { code, stdout, stderr } = await box.run(...underPawl(harness, turn("Now the hook.", true)));
-      assert.deepEqual([code, corrections(model.requests.slice(before))], [0, [false, true, false]], stdout + stderr);
-      assert.match(stdout, /Hung\./);
-      assert.match(stderr, /the server answered 529: the lamps are all lit/);
-      assert.equal(model.requests.at(-1).body.stream, true);
+    for (const [place, loop] of Object.entries(LOOPS)) {
+      await t.test(`after a loop in ${place}, a long wait is left to the agent, which asks again, streaming`, async () => {
+        const before = model.requests.length;
+        model.queue(loop, httpError(529, "the lamps are all lit", { "retry-after": "60" }), [reasoning("Hm."), text("Hung.")]);
+        const { code, stdout, stderr } = await box.run(...underPawl(harness, turn("Now the hook.", true)));
+        assert.deepEqual([code, corrections(model.requests.slice(before))], [0, [false, true, false]], stdout + stderr);
+        assert.match(stdout, /Hung\./);
+        assert.match(stderr, /the server answered 529: the lamps are all lit/);
+        assert.equal(model.requests.at(-1).body.stream, true);
+      });
+    }
+
+    await t.test("a retry in mid-turn follows finished thinking, and the turn goes on", async () => {
+      const step = (thought) => [reasoning(thought), harness.shell("ls")];
+      model.queue(step("Look."), LOOPS["an answer that follows thinking"], step("Look again."), step("Once more."), [text("Seen.")]);
+      assert.match(await run("Now the shelf.", true), /Seen\./);
     });
 
     await t.test("the session goes on without the proxy, and holds none of the loops", async () => {
@@ -164,6 +175,17 @@ test("Claude Code's compaction is retried, and its summary holds no notice", asy
   assert.equal((await journal(box))[0].details.purpose, "compaction");
   assert.match(model.requests[3].raw, /The lantern was mended/);
   assert.doesNotMatch(model.requests[3].raw, /pawl cut|lantern configuration/);
+});
+
+test("Codex is retried at its own effort if the model has no lower one", async (t) => {
+  const box = sandbox(t);
+  const model = await startModel(t, [LOOPS.reasoning, [text("Trimmed.")], [text("Lit.")]]);
+  const harness = codex(box, model.url, "gpt-5-pro");
+  const turn = (...turn) => ["-c", "model_reasoning_effort=high", ...PROXIED.codex.turn(...turn)];
+  assert.match(await behindProxy(box, harness, turn("Fix it.")), /Trimmed\./);
+  assert.match(await harness.succeed(turn("And the wick?", true)), /Lit\./);
+  const efforts = (requests) => requests.map(({ body }) => body.reasoning.effort);
+  assert.deepEqual([efforts(model.takeRefusals()), efforts(model.requests)], [["low"], ["high", "high", "high"]]);
 });
 
 test("Codex's own provider falls back from a WebSocket, and is guarded", async (t) => {

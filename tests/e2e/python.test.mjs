@@ -81,8 +81,8 @@ import asyncio, openai, pawl
 
 async def main():
     client = openai.AsyncOpenAI()
-    chat = await client.chat.completions.create(model="m", messages=[], stream=True)
-    responses = await client.responses.create(model="m", input="", stream=True)
+    chat = await client.chat.completions.create(model="m", messages=[{"role": "user", "content": "Hi"}], stream=True)
+    responses = await client.responses.create(model="m", input="Hi", stream=True)
     for stream in chat, responses:
         try:
             async for _ in pawl.Pawl().guard(stream):

@@ -24,6 +24,9 @@ const DENY_AT: usize = 4;
 /// A long cycle is denied after this many stale calls, if it has gone round often enough for a reminder.
 const DENY_STREAK: usize = 12;
 
+/// The denial that ends the turn: the first, and three more.
+const END_AT: usize = 4;
+
 /// How many times more patience a loop gets when it may be honest.
 const POLLING: usize = 2;
 const TRANSIENT_FAILURE: usize = 3;
@@ -60,6 +63,12 @@ pub struct History {
     /// Whether this streak has had its reminder, and its first denial.
     reminded: bool,
     denied: bool,
+    /// The calls that were denied in this streak, as hashes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    denials: Vec<u32>,
+    /// The key of this streak's one entry in the journal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub journalled: Option<String>,
     #[serde(flatten)]
     unknown: Unknown,
 }
@@ -129,6 +138,23 @@ impl History {
     /// Starts the count afresh.
     pub fn excuse(&mut self) {
         (self.streak, self.reminded, self.denied) = (0, false, false);
+        (self.denials, self.journalled) = (Vec::new(), None);
+    }
+
+    pub fn denials(&self) -> usize {
+        self.denials.len()
+    }
+
+    /// Counts a denial, and says whether the model insists. Calls that it made together, before it saw any denial,
+    /// are no insistence, so this one must have been denied before.
+    pub fn deny(&mut self, call: &Call) -> bool {
+        let loose = fingerprint::loose(call, true) as u32;
+        let was_denied = self.denials.contains(&loose);
+        self.denials.push(loose);
+        // The notes before and after it are not in a row, and must not pass for something new.
+        self.last_note = None;
+        text::keep_last(&mut self.denials, KEPT);
+        was_denied && self.denials.len() >= END_AT
     }
 
     /// Takes a finished call, and says whether it earns a reminder.

@@ -23,6 +23,17 @@ pub fn denial(finding: &Finding) -> String {
     )
 }
 
+pub const LAST_DENIAL: &str = "This call was not run, and will not be. Make no more calls. End your turn now, and tell the user what is in the way.";
+
+/// Why a turn was ended, for the user.
+pub fn ending(entry: &Entry, language: Language) -> String {
+    let (rule, id) = (language.pick(entry.rule.as_str(), chinese_rule(&entry.rule)), &entry.id);
+    language.pick(
+        format!("pawl ended this turn, because the model kept making a call that was denied ({rule}, id {id}). A new prompt starts afresh."),
+        format!("模型反复发起已被拒绝的调用，pawl 结束了这一轮（{rule}，编号 {id}）。发送新的提示即可重新开始。"),
+    )
+}
+
 pub fn bad_record(turns: usize) -> String {
     format!(
         "This call was not run: it failed in {turns} recent turns that went badly, and has not worked since. Try another way."

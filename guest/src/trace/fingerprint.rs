@@ -1,5 +1,7 @@
 //! Hashes by which calls and results are compared, blind to changes that mean nothing.
 
+use std::ops::Range;
+
 use serde_json::Value;
 
 use crate::base::hash::{self, set};
@@ -73,6 +75,11 @@ pub fn result(call: &Call, step: &Step) -> u64 {
         let is_result = is_hash && (call.command.contains("git ") || found == output.trim());
         call.failed || !(is_result || found.parse::<u64>().is_ok())
     };
-    let noise = NONCE.ranges(output).filter(|found| is_noise(&output[found.clone()]));
+    // So is an address, as in a debugger, but not the one in `<Thing object at 0x7f3a5c>`, which each run chooses anew.
+    let is_address = |found: &Range<usize>| {
+        let begins_as_one = ["0x", "0000"].iter().any(|start| output[found.clone()].starts_with(start));
+        !call.failed && begins_as_one && !output[found.end..].starts_with('>')
+    };
+    let noise = NONCE.ranges(output).filter(|found| is_noise(&output[found.clone()]) && !is_address(found));
     hash::of(&[if call.failed { "failed" } else { "" }, &text::one_line(&splice(output, noise, ""))])
 }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::library::Library;
 use crate::pending::Pending;
-use crate::{Client, Patience, brief, open_store, runtime, share};
+use crate::{Client, Patience, brief, held_back, open_store, runtime, share};
 
 pub struct PageConsole {
     home: Home,
@@ -82,13 +82,13 @@ impl PageConsole {
         let (mut client, library) = (self.client()?, Library::new(&self.home));
         // Forgetting must reach them.
         Pending::of(&self.home).catch_up(&mut client, Patience::Command.wait());
-        if concerns_library(&request) {
-            return library.command_json(&mut client, request);
-        }
-        let answer = client.command_json(request)?;
-        if answer["work"] == true {
+        let is_synced = concerns_library(&request);
+        let answer =
+            if is_synced { library.command_json(&mut client, request)? } else { client.command_json(request)? };
+        if answer["work"] == true && !is_synced {
             library.sync(&mut client)?;
         }
+        held_back::refresh(&self.home, &mut client)?;
         Ok(answer)
     }
 }

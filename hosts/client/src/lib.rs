@@ -3,6 +3,7 @@
 pub mod brief;
 mod client;
 pub mod console;
+pub mod held_back;
 pub mod hook;
 pub mod http;
 pub mod input;

@@ -1,10 +1,10 @@
 //! What a harness must declare and do.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use pawl_machine::environment::{user_home, variable};
+use pawl_machine::environment::{typed_path, user_home, variable};
 use pawl_machine::home::Home;
 use pawl_protocol::ToolKind;
 use serde_json::Value;
@@ -93,13 +93,16 @@ pub trait Harness: Sync {
 
     /// Where it keeps its settings and logs. The folder may not exist.
     fn folder(&self) -> Result<PathBuf> {
-        let Some(folder) = variable(self.facts().folder_variable) else {
-            return Ok(user_home()?.join(self.facts().default_folder));
-        };
-        match Path::new(&folder).strip_prefix("~") {
-            Ok(rest) => Ok(user_home()?.join(rest)),
-            Err(_) => Ok(std::path::absolute(&folder)?),
+        match variable(self.facts().folder_variable) {
+            Some(folder) => typed_path(&folder),
+            None => Ok(user_home()?.join(self.facts().default_folder)),
         }
+    }
+
+    /// The folders that may hold its logs.
+    fn log_folders(&self) -> Result<Vec<PathBuf>> {
+        let folder = self.folder()?;
+        Ok(self.facts().log_folders.iter().map(|name| folder.join(name)).collect())
     }
 
     fn settings(&self) -> Result<Settings> {

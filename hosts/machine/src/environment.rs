@@ -1,7 +1,7 @@
 //! What the process is told from outside: variables, the time and chance.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -22,6 +22,14 @@ pub fn random_name() -> Result<String> {
 
 pub fn user_home() -> Result<PathBuf> {
     dirs::home_dir().context("the user's home folder is unknown")
+}
+
+/// A path from a variable or a setting, where no shell has replaced a `~`.
+pub fn typed_path(path: &str) -> Result<PathBuf> {
+    match Path::new(path).strip_prefix("~") {
+        Ok(rest) => Ok(user_home()?.join(rest)),
+        Err(_) => Ok(std::path::absolute(path)?),
+    }
 }
 
 /// Unix milliseconds.

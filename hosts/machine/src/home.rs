@@ -101,6 +101,11 @@ impl Home {
         self.folder.join("pending")
     }
 
+    /// An empty file, which says that streams are not to be cut while the settings cannot be read.
+    pub fn held_back_mark(&self) -> PathBuf {
+        self.folder.join("guard-held-back")
+    }
+
     pub fn backups(&self) -> PathBuf {
         self.folder.join("backups")
     }

@@ -5,6 +5,7 @@ pub mod environment;
 pub mod files;
 pub mod home;
 pub mod json;
+pub mod network;
 pub mod platform;
 pub mod project;
 pub mod words;

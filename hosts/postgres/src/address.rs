@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use pawl_host::store::{StoreError, StoreResult};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::client::verify_server_cert_signed_by_trust_anchor;
 use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
@@ -12,6 +13,10 @@ use tokio_postgres::Config;
 use tokio_postgres::config::{Host, SslMode};
 use tokio_postgres_rustls::MakeRustlsConnect;
 use url::form_urlencoded;
+
+/// The options that are read here, each with the variable that libpq falls back on.
+const OWN_OPTIONS: [(&str, &str); 3] =
+    [("sslmode", "PGSSLMODE"), ("sslrootcert", "PGSSLROOTCERT"), ("gssencmode", "PGGSSENCMODE")];
 
 pub struct Address {
     pub config: Config,
@@ -32,26 +37,40 @@ fn is_local(host: &Host) -> bool {
 impl Address {
     pub fn parse(url: &str) -> StoreResult<Self> {
         let (base, query) = url.split_once('?').unwrap_or((url, ""));
-        let (own, others): (Vec<_>, Vec<_>) =
-            query.split('&').partition(|pair| pair.starts_with("sslmode=") || pair.starts_with("sslrootcert="));
+        let is_own = |pair: &&str| OWN_OPTIONS.iter().any(|(name, _)| pair.split('=').next() == Some(name));
+        let (own, others): (Vec<_>, Vec<_>) = query.split('&').partition(is_own);
         let own = own.join("&");
-        let option = |name| form_urlencoded::parse(own.as_bytes()).find(|(key, _)| key == name).map(|(_, value)| value);
+        let [mode, roots, gss] = OWN_OPTIONS.map(|(name, variable)| {
+            let given = form_urlencoded::parse(own.as_bytes()).find(|(key, _)| key == name);
+            given
+                .map(|(_, value)| value.into_owned())
+                .or(std::env::var(variable).ok())
+                .filter(|value| !value.is_empty())
+        });
 
         let config = format!("{base}?{}", others.join("&")).parse::<Config>();
         let mut config = config.map_err(|error| invalid(crate::connection::causes(&error)))?;
         if let (None, Ok(password)) = (config.get_password(), std::env::var("PGPASSWORD")) {
             config.password(password);
         }
+        if gss.as_deref() == Some("require") {
+            return Err(invalid("gssencmode is `require`, and pawl encrypts only with TLS"));
+        }
         let default_mode = if config.get_hosts().iter().all(is_local) { "prefer" } else { "verify-full" };
-        let roots = option("sslrootcert");
-        let (mode, verifies) = match option("sslmode").as_deref().unwrap_or(default_mode) {
-            "disable" => (SslMode::Disable, false),
-            "prefer" => (SslMode::Prefer, roots.is_some()),
-            "require" => (SslMode::Require, roots.is_some()),
-            "verify-ca" | "verify-full" => (SslMode::Require, true),
-            other => return Err(invalid(format!("sslmode is `{other}`, not disable, prefer, require or verify-full"))),
-        };
-        config.ssl_mode(mode).application_name("pawl");
+        let mode = mode.as_deref().unwrap_or(default_mode);
+        config.application_name("pawl").ssl_mode(match mode {
+            "disable" => SslMode::Disable,
+            "allow" | "prefer" => SslMode::Prefer,
+            "require" | "verify-ca" | "verify-full" => SslMode::Require,
+            other => {
+                return Err(invalid(format!(
+                    "sslmode is `{other}`, not disable, allow, prefer, require, verify-ca or verify-full"
+                )));
+            }
+        });
+        // A public authority signs anyone's certificate, so with the system's only the name proves anything.
+        let checks_name = mode == "verify-full" || matches!(roots.as_deref(), None | Some("system"));
+        let verifies = mode.starts_with("verify") || (roots.is_some() && mode != "disable");
         let roots = verifies.then(|| trusted(roots.as_deref())).transpose()?;
         let host = match config.get_hosts().first().ok_or_else(|| invalid("it names no host"))? {
             Host::Tcp(name) => name,
@@ -59,7 +78,7 @@ impl Address {
             _ => "a local socket",
         };
         let name = format!("PostgreSQL at {host}:{}", config.get_ports().first().unwrap_or(&5432));
-        Ok(Self { config, tls: MakeRustlsConnect::new(tls(roots).map_err(invalid)?), name })
+        Ok(Self { config, tls: MakeRustlsConnect::new(tls(roots, checks_name).map_err(invalid)?), name })
     }
 }
 
@@ -74,30 +93,46 @@ fn trusted(file: Option<&str>) -> StoreResult<RootCertStore> {
     Ok(roots)
 }
 
-fn tls(roots: Option<RootCertStore>) -> Result<ClientConfig, rustls::Error> {
+fn tls(roots: Option<RootCertStore>, checks_name: bool) -> Result<ClientConfig, rustls::Error> {
     #[expect(deprecated, reason = "ring has no post-quantum key exchange, but its successor takes minutes to build")]
     let provider = rustls::crypto::ring::default_provider();
-    let any = Arc::new(AnyCertificate(provider.signature_verification_algorithms));
+    let algorithms = provider.signature_verification_algorithms;
     let builder = ClientConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions()?;
     Ok(match roots {
-        Some(roots) => builder.with_root_certificates(roots).with_no_client_auth(),
-        None => builder.dangerous().with_custom_certificate_verifier(any).with_no_client_auth(),
+        Some(roots) if checks_name => builder.with_root_certificates(roots).with_no_client_auth(),
+        roots => builder
+            .dangerous()
+            .with_custom_certificate_verifier(Arc::new(AnyName { roots, algorithms }))
+            .with_no_client_auth(),
     })
 }
 
-/// What `sslmode=require` means to every PostgreSQL client: encrypt, and take the server at its word.
+/// What the modes below `verify-full` mean to every PostgreSQL client: the certificate may be for any name and,
+/// without roots, from anyone.
 #[derive(Debug)]
-struct AnyCertificate(WebPkiSupportedAlgorithms);
+struct AnyName {
+    roots: Option<RootCertStore>,
+    algorithms: WebPkiSupportedAlgorithms,
+}
 
-impl ServerCertVerifier for AnyCertificate {
+impl ServerCertVerifier for AnyName {
     fn verify_server_cert(
         &self,
-        _certificate: &CertificateDer,
-        _chain: &[CertificateDer],
+        certificate: &CertificateDer,
+        chain: &[CertificateDer],
         _name: &ServerName,
         _ocsp: &[u8],
-        _now: UnixTime,
+        now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
+        if let Some(roots) = &self.roots {
+            verify_server_cert_signed_by_trust_anchor(
+                &certificate.try_into()?,
+                roots,
+                chain,
+                now,
+                self.algorithms.all,
+            )?;
+        }
         Ok(ServerCertVerified::assertion())
     }
 
@@ -107,7 +142,7 @@ impl ServerCertVerifier for AnyCertificate {
         certificate: &CertificateDer,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls12_signature(message, certificate, signed, &self.0)
+        verify_tls12_signature(message, certificate, signed, &self.algorithms)
     }
 
     fn verify_tls13_signature(
@@ -116,11 +151,11 @@ impl ServerCertVerifier for AnyCertificate {
         certificate: &CertificateDer,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls13_signature(message, certificate, signed, &self.0)
+        verify_tls13_signature(message, certificate, signed, &self.algorithms)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.0.supported_schemes()
+        self.algorithms.supported_schemes()
     }
 }
 
@@ -134,6 +169,7 @@ mod tests {
             ("postgres://me@db.example/pawl", SslMode::Require),
             ("postgres://me@db.example/pawl?connect_timeout=3&sslmode=disable", SslMode::Disable),
             ("postgresql://me@127.0.0.1:6000/pawl", SslMode::Prefer),
+            ("postgres://me@db.example/pawl?sslmode=allow&gssencmode=disable", SslMode::Prefer),
             ("postgres://me@localhost,db.example/pawl", SslMode::Require),
         ] {
             assert_eq!(Address::parse(url).unwrap().config.get_ssl_mode(), mode, "{url}");

@@ -5,6 +5,7 @@
 
 pub mod dialect;
 mod frames;
+pub mod leftovers;
 pub mod relay;
 #[cfg(feature = "server")]
 pub mod server;

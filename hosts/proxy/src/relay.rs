@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::dialect::{Api, Dialect, Ending};
 use crate::frames::{Frame, Frames};
+use crate::leftovers::Leftover;
 use crate::think::{self, ThinkTags};
 
 /// The state of reading one upstream response.
@@ -84,6 +85,15 @@ impl Relay {
         std::mem::take(&mut self.output).into()
     }
 
+    /// What must be remembered before the client gets that.
+    pub fn take_leftovers(&mut self) -> Vec<Leftover> {
+        self.dialect.take_leftovers()
+    }
+
+    pub fn response_id(&self) -> Option<&str> {
+        self.dialect.id()
+    }
+
     /// Not after a whole call, which the retry would make again, nor after part of one that the client might run.
     pub fn can_splice(&self) -> bool {
         !self.dialect.calls().whole && !self.has_cut_call()
@@ -112,6 +122,14 @@ impl Relay {
         self.finish(message, Ending::Failed);
     }
 
+    /// Ends it with an error on which the client waits, and asks again by itself.
+    pub fn pass_on(&mut self, message: &str) {
+        // After a stream that merely ends, the next request streams, and meets the server's own error.
+        if !(self.drops_open_blocks && self.dialect.error_ends_streaming()) {
+            self.finish(message, Ending::Overloaded);
+        }
+    }
+
     fn finish(&mut self, text: &str, ending: Ending) {
         self.cut();
         let events = self.dialect.finish(text, ending);
@@ -127,6 +145,8 @@ impl Relay {
         if std::mem::take(&mut self.attempt).is_thinking {
             self.send(self.dialect.append(think::CLOSING));
         }
+        let events = self.dialect.cut();
+        self.send(events);
     }
 
     fn forward(&mut self, frame: Frame) {

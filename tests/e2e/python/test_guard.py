@@ -4,6 +4,7 @@ import asyncio
 import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import pytest
 from samples import HEALTHY, LOOP, SHOP, TURN, UNIT, database, fails_with
@@ -82,6 +83,8 @@ def test_a_loop_is_cut_soon_after_its_verdict_and_journalled(pawl, run):
     assert "Your last response was cut off" in loop.correction
     [entry] = journal(pawl)
     assert [entry[field] for field in ("harness", "model", "action")] == ["python", "lantern-1", "retried"]
+    assert run(pawl, HEALTHY, attempt=1) == run(pawl, HEALTHY) == HEALTHY
+    assert journal(pawl) == [entry]
 
 
 def test_a_loop_in_the_last_deltas_is_found(pawl, run):
@@ -96,6 +99,7 @@ def test_there_is_no_correction_once_the_retries_are_used_up(pawl, run):
     with pytest.raises(LoopError) as caught:
         run(pawl, LOOP, attempt=2)
     assert caught.value.correction is None
+    assert run(pawl, HEALTHY) == HEALTHY
 
 
 def test_the_users_settings_and_pardons_hold(pawl, run):
@@ -274,6 +278,51 @@ def test_under_a_locked_store_the_users_mode_still_holds(pawl, run, home, faults
         with pytest.raises(LoopError):
             run(pawl, LOOP, read=lambda delta: {"reasoning": delta})
     assert faults() == [f"{home / 'store.sqlite'} is locked by another process"]
+
+
+@pytest.mark.parametrize("mode", ["watch", "cut"])
+def test_with_a_corrupt_store_the_users_mode_still_holds(pawl, run, home, mode):
+    for value in "watch", mode:
+        pawl.command({"op": "settings.set", "values": {"guard.mode": value}})
+    pawl.close()
+    (home / "store.sqlite").write_text("not a database " * 100)
+    with pytest.raises(LoopError) if mode == "cut" else nullcontext():
+        assert run(Pawl(), LOOP) == LOOP
+
+
+def test_a_mode_that_an_earlier_release_stored_is_noted_at_the_first_request(pawl, run, home):
+    pawl.command({"op": "settings.set", "values": {"guard.mode": "watch"}})
+    (home / "guard-held-back").unlink()
+    run(pawl, HEALTHY)
+    assert (home / "guard-held-back").exists()
+
+
+def test_another_store_has_its_own_mode_and_leaves_the_homes_mark_alone(pawl, run, home, tmp_path):
+    pawl.command({"op": "settings.set", "values": {"guard.mode": "watch"}})
+    with Pawl(tmp_path / "own.sqlite") as own:
+        with pytest.raises(LoopError):
+            run(own, LOOP)
+        assert (home / "guard-held-back").exists()
+        own.command({"op": "settings.set", "values": {"guard.mode": "watch"}})
+    (tmp_path / "own.sqlite").write_text("not a database " * 100)
+    assert run(own, LOOP) == LOOP
+
+
+def test_the_fourth_denial_ends_the_turn_and_the_next_prompt_starts_afresh(pawl):
+    def handle(kind, **fields):
+        return pawl.handle({"harness": "test", "session": "one", "project": SHOP, "type": kind, **fields})
+
+    call = {"tool": "bash", "input": "cat missing.ini"}
+    handle("prompt", turn="first", text="Read the settings")
+    ends = []
+    for _ in range(9):
+        denials = [effect.get("endsTurn", False) for effect in handle("tool-call", **call) if effect["type"] == "deny"]
+        ends += denials
+        if not denials:
+            handle("tool-result", **call, ok=False, output="No such file")
+    assert ends == [False, False, False, True]
+    handle("prompt", turn="second", text="Try once more")
+    assert handle("tool-call", **call) == []
 
 
 def test_loops_are_cut_where_the_home_cannot_be_made(run, home, caplog):

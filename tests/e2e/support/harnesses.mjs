@@ -31,7 +31,7 @@ export function dsh(box, url, version = "dsh") {
     },
     shell: (command) => call("bash", { command, description: "Run a command" }),
   });
-  const sideCalls = ["session-title-llm", ...(version === "dsh" ? ["session-log-deepseek", "plugin-package-inventory-deepseek"] : [])];
+  const sideCalls = ["session-title-llm", "plugin-package-inventory-deepseek", ...(version === "dsh" ? ["session-log-deepseek"] : [])];
   const quiet = box.write(join(box.root, "quiet.yml"), JSON.stringify(sideCalls.map((id) => ({ id, disabled: true }))));
   const headless = (task, { args = [], ...options } = {}) =>
     harness.run(["--profile", "headless", "--patch", quiet, ...args, task], options);

@@ -45,6 +45,14 @@ export function assertAnswered({ code, stdout, stderr }, answer) {
   assert.deepEqual({ code, answer: stdout.trim() }, { code: 0, answer }, stderr);
 }
 
+/** Resumes a plugin's session for one more turn. The model must accept the history, which must hold no loop. */
+export async function assertGoesOn(model, agent, options) {
+  model.queue([text("Going on.")]);
+  assertAnswered(await agent.ask("What comes next?", { resume: true, ...options }), "Going on.");
+  const request = model.requests.at(-1);
+  assert.ok(request.raw.includes(TASK) && !holdsLoop(request));
+}
+
 const PITFALL = "ledgerfmt: command not found";
 
 /**

@@ -155,8 +155,10 @@ pub fn session(tx: &mut Tx, context: &Context, request: &query::SessionStatus) -
     let (project, global) = (Project::resolve(tx, &state.place)?, Project::global(tx)?);
     let is_on = !state.off && crate::settings::Settings::load(tx, Some(&project.id), None)?.flag(ENABLED);
     let is_open = state.open.is_some();
-    let has_guards =
-        state.open.as_ref().map_or(state.closed.as_ref().is_some_and(|closed| closed.guarded), |open| open.guards > 0);
+    let guarded = match &state.open {
+        Some(open) => (open.guards > 0).then(|| open.id.clone()),
+        None => state.closed.as_ref().and_then(|closed| closed.guarded_as.clone()),
+    };
     let (turn, help) =
         state.open.map(|open| (open.id, open.help)).or(state.closed.map(|closed| (closed.id, closed.help))).unzip();
     let help = help.unwrap_or_default();
@@ -176,8 +178,8 @@ pub fn session(tx: &mut Tx, context: &Context, request: &query::SessionStatus) -
     }
     let brief = state.profile.into_iter().flatten().chain(state.brief.iter().flat_map(Brief::all_lines)).collect();
     // Hooks ask at the end of each turn, and the journal is long.
-    let mut guards = if has_guards { journal::entries(tx, Some(&project.id))? } else { Vec::new() };
-    guards.retain(|entry| turn.is_some() && entry.turn == turn && entry.session.as_ref() == Some(&state.session));
+    let mut guards = if guarded.is_some() { journal::entries(tx, Some(&project.id))? } else { Vec::new() };
+    guards.retain(|entry| entry.turn == guarded && entry.session.as_ref() == Some(&state.session));
     Ok(SessionStatus {
         brief,
         guards: guards.into_iter().rev().map(journal::Entry::view).collect(),

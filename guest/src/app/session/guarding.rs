@@ -20,6 +20,13 @@ use crate::trace::call::{Call, Step};
 use crate::trace::fingerprint;
 use crate::turn::reading;
 
+/// A finding as it was journalled.
+struct Ruling {
+    entry: Entry,
+    /// The user's line, if the action is to be taken.
+    notice: Option<String>,
+}
+
 impl Session<'_, '_> {
     /// The turn's last calls show the whole round and its errors, unless pawl keeps no text here.
     fn call_entry(&mut self, finding: &Finding, call: &Call, policy: &Policy) -> Result<Entry> {
@@ -66,11 +73,11 @@ impl Session<'_, '_> {
             thresholds: policy.thresholds(&self.settings, Some(channel)),
             ..Entry::default()
         };
-        let Some(notice) =
-            self.intervene(entry, &policy, if may_retry { GuardAction::Retried } else { GuardAction::Stopped })?
-        else {
+        let action = if may_retry { GuardAction::Retried } else { GuardAction::Stopped };
+        let Some(Ruling { entry, notice: Some(notice) }) = self.intervene(entry, &policy, action, None)? else {
             return Ok(());
         };
+        self.announce(&entry, &notice);
         health::note(self.tx, &self.state.harness, &self.project, |health, now| health.last_cut = Some(now))?;
         let own = Some(self.settings.text(RETRY_MESSAGE)).filter(|message| !message.trim().is_empty());
         let effect = match may_retry {
@@ -101,7 +108,7 @@ impl Session<'_, '_> {
             evidence,
             ..Entry::default()
         };
-        self.remind(entry, &policy, messages::recurring(times))
+        self.remind(entry, &policy, messages::recurring(times)).map(drop)
     }
 
     pub(super) fn tool_call(&mut self, id: Option<String>, step: &Step) -> Result<()> {
@@ -132,18 +139,43 @@ impl Session<'_, '_> {
         } else {
             return Ok(());
         };
-        match self.intervene(entry, &policy, GuardAction::Denied)? {
-            Some(_) => {
-                self.effects.insert(0, Effect::Deny { text: self.guard_text(message) });
-                health::note(self.tx, &self.state.harness, &self.project, |health, now| health.last_cut = Some(now))?;
-                self.keep_call(&call);
+        let earlier = self.state.history.journalled.take();
+        match self.intervene(entry, &policy, GuardAction::Denied, earlier)? {
+            Some(Ruling { entry, notice: Some(notice) }) => {
+                self.deny(&call, &entry, message, &notice)?;
                 self.state.denied.extend(id.map(|id| excerpt(&id, 200)));
                 text::keep_last(&mut self.state.denied, 32);
             }
-            None if policy.mode == Mode::Cut => self.state.history.excuse(),
-            None => {}
+            _ if policy.mode == Mode::Cut => self.start_afresh(),
+            _ => {}
         }
         Ok(())
+    }
+
+    /// The user hears of a loop's first denial, and of the one that ends the turn.
+    fn deny(&mut self, call: &Call, entry: &Entry, message: String, notice: &str) -> Result<()> {
+        if self.state.history.denials() == 0 {
+            self.announce(entry, notice);
+        }
+        self.keep_call(call);
+        self.state.history.journalled = Some(entry.key());
+        let ends_turn = self.state.history.deny(call);
+        if ends_turn {
+            let text = messages::ending(entry, self.language());
+            if self.state.open.as_mut().is_none_or(|open| open.ended.replace(text.clone()).is_none()) {
+                self.effects.push(Effect::Notify { text, id: Some(entry.id.clone()) });
+            }
+        }
+        let message = if ends_turn { messages::LAST_DENIAL.to_owned() } else { message };
+        self.effects.insert(0, Effect::Deny { text: self.guard_text(message), ends_turn });
+        health::note(self.tx, &self.state.harness, &self.project, |health, now| health.last_cut = Some(now))
+    }
+
+    fn start_afresh(&mut self) {
+        self.state.history.excuse();
+        if let Some(open) = &mut self.state.open {
+            open.ended = None;
+        }
     }
 
     pub(super) fn tool_result(&mut self, id: Option<String>, step: &Step) -> Result<()> {
@@ -158,31 +190,46 @@ impl Session<'_, '_> {
         let policy = Policy::of_calls(&self.settings);
         match self.state.history.record(&call, step, policy.patience()) {
             // What was redacted may have been all that was new.
-            _ if self.is_inexact => {
-                self.state.history.excuse();
-                Ok(())
-            }
+            _ if self.is_inexact => self.start_afresh(),
             Some(finding) => {
                 let entry = self.call_entry(&finding, &call, &policy)?;
-                self.remind(entry, &policy, messages::reminder(&finding))
+                self.state.history.journalled = self.remind(entry, &policy, messages::reminder(&finding))?;
             }
-            None => Ok(()),
+            None => {}
         }
+        if let Some(open) = self.state.open.as_mut().filter(|_| self.state.history.denials() == 0) {
+            open.ended = None;
+        }
+        Ok(())
     }
 
     fn guard_text(&self, message: String) -> String {
         self.wrap(injection::GUARD, &[injection::defuse(&message)])
     }
 
-    fn remind(&mut self, entry: Entry, policy: &Policy, message: String) -> Result<()> {
-        if self.intervene(entry, policy, GuardAction::Reminded)?.is_some() {
+    /// Gives the key of its entry in the journal.
+    fn remind(&mut self, entry: Entry, policy: &Policy, message: String) -> Result<Option<String>> {
+        let Some(ruling) = self.intervene(entry, policy, GuardAction::Reminded, None)? else { return Ok(None) };
+        if ruling.notice.is_some() {
             self.inject(Slot::Reminder, self.guard_text(message));
         }
-        Ok(())
+        Ok(Some(ruling.entry.key()))
     }
 
-    /// Journals a finding, and returns the user's notice if `action` is to be taken.
-    fn intervene(&mut self, entry: Entry, policy: &Policy, action: GuardAction) -> Result<Option<String>> {
+    fn announce(&mut self, entry: &Entry, notice: &str) {
+        if self.settings.flag(NOTIFY) {
+            self.effects.push(Effect::Notify { text: notice.to_owned(), id: Some(entry.id.clone()) });
+        }
+    }
+
+    /// Journals a finding, unless it is spared. `earlier` is the key of the entry that the same loop already has.
+    fn intervene(
+        &mut self,
+        entry: Entry,
+        policy: &Policy,
+        action: GuardAction,
+        earlier: Option<String>,
+    ) -> Result<Option<Ruling>> {
         if policy.mode == Mode::Off || pardon::is_spared(self.tx, &self.project.id, &entry.pattern)? {
             return Ok(None);
         }
@@ -207,24 +254,30 @@ impl Session<'_, '_> {
             lead: self.private.hide(&redact(&entry.lead)),
             ..entry
         };
+        match self.tx.get_many::<Entry>(earlier.as_slice())?.pop() {
+            Some(earlier) if earlier.action != GuardAction::Denied => (entry.id, entry.at) = (earlier.id, earlier.at),
+            Some(earlier) if taken == GuardAction::Denied => entry = earlier,
+            _ => self.name(&mut entry)?,
+        }
+        if taken == GuardAction::Denied {
+            entry.details.insert("denials".to_owned(), (self.state.history.denials() + 1).into());
+        }
+        let is_journalled = journal::put(self.tx, &self.settings, &entry);
+        journal::trim(self.tx)?;
+        if let Some(open) = self.state.open.as_mut().filter(|_| taken == action) {
+            open.guards += 1;
+        }
+        let notice = (taken == action).then(|| messages::notice(&entry, is_journalled, self.language()));
+        Ok(Some(Ruling { entry, notice }))
+    }
+
+    /// Two findings of one millisecond must stay two, and in order.
+    fn name(&mut self, entry: &mut Entry) -> Result<()> {
         entry.name(&[&self.state.key]);
-        // Two findings of one millisecond must stay two, and in order.
         while !self.tx.scan_keys(entry.key().trim_end_matches(char::is_alphabetic), None, 1)?.is_empty() {
             entry.at += 1;
             entry.name(&[&self.state.key]);
         }
-        let is_journalled = journal::put(self.tx, &self.settings, &entry);
-        journal::trim(self.tx)?;
-        if taken != action {
-            return Ok(None);
-        }
-        if let Some(open) = &mut self.state.open {
-            open.guards += 1;
-        }
-        let notice = messages::notice(&entry, is_journalled, self.language());
-        if action != GuardAction::Reminded && self.settings.flag(NOTIFY) {
-            self.effects.push(Effect::Notify { text: notice.clone(), id: Some(entry.id) });
-        }
-        Ok(Some(notice))
+        Ok(())
     }
 }

@@ -9,15 +9,16 @@ use crate::base::error::Result;
 use crate::guard::policy::{Mode, Policy};
 use crate::memory::strategy;
 use crate::project::Project;
-use crate::settings::Settings;
+use crate::settings::Layers;
 use crate::store::Tx;
 
 pub fn plan(tx: &mut Tx, request: &ModelRequest) -> Result<Plan> {
     let state = State::of(tx, &request.caller)?;
     let project = Project::resolve(tx, &state.place)?;
-    let settings = Settings::load(tx, Some(&project.id), state.model.as_deref())?;
+    let layers = Layers::load(tx)?;
+    let (settings, is_held_back) = (layers.resolve(Some(&project.id), state.model.as_deref()), is_held_back(&layers));
     if state.off || !settings.flag(ENABLED) {
-        return Ok(Plan::default());
+        return Ok(Plan { is_held_back, ..Plan::default() });
     }
     let applies = |when: &Setting| {
         settings.on(GUARD)
@@ -28,7 +29,8 @@ pub fn plan(tx: &mut Tx, request: &ModelRequest) -> Result<Plan> {
         .into_iter()
         .flatten()
         .any(|name| name.to_lowercase().contains("deepseek"));
-    let pattern = state.open.and_then(|open| open.pattern).filter(|_| settings.on(MEMORY));
+    let (pattern, ended) = state.open.map(|open| (open.pattern, open.ended)).unwrap_or_default();
+    let pattern = pattern.filter(|_| settings.on(MEMORY));
     let (model, reason) = pattern.and_then(|pattern| strategy::model(&project, &settings, &pattern)).unzip();
     Ok(Plan {
         watch: is_watched.then(|| {
@@ -42,15 +44,26 @@ pub fn plan(tx: &mut Tx, request: &ModelRequest) -> Result<Plan> {
             ])
         }),
         effort: applies(EFFORT_WHEN).then(|| lower_effort(request, &settings.text(EFFORT_LEVEL))).flatten(),
-        // DeepSeek refuses a request that lacks the reasoning of the turn in progress.
-        strip_before: request
-            .roles
-            .iter()
-            .rposition(|role| role == "user")
-            .filter(|&last| last > 0 && is_deepseek && applies(STRIP_WHEN)),
+        strip_before: end_of_plain_turns(&request.roles).filter(|_| is_deepseek && applies(STRIP_WHEN)),
         model,
         reason,
+        ended: ended.filter(|_| Policy::of_calls(&settings).mode == Mode::Cut),
+        is_held_back,
     })
+}
+
+fn is_held_back(layers: &Layers) -> bool {
+    let for_models = layers.models.keys().map(|model| layers.resolve(None, Some(model)));
+    let for_projects = layers.projects.keys().map(|project| layers.resolve(Some(project), None));
+    let mut all = for_models.chain(for_projects).chain([layers.resolve(None, None)]);
+    all.any(|settings| Channel::ALL.iter().any(|&channel| Policy::of_channel(&settings, channel).mode != Mode::Cut))
+}
+
+/// Where the first turn begins that called a tool or is in progress. DeepSeek refuses a request that lacks the
+/// reasoning of either.
+fn end_of_plain_turns(roles: &[String]) -> Option<usize> {
+    let first_result = roles.iter().position(|role| role == "tool").unwrap_or(roles.len());
+    roles[..first_result].iter().rposition(|role| role == "user").filter(|&start| start > 0)
 }
 
 fn effort_rank(effort: &str) -> Option<usize> {

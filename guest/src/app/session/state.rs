@@ -52,6 +52,9 @@ pub struct OpenTurn {
     #[serde(skip_serializing)]
     pub requests: u32,
     pub guards: u32,
+    /// Why the guard has ended it, for a host that sees its next request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ended: Option<String>,
     pub steered: bool,
     pub rating: Option<pawl_protocol::Rating>,
     pub help: Help,
@@ -72,8 +75,8 @@ pub struct ClosedTurn {
     pub follows: Option<String>,
     /// Whether its answer ended in a question, to which "no" is no correction.
     pub asked: bool,
-    /// Whether the guard stepped in.
-    pub guarded: bool,
+    /// If the guard stepped in, the turn's id in the journal. pi gives a turn another one when it ends.
+    pub guarded_as: Option<String>,
     pub help: Help,
     #[serde(flatten)]
     pub unknown: Unknown,

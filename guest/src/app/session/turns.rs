@@ -33,6 +33,7 @@ impl Session<'_, '_> {
         }
         if let Some(open) = self.state.open.as_mut().filter(|open| open.id == id) {
             open.steered |= open.task != task;
+            open.ended = None;
             return Ok(());
         }
         self.abandon_turn()?;
@@ -83,6 +84,7 @@ impl Session<'_, '_> {
             Some(OpenTurn { id: named.clone()?, at: self.tx.now, task: ending.task.clone()?, ..OpenTurn::default() })
         };
         let Some(open) = self.state.open.take().or_else(from_transcript) else { return Ok(()) };
+        let guarded_as = (open.guards > 0).then(|| open.id.clone());
         let uses_live_steps = open.calls as usize > ending.steps.len();
         let turn = Turn {
             id: named.unwrap_or(open.id),
@@ -140,7 +142,7 @@ impl Session<'_, '_> {
             task,
             follows: reading.follows,
             asked: reply::asks(&reading.answer),
-            guarded: open.guards > 0,
+            guarded_as,
             help,
             ..ClosedTurn::default()
         });

@@ -1,6 +1,8 @@
 //! `pawl config`, `pawl off` and `pawl on`.
 
 use anyhow::{Context, Result};
+use pawl_client::held_back;
+use pawl_machine::home::Home;
 use pawl_machine::json::plain;
 use pawl_protocol::console::answer::SettingItem;
 use pawl_protocol::console::{Operation, command, query};
@@ -85,6 +87,7 @@ pub fn run(args: Args) -> Result<()> {
     let (text, values) = (plain(&value), Values::from([(key.clone(), value)]));
     let request = command::SettingsSet { values, model: model.clone(), ..Default::default() }.about(project.clone());
     typed::warn(&client.command(args.typed.settle(request, &text)?)?.warnings);
+    held_back::refresh(&Home::locate()?, &mut client)?;
     let setting = get(project.clone(), model, &key)?;
     if setting.key.starts_with("memory.") {
         // A cap may have been lowered.
@@ -106,6 +109,7 @@ pub fn switch(args: Switch, on: bool) -> Result<()> {
     let mut client = writer()?;
     let mut set = |values: Values| {
         client.command(command::SettingsSet { values, ..Default::default() }.about(project.clone()))?;
+        held_back::refresh(&Home::locate()?, &mut client)?;
         client.query(query::Status {}.about(project.clone())).map(|status| status.enabled)
     };
     let all_to =

@@ -109,6 +109,7 @@ pub fn run(args: Args) -> Result<()> {
     importer.flush()?;
     if !args.dry_run {
         library.sync(&mut importer.client)?;
+        pawl_client::held_back::refresh(&home, &mut importer.client)?;
     }
     let Importer { imported, skipped, refused, changes, .. } = importer;
     typed::warn(&changes);

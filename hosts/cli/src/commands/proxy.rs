@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use pawl_machine::network::Network;
 use pawl_proxy::server::Proxy;
 use pawl_proxy::server::upstream::Upstream;
 
@@ -22,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let upstream = Upstream::new(&args.upstream).context("--upstream")?;
+    let upstream = Upstream::new(&args.upstream, &Network::of_this_process()).context("--upstream")?;
     let shown = upstream.to_string();
     let runtime = tokio::runtime::Runtime::new()?;
     let _inside = runtime.enter();

@@ -11,6 +11,7 @@ use pawl_client::signals;
 use pawl_harness::launch::{DIRECT_VARIABLE, Destination, Launch};
 use pawl_harness::registry;
 use pawl_machine::environment::variable;
+use pawl_machine::network::NO_PROXY;
 use pawl_proxy::server::upstream::Upstream;
 use pawl_proxy::server::{self, Proxy};
 
@@ -32,8 +33,8 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-fn upstream(Destination { setting, url, with_header }: Destination) -> Result<Upstream> {
-    let upstream = Upstream::new(url).with_context(|| format!("the upstream for {setting}"))?;
+fn upstream(Destination { setting, url, with_header, network }: Destination) -> Result<Upstream> {
+    let upstream = Upstream::new(url, network).with_context(|| format!("the upstream for {setting}"))?;
     match with_header {
         Some((header, url)) => upstream.or_with_header(header, url),
         None => Ok(upstream),
@@ -62,6 +63,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         (Some(name), _) => drop(launch.route_variable(name, variable(name), None)?),
         (None, Some(harness)) => harness.route(&mut launch)?,
         (None, None) => launch.route_libraries()?,
+    }
+    // With no proxy it stays unset, since any such variable makes Python ignore the system's settings.
+    if launch.network.has_proxy() && !launch.variables.contains_key(NO_PROXY[0]) {
+        launch.exempt_loopback(&variable);
     }
 
     let mut command = Command::new(&path);

@@ -4,11 +4,15 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use pawl_harness::model::{Call, REPLY_BYTES, Reply, excerpt, too_long};
 use pawl_machine::environment::variable;
 use pawl_machine::json::plain;
+use pawl_machine::network::Network;
 use reqwest::{StatusCode, Url};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 const ROUTE: &str = "/chat/completions";
+
+/// What a model that thinks gets on top of the job's own limit.
+const THINKING_TOKENS: usize = 8000;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -56,11 +60,29 @@ impl Endpoint {
         answer.and_then(|answer| read_answer(&answer)).with_context(|| self.shown_url())
     }
 
+    /// Thinking counts against the limit. The room for it is not given at once, since a small model's server
+    /// refuses a limit beyond its context.
     async fn complete(&self, call: &Call) -> Result<Value> {
-        let (mut status, mut body) = self.post(call, "max_tokens").await?;
+        let answer = self.complete_within(call, call.max_tokens).await?;
+        if !ran_out_thinking(&answer) {
+            return Ok(answer);
+        }
+        let Ok(mut longer) = self.complete_within(call, call.max_tokens + THINKING_TOKENS).await else {
+            return Ok(answer);
+        };
+        for count in ["prompt_tokens", "completion_tokens"] {
+            if let Some((first, second)) = answer["usage"][count].as_u64().zip(longer["usage"][count].as_u64()) {
+                longer["usage"][count] = first.saturating_add(second).into();
+            }
+        }
+        Ok(longer)
+    }
+
+    async fn complete_within(&self, call: &Call, limit: usize) -> Result<Value> {
+        let (mut status, mut body) = self.post(call, "max_tokens", limit).await?;
         // OpenAI's reasoning models refuse the name that every other server knows.
         if status == StatusCode::BAD_REQUEST && body.contains("max_completion_tokens") {
-            (status, body) = self.post(call, "max_completion_tokens").await?;
+            (status, body) = self.post(call, "max_completion_tokens", limit).await?;
         }
         if !status.is_success() {
             let body = self.key()?.map_or_else(|| body.clone(), |key| body.replace(&key, "[key]"));
@@ -70,13 +92,14 @@ impl Endpoint {
         serde_json::from_str(&body).context("the answer is not JSON")
     }
 
-    async fn post(&self, call: &Call, limit_name: &str) -> Result<(StatusCode, String)> {
+    async fn post(&self, call: &Call, limit_name: &str, limit: usize) -> Result<(StatusCode, String)> {
         let messages =
             json!([{ "role": "system", "content": call.system }, { "role": "user", "content": call.prompt }]);
         let mut body = json!({ "model": self.model, "messages": messages });
-        body[limit_name] = call.max_tokens.into();
+        body[limit_name] = limit.into();
         let address = self.address()?;
-        let mut request = crate::http::client_builder_for(&address).build()?.post(address).json(&body);
+        let client = crate::http::client_builder_for(&address, &Network::of_this_process())?.build()?;
+        let mut request = client.post(address).json(&body);
         request = request.header(pawl_harness::launch::OFF_HEADER, "1");
         if let Some(key) = self.key()? {
             request = request.bearer_auth(key);
@@ -89,6 +112,15 @@ impl Endpoint {
         }
         Ok((response.status(), String::from_utf8_lossy(&bytes).into_owned()))
     }
+}
+
+fn ran_out_thinking(answer: &Value) -> bool {
+    let (choice, message) = (&answer["choices"][0], &answer["choices"][0]["message"]);
+    let text = plain(&message["content"]);
+    let has_thought = ["reasoning_content", "reasoning"].iter().any(|field| !plain(&message[field]).is_empty())
+        || answer["usage"]["completion_tokens_details"]["reasoning_tokens"].as_u64().is_some_and(|tokens| tokens > 0)
+        || text.contains("think>");
+    choice["finish_reason"] == "length" && (has_thought || text.trim().is_empty())
 }
 
 fn read_answer(answer: &Value) -> Result<Reply> {

@@ -20,7 +20,8 @@ impl Hooks for ClaudeCode {
     }
 
     fn reply(&self, call: &HookCall, effects: &[Effect]) -> Option<Value> {
-        reply::of(&call.name, &call.event, effects)
+        let reply = reply::of(&call.name, &call.event, effects)?;
+        Some(if reply::ends_turn(effects) { reply::ending_turn(reply) } else { reply })
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::logs::Reader;
 use crate::logs::draft::{Draft, Drafts};
-use crate::logs::json::{between, text, texts, time};
+use crate::logs::json::{between, media, text, texts, time};
 
 /// How the texts begin that Claude Code writes in the user's name.
 const NOT_HUMAN: &[&str] = &[
@@ -17,6 +17,10 @@ const NOT_HUMAN: &[&str] = &[
     "<bash-stdout>",
     "<bash-stderr>",
     "<teammate-message",
+    "<cross-session-message",
+    "<agent-message",
+    "<channel source=",
+    "Another Claude session sent a message",
     "<user-memory-input>",
     "<user-prompt-submit-hook>",
     "<session-start-hook>",
@@ -111,7 +115,9 @@ impl Transcript {
 }
 
 fn is_human(line: &Value) -> bool {
-    matches!(line["origin"]["kind"].as_str(), None | Some("human" | "user"))
+    let is_scheduled =
+        ["system", "loop_wakeup", "schedule_wakeup", "poll_event"].contains(&text(&line["promptSource"]));
+    !is_scheduled && matches!(line["origin"]["kind"].as_str(), None | Some("human" | "user"))
 }
 
 fn is_command(prompt: &str) -> bool {
@@ -181,7 +187,8 @@ fn response(draft: &mut Draft, message: &Value) {
 
 fn results(draft: &mut Draft, content: &Value) {
     for block in items(content).iter().filter(|block| block["type"] == "tool_result") {
-        let output = texts(&block["content"]).map(without_additions).collect::<Vec<_>>().join("\n");
+        let parts = texts(&block["content"]).map(without_additions).chain(media(&block["content"]));
+        let output = parts.collect::<Vec<_>>().join("\n");
         draft.result(text(&block["tool_use_id"]), Some(block["is_error"] != true), &output);
     }
     if texts(content).any(|text| text.starts_with(INTERRUPTED)) {

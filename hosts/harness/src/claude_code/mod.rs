@@ -50,6 +50,7 @@ const HOOKS: Registration = Registration {
         "PostToolUseFailure",
         "Stop",
         "StopFailure",
+        "Interrupt",
         "SubagentStart",
         "SubagentStop",
         "SessionEnd",

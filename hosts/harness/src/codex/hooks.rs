@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use pawl_machine::environment::variable;
 use pawl_protocol::session::Effect;
 use pawl_protocol::{Step, ToolKind};
 use serde_json::Value;
@@ -12,18 +13,28 @@ use crate::Harness;
 use crate::hooks::payload::{self, Payload, Variant, printed};
 use crate::hooks::tail::{self, Blocks, TAIL_BYTES, newest_first};
 use crate::hooks::{HookCall, Hooks, reply};
+use crate::launch::DIRECT_VARIABLE;
 use crate::logs::json::{joined, text};
 
 /// Codex keeps up to 1 MiB of a command's output, on the line that has its exit code.
 const LONG_TAIL_BYTES: u64 = 8 << 20;
+
+const CANNOT_END: &str = "The model keeps making a call that pawl has denied. Press Esc to end the turn: pawl can end it for you only under `pawl run -- codex`.";
 
 impl Hooks for Codex {
     fn read(&self, payload: Value) -> Result<Option<HookCall>> {
         payload::read(self, payload)
     }
 
+    /// Codex runs the call of a hook that asks it to stop, so only the proxy can end its turn.
     fn reply(&self, call: &HookCall, effects: &[Effect]) -> Option<Value> {
-        reply::of(&call.name, &call.event, effects)
+        let mut reply = reply::of(&call.name, &call.event, effects)?;
+        let fields = reply.as_object_mut()?;
+        if reply::ends_turn(effects) && fields.remove("systemMessage").is_some() && variable(DIRECT_VARIABLE).is_none()
+        {
+            fields.insert("systemMessage".to_owned(), CANNOT_END.into());
+        }
+        Some(reply)
     }
 }
 

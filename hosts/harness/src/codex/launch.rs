@@ -1,17 +1,19 @@
 //! Points Codex at the proxy, by overriding the base URL of the provider that it would use.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use pawl_machine::environment::variable;
 use pawl_machine::files::read_text;
+use pawl_machine::network::{NO_PROXY, Network};
 use serde_json::Value;
 use toml_edit::DocumentMut;
 
 use super::Codex;
 use crate::Harness;
-use crate::launch::{Destination, Launch, OPENAI_URL, OPENAI_VARIABLE, Proxied, Request, Sender, flags};
+use crate::launch::{Destination, Launch, OPENAI_URL, Proxied, Request, Sender, exempts_loopback, flags};
 
 const CHATGPT_URL: &str = "https://chatgpt.com/backend-api/codex";
 /// Marks a request that carries a ChatGPT login instead of a key.
@@ -64,6 +66,25 @@ impl Config {
     }
 }
 
+/// Codex sets the variables of its `.env` over those that it is given, but for the ones that begin with `CODEX_`.
+fn follow_network(launch: &mut Launch) -> Result<()> {
+    let path = Codex.folder()?.join(".env");
+    let mut set: BTreeMap<String, String> = dotenvy::from_path_iter(&path).into_iter().flatten().flatten().collect();
+    set.retain(|name, _| !name.to_ascii_uppercase().starts_with("CODEX_"));
+    let own = |name: &str| set.get(name).cloned().or_else(|| variable(name)).filter(|value| !value.is_empty());
+    launch.network = Network::of(&own);
+    for name in NO_PROXY.into_iter().filter(|_| launch.network.has_proxy()) {
+        let is_exempt = set.get(name).is_none_or(|hosts| exempts_loopback(hosts));
+        ensure!(
+            is_exempt,
+            "add 127.0.0.1 to {name} in {}, or requests for pawl would go to your proxy",
+            path.display()
+        );
+    }
+    launch.exempt_loopback(&own);
+    Ok(())
+}
+
 fn route(launch: &mut Launch) -> Result<()> {
     const ADVICE: &str = "give Codex a `model_providers` entry with a `base_url`";
     ensure!(!flags::is_given(&launch.arguments, "--oss"), "--oss cannot be routed through the proxy; {ADVICE}");
@@ -72,17 +93,21 @@ fn route(launch: &mut Launch) -> Result<()> {
     let provider = config.provider(profile.as_deref());
 
     let (key, configured) = if provider == "openai" {
-        let configured = config.text(&["openai_base_url"]).map(str::to_owned).or_else(|| variable(OPENAI_VARIABLE));
-        ("openai_base_url".to_owned(), configured)
+        // Codex ignores OPENAI_BASE_URL, so a server that it names must not get the login.
+        ("openai_base_url".to_owned(), config.text(&["openai_base_url"]).map(str::to_owned))
     } else {
         let configured = config.text(&["model_providers", provider, "base_url"]);
         let configured =
             configured.with_context(|| format!("the provider {provider} has no base URL to replace; {ADVICE}"))?;
         (format!("model_providers.{provider}.base_url"), Some(configured.to_owned()))
     };
+    follow_network(launch)?;
+    let network = &launch.network;
     let address = (launch.listen)(match &launch.chosen.clone().or(configured) {
-        Some(url) => Destination { setting: &key, url, with_header: None },
-        None => Destination { setting: &key, url: OPENAI_URL, with_header: Some((CHATGPT_HEADER, CHATGPT_URL)) },
+        Some(url) => Destination { setting: &key, url, with_header: None, network },
+        None => {
+            Destination { setting: &key, url: OPENAI_URL, with_header: Some((CHATGPT_HEADER, CHATGPT_URL)), network }
+        }
     })?;
     // The last override wins.
     let at = flags::find(&launch.arguments, OVERRIDE_FLAGS).pop().map_or(0, |flag| flag.span.end);
@@ -105,6 +130,7 @@ impl Proxied for Codex {
             agent: request.header("thread-id").filter(|thread| *thread != session).map(str::to_owned),
             is_compaction: turn["request_kind"] == "compaction",
             drops_open_blocks: true,
+            is_ended_by_proxy: true,
         })
     }
 }

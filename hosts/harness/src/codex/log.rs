@@ -33,6 +33,8 @@ pub struct Rollout {
     /// The file's own id. A sub-agent's `session_id` is its parent's.
     thread: String,
     is_delegated: bool,
+    /// The `ordinal` of its first own line. A sub-agent's log may begin with a copy of its parent's turns.
+    own_from: u64,
     turns: u32,
     /// The time of the newest line that has one, and the offset of the newest line.
     at: Option<u64>,
@@ -53,6 +55,9 @@ pub struct Rollout {
 impl Reader for Rollout {
     fn take(&mut self, line: &Value, offset: u64, drafts: &mut Drafts) {
         (self.at, self.offset) = (time(&line["timestamp"]).or(self.at), offset);
+        if line["ordinal"].as_u64().is_some_and(|ordinal| ordinal < self.own_from) {
+            return;
+        }
         let payload = &line["payload"];
         match line["type"].as_str() {
             Some("session_meta") => self.header(payload, drafts),
@@ -103,6 +108,7 @@ impl Rollout {
             text(&header["id"]).clone_into(&mut self.thread);
             header["session_id"].as_str().unwrap_or(&self.thread).clone_into(&mut drafts.session);
             self.is_delegated = header["thread_source"] == "subagent" || header["source"].get("subagent").is_some();
+            self.own_from = header["subagent_history_start_ordinal"].as_u64().unwrap_or(0);
             drafts.move_to(header["cwd"].as_str());
             drafts.remote = header["git"]["repository_url"].as_str().filter(|url| !url.is_empty()).map(str::to_owned);
         }

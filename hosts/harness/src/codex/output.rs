@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::logs::json::{joined, parse, text};
+use crate::logs::json::{parse, shown, text};
 
 /// How the results begin of calls that were refused, cancelled or never started.
 const FAILURES: &[&str] = &[
@@ -34,7 +34,7 @@ pub struct Output {
 
 /// Reads the `output` of a `function_call_output`. Only its header counts: the rest may quote any exit code.
 pub fn read(output: &Value) -> Output {
-    let whole = joined(output.get("content").unwrap_or(output));
+    let whole = shown(output.get("content").unwrap_or(output));
     if whole.starts_with('{')
         && let Ok(wrapped) = parse(whole.as_bytes())
         && let Some(code) = wrapped["metadata"]["exit_code"].as_i64()
@@ -71,7 +71,7 @@ pub fn printed(item: &Value) -> String {
     if let Some(output) = item["aggregated_output"].as_str().filter(|output| !output.is_empty()) {
         return output.to_owned();
     }
-    [&item["stdout"], &item["stderr"], &item["result"]["content"], &item["error"]["message"]].map(joined).concat()
+    [&item["stdout"], &item["stderr"], &item["result"]["content"], &item["error"]["message"]].map(shown).concat()
 }
 
 /// The `changes` of a `FileChange` item, as the patch that made them.

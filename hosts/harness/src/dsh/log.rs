@@ -8,7 +8,7 @@ use super::Dsh;
 use crate::Harness;
 use crate::logs::Reader;
 use crate::logs::draft::{Draft, Drafts};
-use crate::logs::json::{arguments_text, cut, joined, text, time};
+use crate::logs::json::{arguments_text, cut, joined, shown, text, time};
 
 #[derive(Default)]
 pub struct Session {
@@ -181,7 +181,7 @@ fn chunks(kind: &str, item: &Value, open: &mut Draft) {
 fn result(message: &Value, open: &mut Draft) {
     // Before version 4 a result is a block inside a message.
     let result = items(&message["content"]).iter().find(|block| block["type"] == "tool-result").unwrap_or(message);
-    let (call, output) = (text(&result["toolCallId"]), joined(&result["content"]));
+    let (call, output) = (text(&result["toolCallId"]), shown(&result["content"]));
     // A command that fails is not an error to DSH; only the last line of its output tells.
     let last_line = output.trim_end().lines().next_back().unwrap_or_default();
     let has_failed_exit = last_line.starts_with("[exit code: ") && last_line != "[exit code: 0]";

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Event, HookCall};
 use crate::Harness;
-use crate::logs::json::{arguments_text, cut, step_input, texts};
+use crate::logs::json::{arguments_text, cut, media, step_input, texts};
 
 /// What differs among the harnesses that use this format.
 pub trait Variant: Harness {
@@ -97,6 +97,8 @@ fn event<H: Variant>(harness: &H, payload: &Payload, name: &str, transcript: Opt
         "SessionStart" if source == Some("compact") => Event::Compaction,
         "SessionStart" => Event::SessionStart { is_resumed: matches!(source, Some("resume" | "fork")) },
         "SubagentStart" => Event::SubagentStart,
+        // A peer's message, a timer or a poll is not the user, whatever it says.
+        "UserPromptSubmit" if !matches!(source, None | Some("user" | "sdk")) => Event::Prompt { text: None },
         "UserPromptSubmit" => Event::Prompt {
             text: payload.field("prompt").and_then(|prompt| harness.own_words(prompt)).as_deref().map(cut),
         },
@@ -125,6 +127,8 @@ pub fn printed(response: &Value) -> String {
     if parts.is_empty() {
         return arguments_text(response);
     }
+    let media: Vec<String> = sources.into_iter().flat_map(media).collect();
+    parts.extend(media.iter().map(String::as_str));
     parts.retain(|part| !part.is_empty());
     parts.join("\n")
 }

@@ -9,6 +9,18 @@ use super::Event;
 /// Codex cuts context at about 10,000 bytes, and Claude Code replaces it with a stub at 10,000 characters.
 const CONTEXT_BYTES: usize = 9900;
 
+/// Whether a denial is to end the turn too.
+pub fn ends_turn(effects: &[Effect]) -> bool {
+    effects.iter().any(|effect| matches!(effect, Effect::Deny { ends_turn: true, .. }))
+}
+
+/// For a harness that can be stopped before a call. The notice says why, since a run without a screen shows no reason.
+pub fn ending_turn(mut reply: Value) -> Value {
+    reply["continue"] = false.into();
+    reply["stopReason"] = "pawl stopped the turn.".into();
+    reply
+}
+
 pub fn of(event_name: &str, event: &Event, effects: &[Effect]) -> Option<Value> {
     let (mut context, mut notices, mut denial) = (Vec::new(), Vec::new(), None);
     for effect in effects {
@@ -18,7 +30,7 @@ pub fn of(event_name: &str, event: &Event, effects: &[Effect]) -> Option<Value> 
                 notices.extend(notice.as_deref());
             }
             Effect::Notify { text, .. } => notices.push(text.as_str()),
-            Effect::Deny { text } => denial = Some(text),
+            Effect::Deny { text, .. } => denial = Some(text),
             _ => {}
         }
     }

@@ -8,6 +8,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use pawl_machine::environment::variable;
+use pawl_machine::network::{NO_PROXY, Network};
 use tempfile::TempPath;
 
 /// A request with this header passes unwatched. pawl's own model calls carry it.
@@ -44,6 +45,8 @@ pub struct Sender {
     pub is_compaction: bool,
     /// Whether the harness discards a block that never ends. Otherwise it may keep it, and run a cut call.
     pub drops_open_blocks: bool,
+    /// Whether its hooks cannot end a turn, so that the proxy must.
+    pub is_ended_by_proxy: bool,
 }
 
 /// Where a listener of the proxy sends its requests.
@@ -53,6 +56,8 @@ pub struct Destination<'a> {
     pub url: &'a str,
     /// A header, and the URL for requests that carry it.
     pub with_header: Option<(&'static str, &'static str)>,
+    /// How the agent itself would have reached it.
+    pub network: &'a Network,
 }
 
 /// An agent that is being set up to use the proxy.
@@ -61,6 +66,8 @@ pub struct Launch<'a> {
     pub listen: &'a dyn Fn(Destination) -> Result<String>,
     /// From `--upstream`.
     pub chosen: Option<String>,
+    /// As the agent will see it. Set it before a listener is started.
+    pub network: Network,
     pub arguments: Vec<OsString>,
     pub variables: BTreeMap<String, String>,
     /// What goes into [`DIRECT_VARIABLE`].
@@ -75,14 +82,28 @@ impl<'a> Launch<'a> {
         chosen: Option<String>,
         listen: &'a dyn Fn(Destination) -> Result<String>,
     ) -> Self {
-        Self { listen, chosen, arguments, variables: BTreeMap::new(), direct: BTreeMap::new(), file: None }
+        let network = Network::of_this_process();
+        Self { listen, chosen, network, arguments, variables: BTreeMap::new(), direct: BTreeMap::new(), file: None }
+    }
+
+    /// Keeps the agent from sending its requests for pawl, keys and all, to the proxy of a company. `variable` gives
+    /// the agent's own variables. A spelling that was not set takes the other's hosts, as it will now be preferred.
+    pub fn exempt_loopback(&mut self, variable: &dyn Fn(&str) -> Option<String>) {
+        for name in NO_PROXY {
+            let hosts = match variable(name).or_else(|| self.network.no_proxy.clone()) {
+                Some(hosts) if exempts_loopback(&hosts) => hosts,
+                Some(hosts) => format!("{hosts},127.0.0.1,localhost"),
+                None => "127.0.0.1,localhost".to_owned(),
+            };
+            self.variables.insert(name.to_owned(), hosts);
+        }
     }
 
     /// Points a variable at a new listener, whose address is returned. `configured` is the agent's own upstream.
     pub fn route_variable(&mut self, name: &str, configured: Option<String>, default: Option<&str>) -> Result<String> {
         let direct = self.chosen.clone().or(configured);
         let url = direct.as_deref().or(default).with_context(|| format!("{name} is not set; give --upstream"))?;
-        let address = (self.listen)(Destination { setting: name, url, with_header: None })?;
+        let address = (self.listen)(Destination { setting: name, url, with_header: None, network: &self.network })?;
         self.variables.insert(name.to_owned(), address.clone());
         self.direct.insert(name.to_owned(), direct);
         Ok(address)
@@ -93,12 +114,20 @@ impl<'a> Launch<'a> {
         const OLDER_OPENAI_VARIABLE: &str = "OPENAI_API_BASE";
         let older = variable(OLDER_OPENAI_VARIABLE);
         self.route_variable(ANTHROPIC_VARIABLE, variable(ANTHROPIC_VARIABLE), Some(ANTHROPIC_URL))?;
-        self.route_variable(OPENAI_VARIABLE, variable(OPENAI_VARIABLE).or(older.clone()), Some(OPENAI_URL))?;
+        // Some libraries read only the newer name and some prefer it, so setting it would redirect one kind or the other.
+        if older.is_none() || variable(OPENAI_VARIABLE).is_some() || self.chosen.is_some() {
+            self.route_variable(OPENAI_VARIABLE, variable(OPENAI_VARIABLE), Some(OPENAI_URL))?;
+        }
         if older.is_some() {
             self.route_variable(OLDER_OPENAI_VARIABLE, older, None)?;
         }
         Ok(())
     }
+}
+
+/// Whether a value of `NO_PROXY` covers the address of pawl's listeners.
+pub fn exempts_loopback(hosts: &str) -> bool {
+    hosts.trim() == "*" || hosts.split(',').any(|host| host.trim() == "127.0.0.1")
 }
 
 /// Keeps a model call of pawl's own from being guarded, and from going to a proxy that may end before it does.

@@ -113,6 +113,25 @@ pub fn joined(content: &Value) -> String {
     texts(content).collect::<Vec<_>>().join("\n")
 }
 
+/// A line for each image or recording in a tool's result. It differs as they do, so that the guard sees what is new.
+pub fn media(content: &Value) -> impl Iterator<Item = String> {
+    pawl_machine::json::items(content).iter().filter_map(|block| {
+        let kind = text(&block["type"]).trim_start_matches("input_");
+        let stored = &block["attachment"]["attachmentId"];
+        let places = [&block["source"], &block["data"], &block["image_url"], &block["resource"]["blob"], stored];
+        let data = places.into_iter().find(|data| !data.is_null()).filter(|_| !block["text"].is_string())?;
+        let hash = xxhash_rust::xxh3::xxh3_64(data.get("data").unwrap_or(data).to_string().as_bytes());
+        // Digits or hexadecimal would be taken for an id, and ignored.
+        let name: String = (0..8).map(|place| char::from(b'k' + (hash >> (4 * place)) as u8 % 16)).collect();
+        Some(format!("[{kind} {name}]"))
+    })
+}
+
+/// A tool's result as text.
+pub fn shown(content: &Value) -> String {
+    texts(content).map(str::to_owned).chain(media(content)).collect::<Vec<_>>().join("\n")
+}
+
 /// Unix milliseconds, from those or from RFC 3339.
 pub fn time(value: &Value) -> Option<u64> {
     value.as_u64().or_else(|| value.as_str()?.parse::<jiff::Timestamp>().ok()?.as_millisecond().try_into().ok())

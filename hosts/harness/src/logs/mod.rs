@@ -107,8 +107,7 @@ pub fn read(
 pub fn discover() -> Result<Vec<PathBuf>> {
     let mut logs = Vec::new();
     for harness in registry::ALL {
-        let folder = harness.folder()?;
-        let roots = harness.facts().log_folders.iter().map(|name| folder.join(name)).filter(|root| root.is_dir());
+        let roots = harness.log_folders()?.into_iter().filter(|root| root.is_dir());
         for entry in roots.flat_map(|root| WalkDir::new(root).follow_links(true)) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() && is_log(&entry.file_name().to_string_lossy()) => {

@@ -8,7 +8,7 @@ use super::Pi;
 use crate::Harness;
 use crate::logs::Reader;
 use crate::logs::draft::{Draft, Drafts};
-use crate::logs::json::{joined, text, texts, time};
+use crate::logs::json::{joined, media, text, texts, time};
 
 /// pi writes a steering message as soon as the running tools return. One that comes later follows a crash.
 const STEERING_MS: u64 = 2000;
@@ -98,7 +98,20 @@ fn response(draft: &mut Draft, message: &Value) {
 fn result(draft: &mut Draft, message: &Value) {
     // A shell's output is one block. Any others are notes that extensions added.
     let blocks = if Pi.kind_of(text(&message["toolName"])) == Some(ToolKind::Shell) { 1 } else { usize::MAX };
-    let output = texts(&message["content"]).take(blocks).collect::<Vec<_>>().join("\n");
+    let parts = texts(&message["content"]).take(blocks).map(str::to_owned).chain(media(&message["content"]));
+    let output = parts.collect::<Vec<_>>().join("\n");
     let failed = message["isError"] == true || !matches!(message["details"]["error"], Value::Null | Value::Bool(false));
-    draft.result(text(&message["toolCallId"]), Some(!failed), &output);
+    let script = text(&message["toolCallId"]);
+    draft.result(script, Some(!failed), &output);
+
+    // In code mode a script makes the calls. It is a step itself only if it failed where none of them did.
+    let nested = items(&message["nestedCalls"]["calls"]);
+    for call in nested {
+        let id = format!("{script}/{}", text(&call["id"]));
+        draft.call(&id, text(&call["name"]), &call["arguments"]);
+        draft.result(&id, (call["status"] != "unfinished").then(|| call["status"] == "ok"), text(&call["error"]));
+    }
+    if !nested.is_empty() && (!failed || draft.last_step_failed()) {
+        draft.hidden.insert(script.to_owned());
+    }
 }

@@ -3,7 +3,10 @@
 mod install;
 mod log;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
+use pawl_machine::environment::{typed_path, variable};
 use pawl_machine::home::Home;
 use serde_json::Value;
 
@@ -45,6 +48,14 @@ impl Harness for Pi {
 
     fn log_reader(&self) -> Box<dyn Reader> {
         Box::new(log::Session::default())
+    }
+
+    /// The default one too, which holds the sessions from before another was chosen.
+    fn log_folders(&self) -> Result<Vec<PathBuf>> {
+        let set = self.settings().ok().and_then(|settings| settings.value["sessionDir"].as_str().map(str::to_owned));
+        let chosen =
+            [variable("PI_CODING_AGENT_SESSION_DIR"), set].into_iter().flatten().filter(|path| !path.is_empty());
+        chosen.map(|path| typed_path(&path)).chain([Ok(self.folder()?.join(FACTS.log_folders[0]))]).collect()
     }
 
     fn hooks(&self) -> Option<&dyn Hooks> {

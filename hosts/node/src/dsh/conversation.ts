@@ -36,6 +36,8 @@ export class Conversation {
   attempt = 0;
   /** What to add before the retry of a request that was just cut. */
   correction: string | undefined;
+  /** Whether the model insists on a denied call, so that the turn's next request is not to be sent. */
+  insists = false;
   #route: CallConfig | undefined;
   #turn: OpenTurn | undefined;
   #lastGoal: string | undefined;
@@ -70,9 +72,19 @@ export class Conversation {
       // Nobody speaks in a goal's rounds. Given again, its objective would read as the user restating a failed task.
       if (words.length === 0) words.push(activeGoal && activeGoal.id !== this.#lastGoal ? activeGoal.objective : "");
     }
-    if (words.length > 0) this.session.report({ type: "prompt", turn: id, text: words.join("\n") });
+    if (words.length > 0) {
+      this.insists = false;
+      this.session.report({ type: "prompt", turn: id, text: words.join("\n") });
+    }
     this.attempt = 0;
     return this.#injections.splice(0).map((text) => pawlMessage(this.header, text, "recall"));
+  }
+
+  /** Returns the error for the model if the call is not to run. */
+  denial(id: string, tool: string, input: string): string | undefined {
+    const denial = this.session.denial(id, tool, input);
+    if (denial?.endsTurn) this.insists = true;
+    return denial?.text;
   }
 
   changeGoal({ id, phase }: DshGoal): void {

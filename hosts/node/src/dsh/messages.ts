@@ -8,8 +8,7 @@ export function pawlMessage({ version }: Header, text: string, form: "recall" | 
 }
 
 /** Before log v4, tool results are blocks of a user message. */
-export const roleOf = ({ role, content }: Message): string =>
-  content.length > 0 && content.every((block) => block.type === "tool-result") ? "tool" : role;
+export const roleOf = ({ role, content }: Message): string => (content.some((block) => block.type === "tool-result") ? "tool" : role);
 
 /** The messages without the reasoning of those before `index`, or nothing if there is none to drop. */
 export function withoutReasoning(messages: readonly Message[], index: number): Message[] | undefined {

@@ -1,4 +1,5 @@
-import type { AskModel, ModelReply } from "../plugin/jobs.js";
+import type { AskModel } from "../plugin/jobs.js";
+import { type AskOnce, type Attempt, withRoomToThink } from "../plugin/thinking.js";
 import type { CallConfig, Header, Llm } from "./api.js";
 import { pawlMessage } from "./messages.js";
 
@@ -7,12 +8,12 @@ const UNLOADED = "NO_ADAPTER";
 
 /** Runs jobs on a session's provider. They carry no session id, so nothing watches or logs them. */
 export function askThrough(llm: Llm, header: Header, route: CallConfig): AskModel {
-  const ask: AskModel = async (job, signal) => {
+  const ask: AskOnce = async (job, signal) => {
     const { provider } = route;
     const model = job.model ?? route.model;
     const reasoningEffort = (await llm.resolveModelInfo(provider, model)).reasoning?.efforts[0]?.id;
     const messages = [pawlMessage(header, job.prompt, "instructions")];
-    const reply: ModelReply & { text: string } = { text: "" };
+    const reply: Attempt = { text: "", hasThought: false, isAtLimit: false };
     for await (const chunk of llm.stream({
       provider,
       model,
@@ -23,11 +24,15 @@ export function askThrough(llm: Llm, header: Header, route: CallConfig): AskMode
       signal,
     })) {
       if (chunk.type === "text-delta") reply.text += chunk.text;
+      if (chunk.type === "reasoning-delta") reply.hasThought = true;
       if (chunk.type === "usage") Object.assign(reply, { inputTokens: chunk.usage.inputTokens, outputTokens: chunk.usage.outputTokens });
       if (chunk.type === "finish" && chunk.reason.failure?.code === UNLOADED) return undefined;
-      if (chunk.type === "finish") reply.error = chunk.reason.failure?.message;
+      if (chunk.type === "finish")
+        Object.assign(reply, { error: chunk.reason.failure?.message, isAtLimit: chunk.reason.kind === "max-tokens" });
     }
     return reply;
   };
-  return (job, signal) => ask(job, signal).catch((error) => (error?.code === UNLOADED ? undefined : Promise.reject(error)));
+  return withRoomToThink((job, signal) =>
+    ask(job, signal).catch((error) => (error?.code === UNLOADED ? undefined : Promise.reject(error))),
+  );
 }

@@ -1,6 +1,6 @@
 // Watches DSH's model streams, cuts a loop, and retries with the correction.
 
-import type { Cut, ResponseGuard } from "../plugin/response.js";
+import { type Cut, INSISTENCE, type ResponseGuard } from "../plugin/response.js";
 import type { Chunk, Context, StreamOptions } from "./api.js";
 import type { Conversation } from "./conversation.js";
 import type { Conversations } from "./conversations.js";
@@ -14,6 +14,12 @@ function inspect(guard: ResponseGuard, chunk: Chunk): Cut | undefined {
   if (chunk.type === "text-delta") return guard.feed("text", chunk.text);
   if (chunk.type === "tool-call-delta") return guard.feed("tool", chunk.argumentsDelta);
   return chunk.type === "finish" && !chunk.reason.failure ? guard.finish() : undefined;
+}
+
+/** Of the ways to end a stream, only a failing finish keeps its text out of later requests. */
+async function* ending(cut: Cut): AsyncIterable<Chunk> {
+  const message = cut.type === "stop" ? cut.text : `pawl cut a loop (${cut.rule}).`;
+  yield { type: "finish", reason: { kind: "error", failure: { code: LOOP_CODE, message } } };
 }
 
 async function* guarded(upstream: AsyncIterable<Chunk>, open: () => ResponseGuard, onCut: (cut: Cut) => void): AsyncIterable<Chunk> {
@@ -30,9 +36,7 @@ async function* guarded(upstream: AsyncIterable<Chunk>, open: () => ResponseGuar
   }
   if (!cut) return;
   onCut(cut);
-  // Of the ways to end a stream, only a failing finish keeps its text out of later requests.
-  const message = cut.type === "stop" ? cut.text : `pawl cut a loop (${cut.rule}).`;
-  yield { type: "finish", reason: { kind: "error", failure: { code: LOOP_CODE, message } } };
+  yield* ending(cut);
 }
 
 export function guardStreams(context: Context, conversations: Conversations): void {
@@ -40,6 +44,8 @@ export function guardStreams(context: Context, conversations: Conversations): vo
 
   function watch(conversation: Conversation, options: StreamOptions, next: () => AsyncIterable<Chunk>): () => AsyncIterable<Chunk> {
     const { purpose, signal, reasoningEffort: effort } = options;
+    // Rejecting the step would end the turn too, but an active goal would then start its next round.
+    if (conversation.insists && !purpose) return () => ending(INSISTENCE);
     const attempt = purpose ? 0 : conversation.attempt;
     const plan = conversation.session.plan({ attempt, roles: purpose ? [] : options.messages.map(roleOf) });
     const messages = withoutReasoning(options.messages, plan.stripBefore ?? 0);

@@ -1,6 +1,6 @@
 // Reports DSH's turns, tool calls, goals and feedback, and delivers what is injected.
 
-import { textOf } from "../plugin/content.js";
+import { outputOf } from "../plugin/content.js";
 import type { Context, ToolExecution, ToolResult } from "./api.js";
 import type { Conversations } from "./conversations.js";
 
@@ -21,15 +21,15 @@ export function followTurns(context: Context, conversations: Conversations): voi
   });
 
   context.on("tools/pre-execute", (execution, next) => {
-    const reason = conversations.visit(execution.agent, ({ session }) =>
-      session.denial(execution.callId, execution.name, inputOf(execution)),
+    const reason = conversations.visit(execution.agent, (conversation) =>
+      conversation.denial(execution.callId, execution.name, inputOf(execution)),
     );
     return reason === undefined ? next() : { kind: "deny", reason };
   });
 
   context.on("tools/result", (execution, result) => {
     conversations.visit(execution.agent, ({ session }) => {
-      const step = { tool: execution.name, input: inputOf(execution), ok: succeeded(result), output: textOf(result.content) };
+      const step = { tool: execution.name, input: inputOf(execution), ok: succeeded(result), output: outputOf(result.content) };
       session.report({ type: "tool-result", id: execution.callId, ...step });
     });
   });

@@ -267,7 +267,7 @@ export type ModelRequest = {
   project?: Project;
   /** The provider's name. */
   provider?: string;
-  /** The role of each message. A message of nothing but tool results has the role `tool`. */
+  /** The role of each message. A message that holds tool results has the role `tool`. */
   roles?: string[];
   /** The harness's id for the session. */
   session: string;
@@ -609,6 +609,8 @@ export type InjectEffect = {
 /** Do not run the call. */
 export type DenyEffect = {
   type: "deny";
+  /** Set if the model insists. End the turn too, by the harness's own means. The first time, a `notify` effect says why. */
+  endsTurn?: boolean;
   /** The error that the model gets. */
   text: string;
 };
@@ -1393,6 +1395,13 @@ export type PitfallState = "unwarned" | "warned" | "stopped" | "continues" | "go
 export type Plan = {
   /** A lower effort to use. */
   effort: string | null;
+  /** Set if a denial has ended the turn. A host that could not end it then gives this as the answer, and sends no request. */
+  ended?: string;
+  /**
+   * Set if the user keeps streams from being cut in some project or for some model. Note it outside the store, and watch nothing while
+   * the store cannot be read.
+   */
+  isHeldBack?: boolean;
   /** Another model to use. */
   model: string | null;
   /** Why that model was chosen. */

@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import type { ExtensionAPI, ExtensionContext, MessageEndEvent, ToolExecutionEndEvent } from "@earendil-works/pi-coding-agent";
 import type { Channel } from "../binding/protocol.js";
 import { PI_TOOLS } from "../generated/tools.js";
-import { textOf } from "../plugin/content.js";
+import { outputOf, textOf } from "../plugin/content.js";
 import { INSTRUCTION_FILES } from "../plugin/instructions.js";
-import type { Cut, ResponseGuard } from "../plugin/response.js";
+import { type Cut, INSISTENCE, type ResponseGuard } from "../plugin/response.js";
 import { Session } from "../plugin/session.js";
 import { askThrough } from "./model.js";
 
@@ -72,6 +72,8 @@ export class Conversation {
   hear(message: UserMessage): void {
     const turn = this.#turn;
     const text = textOf(message.content);
+    // The user has seen the state of things, and the count starts afresh.
+    if (this.#cut === INSISTENCE) this.#cut = undefined;
     if (turn?.stopReason === "toolUse" || (turn?.opening && !turn.stopReason)) {
       this.session.report({ type: "prompt", turn: turn.provisionalId, text: asTyped(text) });
       return;
@@ -82,6 +84,7 @@ export class Conversation {
 
   /** A request is about to be sent. Returns what it must carry that is not stored yet. */
   beginRequest(): string {
+    if (this.#cut === INSISTENCE) this.#context.abort();
     this.#noteModel();
     this.#guard?.close();
     const attempt = this.#attempt;
@@ -117,6 +120,20 @@ export class Conversation {
     this.#inputs.set(id, JSON.stringify(input ?? {}));
   }
 
+  /**
+   * Returns the error for the model if the call is not to run. If the model insists, the next request is aborted:
+   * pi's `terminate` would end the run only if every call of the response were denied.
+   */
+  denial(id: string, tool: string, input: unknown): string | undefined {
+    const denial = this.session.denial(id, tool, JSON.stringify(input));
+    if (denial?.endsTurn) {
+      // A script in code mode can insist without ever coming to a request.
+      if (this.#cut === INSISTENCE) this.#context.abort();
+      this.#cut = INSISTENCE;
+    }
+    return denial?.text;
+  }
+
   endCall({ toolCallId: id, toolName: tool, isError, result }: ToolExecutionEndEvent): void {
     const input = this.#inputs.get(id) ?? "";
     this.#inputs.delete(id);
@@ -127,7 +144,7 @@ export class Conversation {
       tool,
       input,
       ok: !isError && !result?.details?.error,
-      output: textOf(result?.content ?? []),
+      output: outputOf(result?.content ?? []),
     });
   }
 

@@ -68,7 +68,7 @@ export default function pawl(pi: ExtensionAPI): void {
   );
 
   pi.on("tool_call", ({ toolCallId, toolName, input }) => {
-    const reason = visit(({ session }) => session.denial(toolCallId, toolName, JSON.stringify(input)));
+    const reason = visit((conversation) => conversation.denial(toolCallId, toolName, input));
     return reason === undefined ? undefined : { block: true, reason };
   });
 

@@ -4,6 +4,7 @@ import type { Caller, Effect, ModelRequest, Plan, SessionEvent, Settings, WorkEf
 import { readLibrary, syncLibrary } from "../library/sync.js";
 import { storeAddress } from "../machine/environment.js";
 import { recordFault, tolerate } from "../machine/faults.js";
+import { isHeldBack, noteHeldBack } from "../machine/held-back.js";
 import { CatchUp } from "../pending/catch-up.js";
 import { PendingFiles } from "../pending/files.js";
 import { Rehearser } from "../pending/rehearsal.js";
@@ -72,7 +73,8 @@ export class Link {
 
   plan(request: ModelRequest): Plan {
     const stored = tolerate(this.#host, () => this.read((pawl) => pawl.plan(request)));
-    const plan = stored ?? tolerate(this.#host, () => this.#storeless.plan(request)) ?? { watch: null };
+    if (stored) noteHeldBack(stored);
+    const plan = stored ?? tolerate(this.#host, () => (isHeldBack() ? undefined : this.#storeless.plan(request))) ?? { watch: null };
     this.#guardSettings = plan.watch ?? {};
     return plan;
   }

@@ -9,6 +9,9 @@ export interface Cut {
   rule: string;
 }
 
+/** How a turn ends whose model insists on a denied call. The user has had a notice that says why. */
+export const INSISTENCE: Cut = { type: "stop", text: "pawl stopped the turn.", rule: "denied-call" };
+
 export type Judge = (verdict: Verdict, timing: { ttftMs: number; elapsedMs: number }) => Cut | undefined;
 
 /** The guard of one model response. It never throws: after a fault it lets the rest through. */

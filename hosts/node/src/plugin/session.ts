@@ -73,12 +73,9 @@ export class Session {
     return effects;
   }
 
-  /** Returns the error for the model if the call is not to run. */
-  denial(id: string, tool: string, input: string): string | undefined {
-    for (const effect of this.report({ type: "tool-call", id, tool, input })) {
-      if (effect.type === "deny") return effect.text;
-    }
-    return undefined;
+  /** Returns the denial if the call is not to run. */
+  denial(id: string, tool: string, input: string): Extract<Effect, { type: "deny" }> | undefined {
+    return this.report({ type: "tool-call", id, tool, input }).find((effect) => effect.type === "deny");
   }
 
   plan(request: Omit<ModelRequest, keyof Caller>): Plan {

@@ -6,6 +6,7 @@ import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { messageOf, PawlError } from "../binding/error.js";
 import { isServer } from "../machine/environment.js";
 import { makePrivateFolder } from "../machine/files.js";
+import { Checkpointer, emptyLog, hasWalResetBug } from "./checkpoint.js";
 import type { Access, Change, Entry, Store } from "./store.js";
 
 const SETUP = `
@@ -25,7 +26,7 @@ const STATEMENTS = {
   delete: "DELETE FROM kv WHERE key = ?",
 };
 
-type Connection = { database: DatabaseSync } & Record<keyof typeof STATEMENTS, StatementSync>;
+type Connection = { database: DatabaseSync; checkpointer?: Checkpointer } & Record<keyof typeof STATEMENTS, StatementSync>;
 
 const SQLITE_BUSY = 5;
 const SQLITE_LOCKED = 6;
@@ -58,7 +59,10 @@ function connect(path: string): Connection {
   try {
     database.exec(SETUP);
     const statements = Object.entries(STATEMENTS).map(([name, sql]) => [name, database.prepare(sql)]);
-    return { database, ...Object.fromEntries(statements) };
+    const { version, file } = database.prepare("SELECT sqlite_version() AS version, file FROM pragma_database_list").get() ?? {};
+    const isAtRisk = file && hasWalResetBug(String(version));
+    const checkpointer = isAtRisk ? new Checkpointer(database, String(file), (file) => new DatabaseSync(file)) : undefined;
+    return { database, checkpointer, ...Object.fromEntries(statements) };
   } catch (error) {
     database.close();
     throw error;
@@ -71,6 +75,7 @@ export class SqliteStore implements Store {
   lockWaitMs: number;
   readonly #path: string;
   #connection: Connection | undefined;
+  #access: Access | undefined;
 
   constructor(path: string, lockWaitMs = 5000) {
     this.#path = path;
@@ -95,11 +100,13 @@ export class SqliteStore implements Store {
   }
 
   begin(access: Access): void {
+    this.#access = access;
     this.#ask(({ database }) => database.exec(access === "write" ? "BEGIN IMMEDIATE" : "BEGIN"));
   }
 
   commit(): void {
     this.#ask(({ database }) => database.exec("COMMIT"));
+    if (this.#access === "write") this.#connection?.checkpointer?.keepLogShort();
   }
 
   rollback(): void {
@@ -111,9 +118,8 @@ export class SqliteStore implements Store {
   }
 
   purge(): void {
-    this.#ask(({ database }) => {
-      // A reader in the way shows in the answer, not as an error.
-      if (database.prepare("PRAGMA wal_checkpoint(TRUNCATE)").get()?.busy) throw Object.assign(new Error(), { errcode: SQLITE_BUSY });
+    this.#ask(({ database, checkpointer }) => {
+      if (!(checkpointer?.emptyLog() ?? emptyLog(database))) throw Object.assign(new Error(), { errcode: SQLITE_BUSY });
     });
   }
 

@@ -4,7 +4,7 @@ use pawl_machine::json::items;
 use pawl_protocol::Channel;
 use serde_json::{Map, Value, json};
 
-use super::{Calls, Dialect, Ending, delta};
+use super::{Calls, Dialect, Ending, delta, kind, needs_reasoning_back};
 
 #[derive(Default)]
 pub struct Chat {
@@ -28,6 +28,9 @@ impl Chat {
     }
 
     fn paragraph(&self, text: &str) -> Vec<Value> {
+        if text.is_empty() {
+            return Vec::new();
+        }
         self.append(&format!("{}{text}", if self.has_content { "\n\n" } else { "" }))
     }
 }
@@ -38,6 +41,21 @@ fn reasoning(piece: &Value) -> Option<(Channel, &str)> {
     let mut fields =
         [&piece["reasoning_content"], &piece["reasoning"], &piece["reasoning_text"]].into_iter().chain(details);
     fields.find_map(|text| delta(Channel::Reasoning, text))
+}
+
+/// Mistral's is a list of parts, whose thinking is a list again.
+fn content(content: &Value) -> Vec<(Channel, &str)> {
+    let mut found = Vec::from_iter(delta(Channel::Text, content));
+    for part in items(content) {
+        match kind(part) {
+            "thinking" => {
+                let texts = items(&part["thinking"]).iter().map(|inner| &inner["text"]).chain([&part["thinking"]]);
+                found.extend(texts.filter_map(|text| delta(Channel::Reasoning, text)));
+            }
+            _ => found.extend(delta(Channel::Text, &part["text"])),
+        }
+    }
+    found
 }
 
 impl Dialect for Chat {
@@ -56,14 +74,17 @@ impl Dialect for Chat {
         let calls = items(&piece["tool_calls"]).iter();
         let arguments = calls.flat_map(|call| [&call["function"]["arguments"], &call["custom"]["input"]]);
         let arguments = arguments.chain([&piece["function_call"]["arguments"]]);
-        let said = reasoning(piece).into_iter().chain(delta(Channel::Text, &piece["content"]));
+        let said = reasoning(piece)
+            .into_iter()
+            .chain(content(&piece["content"]))
+            .chain(delta(Channel::Text, &piece["refusal"]));
         said.chain(arguments.filter_map(|text| delta(Channel::Tool, text))).collect()
     }
 
     fn sent(&mut self, event: &Value) {
         let piece = &event["choices"][0]["delta"];
         self.has_role |= piece["role"].is_string();
-        self.has_content |= delta(Channel::Text, &piece["content"]).is_some();
+        self.has_content |= content(&piece["content"]).iter().any(|(channel, _)| *channel == Channel::Text);
         self.has_call |= !items(&piece["tool_calls"]).is_empty() || piece["function_call"].is_object();
     }
 
@@ -77,16 +98,24 @@ impl Dialect for Chat {
     }
 
     fn restart(&mut self, notice: &str) -> Vec<Value> {
-        if notice.is_empty() { Vec::new() } else { self.paragraph(notice) }
+        self.paragraph(notice)
     }
 
     fn adapt(&mut self, mut event: Value) -> Vec<Value> {
         if let Some((id, first)) = event.get_mut("id").zip(self.envelope.get("id")) {
             id.clone_from(first);
         }
-        // Some clients join every text of a delta, and would read `assistantassistant`.
-        if let Some(Value::Object(piece)) = event.pointer_mut("/choices/0/delta").filter(|_| self.has_role) {
-            piece.remove("role");
+        let model = event["model"].as_str().unwrap_or_default();
+        let binds_reasoning = model.contains("claude") && !needs_reasoning_back(model);
+        if let Some(Value::Object(piece)) = event.pointer_mut("/choices/0/delta") {
+            // Some clients join every text of a delta, and would read `assistantassistant`.
+            if self.has_role {
+                piece.remove("role");
+            }
+            // Gateways carry Claude's signatures in these.
+            if binds_reasoning {
+                piece.retain(|field, _| field != "reasoning_details" && field != "thinking_blocks");
+            }
         }
         vec![event]
     }
@@ -94,6 +123,7 @@ impl Dialect for Chat {
     fn finish(&mut self, text: &str, ending: Ending) -> Vec<Value> {
         let reason = match ending {
             Ending::Failed => return vec![json!({ "error": { "type": "invalid_request_error", "message": text } })],
+            Ending::Overloaded => return vec![json!({ "error": { "type": "server_error", "message": text } })],
             Ending::Truncated => "length",
             Ending::Normal => "stop",
         };
@@ -122,6 +152,13 @@ mod tests {
         ] {
             assert_eq!(Chat::default().deltas(&chunk("a", fields)), [(Channel::Reasoning, "hm")]);
         }
+    }
+
+    #[test]
+    fn content_may_be_a_list_of_parts() {
+        let text = |text: &str| json!({ "type": "text", "text": text });
+        let event = chunk("a", json!({ "content": [{ "type": "thinking", "thinking": [text("hm")] }, text("so")] }));
+        assert_eq!(Chat::default().deltas(&event), [(Channel::Reasoning, "hm"), (Channel::Text, "so")]);
     }
 
     #[test]

@@ -7,6 +7,8 @@ mod responses;
 use pawl_protocol::Channel;
 use serde_json::Value;
 
+use crate::leftovers::Leftover;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Api {
     Messages,
@@ -46,6 +48,8 @@ pub enum Ending {
     Truncated,
     /// An error that is not worth retrying.
     Failed,
+    /// An error on which clients back off and send their request again.
+    Overloaded,
 }
 
 /// One response as the client sees it, which after a cut is made of several from the upstream.
@@ -63,14 +67,41 @@ pub trait Dialect: Send {
     /// Adds to the answer text that is being written.
     fn append(&self, text: &str) -> Vec<Value>;
 
+    /// Gives up the upstream response, and returns what the client needs before `restart` or `finish`.
+    fn cut(&mut self) -> Vec<Value> {
+        Vec::new()
+    }
+
+    /// What later requests must be rid of, since this was last asked.
+    fn take_leftovers(&mut self) -> Vec<Leftover> {
+        Vec::new()
+    }
+
+    /// The id by which the server can be asked to cancel the response.
+    fn id(&self) -> Option<&str> {
+        None
+    }
+
+    /// Whether any error at this point makes Claude Code ask again without streaming, and so unguarded.
+    fn error_ends_streaming(&self) -> bool {
+        false
+    }
+
     /// Gets ready for a retry's events. The notice may be empty.
     fn restart(&mut self, notice: &str) -> Vec<Value>;
 
     /// Makes a retry's event continue what the client has.
     fn adapt(&mut self, event: Value) -> Vec<Value>;
 
-    /// Ends the response with a text, leaving what was cut open: clients keep a closed block in their history.
+    /// Ends the response with a text, which may be empty, leaving what was cut open: clients keep a closed block in their history.
     fn finish(&mut self, text: &str, ending: Ending) -> Vec<Value>;
+}
+
+/// Whether a model's server refuses a tool turn that comes back without its reasoning. These do not tie reasoning to
+/// the history before it. Newer Claude models do, and the history of a retry is one that the client never has.
+fn needs_reasoning_back(model: &str) -> bool {
+    let families = ["deepseek", "kimi", "mimo", "claude-3", "opus-4", "sonnet-4", "haiku-4"];
+    families.iter().any(|family| model.to_lowercase().contains(family))
 }
 
 fn kind(value: &Value) -> &str {

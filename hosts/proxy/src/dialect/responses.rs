@@ -4,9 +4,20 @@ use pawl_protocol::Channel;
 use serde_json::{Map, Value, json};
 
 use super::{Calls, Dialect, Ending, delta, kind};
+use crate::leftovers::{Leftover, OWN_MESSAGE};
 
 /// Calls that the server has run itself, and that change nothing.
 const SEARCHES: &[&str] = &["web_search_call", "file_search_call"];
+
+/// The deltas in which the model writes a call. What a tool prints is not the model's.
+const ARGUMENTS: &[&str] = &[
+    "function_call_arguments.delta",
+    "custom_tool_call_input.delta",
+    "mcp_call_arguments.delta",
+    "shell_call_command.delta",
+    "code_interpreter_call_code.delta",
+    "apply_patch_call_operation_diff.delta",
+];
 
 struct Item {
     /// As it was added or, once it is done, in full.
@@ -28,6 +39,7 @@ pub struct Responses {
     content_index: u64,
     /// Whether this attempt's reasoning is read from its summary. Some servers send the same text both ways.
     reads_summary: Option<bool>,
+    leftovers: Vec<Leftover>,
 }
 
 impl Responses {
@@ -42,8 +54,10 @@ impl Responses {
     fn message(&self, text: &str) -> (Vec<Value>, Value) {
         let index = self.items.len();
         let response = self.response.get("id").and_then(Value::as_str).unwrap_or_default().trim_start_matches("resp_");
-        let id =
-            format!("msg_pawl{index}{}", &response[response.floor_char_boundary(response.len().saturating_sub(40))..]);
+        let id = format!(
+            "{OWN_MESSAGE}{index}{}",
+            &response[response.floor_char_boundary(response.len().saturating_sub(40))..]
+        );
         let part = |text: &str| json!({ "type": "output_text", "text": text, "annotations": [] });
         let item = |status: &str, content: &[Value]| -> Value {
             json!({ "type": "message", "id": id, "role": "assistant", "status": status, "content": content })
@@ -51,12 +65,17 @@ impl Responses {
         let inside = |name: &str, field: &str, value: Value| -> Value {
             json!({ "type": name, "item_id": id, "output_index": index, "content_index": 0, field: value })
         };
+        let spoken = |name: &str, field: &str| {
+            let mut event = inside(name, field, text.into());
+            event["logprobs"] = json!([]);
+            event
+        };
         let whole = item("completed", &[part(text)]);
         let events = vec![
             json!({ "type": "response.output_item.added", "output_index": index, "item": item("in_progress", &[]) }),
             inside("response.content_part.added", "part", part("")),
-            inside("response.output_text.delta", "delta", text.into()),
-            inside("response.output_text.done", "text", text.into()),
+            spoken("response.output_text.delta", "delta"),
+            spoken("response.output_text.done", "text"),
             inside("response.content_part.done", "part", part(text)),
             json!({ "type": "response.output_item.done", "output_index": index, "item": whole }),
         ];
@@ -88,8 +107,12 @@ impl Responses {
 impl Dialect for Responses {
     fn deltas<'a>(&mut self, event: &'a Value) -> Vec<(Channel, &'a str)> {
         let channel = match kind(event).trim_start_matches("response.") {
-            "output_text.delta" => Channel::Text,
-            "function_call_arguments.delta" | "custom_tool_call_input.delta" => Channel::Tool,
+            "output_item.added" => {
+                self.leftovers.extend(event["item"]["id"].as_str().map(|id| Leftover::Reissued(id.to_owned())));
+                return Vec::new();
+            }
+            "output_text.delta" | "refusal.delta" => Channel::Text,
+            name if ARGUMENTS.contains(&name) => Channel::Tool,
             name @ ("reasoning_summary_text.delta" | "reasoning_text.delta" | "reasoning.delta") => {
                 let is_summary = name.contains("summary");
                 if *self.reads_summary.get_or_insert(is_summary) != is_summary {
@@ -112,6 +135,9 @@ impl Dialect for Responses {
                 self.items.push(Item { value: value.clone(), is_done: false });
             }
             "response.output_item.done" if value.is_object() => {
+                if value["id"].as_str().is_some_and(|id| id.starts_with(OWN_MESSAGE)) {
+                    self.leftovers.push(Leftover::Item(value.clone()));
+                }
                 let done = Item { value: value.clone(), is_done: true };
                 let index = event["output_index"].as_u64().map(|index| index as usize);
                 let index = index.or_else(|| self.items.iter().rposition(|item| item.value["id"] == value["id"]));
@@ -125,7 +151,8 @@ impl Dialect for Responses {
     }
 
     fn calls(&self) -> Calls {
-        let is_call = |name: &str| name.ends_with("_call") && !SEARCHES.contains(&name);
+        let is_call =
+            |name: &str| (name.ends_with("_call") && !SEARCHES.contains(&name)) || name == "mcp_approval_request";
         let any = |is_done: bool| self.items.iter().any(|item| item.is_done == is_done && is_call(kind(&item.value)));
         Calls { whole: any(true), open: any(false) }
     }
@@ -139,8 +166,23 @@ impl Dialect for Responses {
                 "output_index": self.items.len() - 1,
                 "content_index": self.content_index,
                 "delta": text,
+                "logprobs": [],
             })
         })))
+    }
+
+    fn cut(&mut self) -> Vec<Value> {
+        let aborted = self.output(self.items.len()).into_iter().skip(self.earlier);
+        self.leftovers.extend(aborted.map(Leftover::Item));
+        Vec::new()
+    }
+
+    fn take_leftovers(&mut self) -> Vec<Leftover> {
+        std::mem::take(&mut self.leftovers)
+    }
+
+    fn id(&self) -> Option<&str> {
+        self.response.get("id")?.as_str()
     }
 
     fn restart(&mut self, notice: &str) -> Vec<Value> {
@@ -150,6 +192,11 @@ impl Dialect for Responses {
     }
 
     fn adapt(&mut self, mut event: Value) -> Vec<Value> {
+        if let Some((shown, stored)) = self.id().zip(event["response"]["id"].as_str())
+            && kind(&event) == "response.created"
+        {
+            self.leftovers.push(Leftover::Response { shown: shown.to_owned(), stored: stored.to_owned() });
+        }
         if ["response.created", "response.queued", "response.in_progress"].contains(&kind(&event)) {
             return Vec::new();
         }
@@ -175,7 +222,7 @@ impl Dialect for Responses {
         let mut response = Value::Object(self.response.clone());
         let mut output = self.output(self.items.len());
         let mut events = Vec::new();
-        if ending != Ending::Failed {
+        if matches!(ending, Ending::Normal | Ending::Truncated) && !text.is_empty() {
             let (said, message) = self.message(text);
             events = said;
             output.push(message);
@@ -186,8 +233,9 @@ impl Dialect for Responses {
                 response["incomplete_details"] = json!({ "reason": "max_output_tokens" });
                 "incomplete"
             }
-            Ending::Failed => {
-                response["error"] = json!({ "code": "invalid_prompt", "message": text });
+            Ending::Failed | Ending::Overloaded => {
+                let code = if ending == Ending::Failed { "invalid_prompt" } else { "server_error" };
+                response["error"] = json!({ "code": code, "message": text });
                 "failed"
             }
         };
@@ -250,6 +298,20 @@ mod tests {
         assert!(
             responses.deltas(&json!({ "type": "response.reasoning_summary_text.delta", "delta": "hm" })).is_empty()
         );
+    }
+
+    #[test]
+    fn all_that_the_model_writes_is_read_and_not_what_a_tool_prints() {
+        for (name, channel) in [
+            ("refusal", Some(Channel::Text)),
+            ("shell_call_command", Some(Channel::Tool)),
+            ("mcp_call_arguments", Some(Channel::Tool)),
+            ("code_interpreter_call_code", Some(Channel::Tool)),
+            ("shell_call_output_content", None),
+        ] {
+            let event = json!({ "type": format!("response.{name}.delta"), "delta": "a" });
+            assert_eq!(Responses::default().deltas(&event).first().map(|(channel, _)| *channel), channel, "{name}");
+        }
     }
 
     #[test]

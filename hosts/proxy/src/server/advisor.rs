@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use pawl_client::pending::Courier;
-use pawl_client::{Client, Patience, open_store, runtime};
+use pawl_client::{Client, Patience, held_back, open_store, runtime};
 use pawl_host::{Guard, Runtime};
 use pawl_machine::home::Home;
 use pawl_protocol::session::{Effect, Event, ModelRequest, Plan};
@@ -68,7 +68,13 @@ impl Asker {
 
     fn plan(&mut self, request: &ModelRequest) -> Option<Plan> {
         let plan = |client: &mut Client| client.plan(request);
-        self.with_store(plan).map_or_else(|error| self.without_store(&error, plan), Some)
+        match self.with_store(plan) {
+            Ok(plan) => {
+                held_back::note(&self.home, &plan);
+                Some(plan)
+            }
+            Err(error) => self.without_store(&error, plan).filter(|_| !held_back::is_noted(&self.home)),
+        }
     }
 }
 

@@ -12,6 +12,7 @@ pub struct Caller {
     pub session: session::Caller,
     pub drops_open_blocks: bool,
     pub is_compaction: bool,
+    pub is_ended_by_proxy: bool,
 }
 
 pub fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
@@ -36,13 +37,18 @@ impl Caller {
         let model = request.model.clone();
         for harness in registry::ALL {
             if let Some(sender) = harness.proxied().and_then(|proxied| proxied.identify(&Received(headers, request))) {
-                let Sender { session, agent, is_compaction, drops_open_blocks } = sender;
+                let Sender { session, agent, is_compaction, drops_open_blocks, is_ended_by_proxy } = sender;
                 let harness = harness.name().to_owned();
                 let session = session::Caller { harness, session, agent, model, ..session::Caller::default() };
-                return Self { session, drops_open_blocks, is_compaction };
+                return Self { session, drops_open_blocks, is_compaction, is_ended_by_proxy };
             }
         }
-        Self { session: session::Caller { model, ..stranger.clone() }, drops_open_blocks: false, is_compaction: false }
+        Self {
+            session: session::Caller { model, ..stranger.clone() },
+            drops_open_blocks: false,
+            is_compaction: false,
+            is_ended_by_proxy: false,
+        }
     }
 }
 
@@ -58,7 +64,7 @@ mod tests {
 
     fn identify(headers: &[(&str, &str)]) -> Caller {
         let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
-        let request = ModelRequest::read(Api::Responses, &r#"{"model":"m"}"#.into(), None);
+        let request = ModelRequest::read(Api::Responses, &r#"{"model":"m"}"#.into(), None, &Default::default());
         Caller::identify(
             &headers,
             &request,

@@ -1,12 +1,13 @@
 //! One streamed model request, from its plan through any retries to its end.
 
-use std::time::Instant;
+use std::sync::PoisonError;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use axum::body::Body;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, header as names};
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use futures_util::stream;
 use pawl_protocol::session::{self, Effect, Event, EventKind, Plan};
@@ -16,10 +17,15 @@ use tokio::sync::mpsc;
 
 use super::advisor::Advisor;
 use super::caller::{Caller, header};
+use super::refusal::{Refusal, is_bad_request};
 use super::request::ModelRequest;
+use super::rewrite::Retry;
 use super::upstream::end_to_end;
-use super::{Route, passed_on};
+use super::{Route, forget_body, passed_on};
+use crate::dialect::Api;
 use crate::relay::Relay;
+
+const CANCEL_WAIT: Duration = Duration::from_secs(10);
 
 type ToClient = mpsc::Sender<reqwest::Result<Bytes>>;
 
@@ -62,28 +68,30 @@ fn is_compressed(response: &reqwest::Response) -> bool {
     header(response.headers(), "content-encoding").is_some_and(|encoding| encoding != "identity")
 }
 
-/// A client that is gone is noticed by whoever waits for the channel to close.
-async fn flush(relay: &mut Relay, client: &ToClient) {
-    let output = relay.take_output();
-    if !output.is_empty() {
-        client.send(Ok(output)).await.ok();
-    }
+/// A whole response of pawl's own, with one text.
+fn own_response(text: &str) -> Response {
+    let id = format!("resp_pawl{}", pawl_machine::environment::now());
+    let opening =
+        json!({ "type": "response.created", "sequence_number": 0, "response": { "id": id, "object": "response" } });
+    let mut relay = Relay::new(Api::Responses, true);
+    relay.push(format!("event: response.created\ndata: {opening}\n\n").as_bytes());
+    relay.advance(|_, _| None::<()>);
+    relay.stop(text);
+    ([(names::CONTENT_TYPE, "text/event-stream")], relay.take_output()).into_response()
 }
 
 impl Exchange {
     pub async fn start(mut self, body: Bytes) -> Result<Response> {
-        let attempt = self.plan(0).await;
+        let mut attempt = self.plan(0).await;
+        let can_end_turn =
+            self.caller.is_ended_by_proxy && !self.caller.is_compaction && self.request.api == Api::Responses;
+        if let Some(text) = attempt.plan.ended.as_deref().filter(|_| can_end_turn) {
+            return Ok(own_response(text));
+        }
         if attempt.plan.watch.is_some() {
             self.head.headers.insert(names::ACCEPT_ENCODING, HeaderValue::from_static("identity"));
         }
-        let rewritten = self.request.rewritten(&attempt.plan, None).unwrap_or_else(|error| {
-            self.advisor.record_fault(anyhow!("a request could not be rewritten: {:?}", error.classify()));
-            None
-        });
-        let response = match rewritten {
-            Some(rewritten) => self.send_rewritten(rewritten).await?,
-            None => self.route.upstream.send(&self.head, body.into()).await?,
-        };
+        let response = self.send_first(&mut attempt.plan, body).await?;
         if attempt.plan.watch.is_none() || !is_event_stream(&response) {
             return Ok(passed_on(response));
         }
@@ -119,51 +127,112 @@ impl Exchange {
         Attempt { number, plan, sent_at: Instant::now(), first_text_ms: None }
     }
 
-    async fn send_rewritten(&mut self, body: Bytes) -> Result<reqwest::Response> {
-        self.head.headers.remove(names::CONTENT_LENGTH);
-        self.head.headers.remove(names::CONTENT_ENCODING);
+    /// If the server refuses what the plan changed, it gets the client's own body, and the plan loses those changes.
+    async fn send_first(&mut self, plan: &mut Plan, body: Bytes) -> Result<reqwest::Response> {
+        let rewritten = self.request.rewritten(plan, None).unwrap_or_else(|error| {
+            self.advisor.record_fault(anyhow!("a request could not be rewritten: {:?}", error.classify()));
+            None
+        });
+        if let Some(rewritten) = rewritten {
+            let response = self.send_rewritten(rewritten).await?;
+            if !is_bad_request(response.status()) {
+                return Ok(response);
+            }
+            (plan.effort, plan.strip_before) = (None, None);
+        }
         self.route.upstream.send(&self.head, body.into()).await
+    }
+
+    async fn send_rewritten(&self, body: Bytes) -> Result<reqwest::Response> {
+        let mut head = self.head.clone();
+        forget_body(&mut head.headers);
+        self.route.upstream.send(&head, body.into()).await
+    }
+
+    /// A client that is gone is noticed by whoever waits for the channel to close.
+    async fn flush(&self, relay: &mut Relay, client: &ToClient) {
+        for leftover in relay.take_leftovers() {
+            self.route.leftovers.lock().unwrap_or_else(PoisonError::into_inner).keep(leftover);
+        }
+        let output = relay.take_output();
+        if !output.is_empty() {
+            client.send(Ok(output)).await.ok();
+        }
     }
 
     async fn relay(&mut self, mut attempt: Attempt, mut response: reqwest::Response, client: &ToClient) {
         let mut relay = Relay::new(self.request.api, self.caller.drops_open_blocks);
-        let last_words = loop {
+        let was_lowered = attempt.plan.effort.is_some();
+        // With the same key, a server would replay the loop or refuse the new body.
+        self.head.headers.remove("idempotency-key");
+        let (last_words, may_pass) = loop {
             let (correction, notice) = match self.watch(&mut attempt, response, &mut relay, client).await {
                 None => return,
-                Some(Cut::Stop { text }) => break text,
+                Some(Cut::Stop { text }) => break (text, false),
                 Some(Cut::Retry { correction, notice }) => (correction, notice),
             };
             let is_read_by_a_person = !self.caller.is_compaction && !self.request.is_structured;
             relay.splice(notice.as_deref().filter(|_| is_read_by_a_person));
-            flush(&mut relay, client).await;
+            self.flush(&mut relay, client).await;
             attempt = self.plan(attempt.number + 1).await;
-            response = match self.retry(&attempt.plan, &correction).await {
+            response = match self.retry(&mut attempt.plan, Retry { correction: &correction, was_lowered }).await {
                 Ok(response) => response,
-                Err(error) => {
-                    let text = format!("pawl cut a loop, and the retry failed: {error:#}.");
+                Err(refusal) => {
+                    let text = format!("pawl cut a loop, and the retry failed: {}", refusal.message);
                     (self.route.proxy.tell)(&text);
-                    break text;
+                    break (text, refusal.may_pass());
                 }
             };
         };
-        if self.caller.is_compaction {
+        if let Some(id) = relay.response_id().filter(|_| self.request.is_background) {
+            self.cancel(id).await.unwrap_or_else(|error| self.advisor.record_fault(error));
+        }
+        if may_pass {
+            relay.pass_on(&last_words);
+        } else if self.caller.is_compaction {
             relay.fail(&last_words);
         } else if self.request.is_structured {
             relay.truncate();
         } else {
             relay.stop(&last_words);
         }
-        flush(&mut relay, client).await;
+        self.flush(&mut relay, client).await;
     }
 
-    async fn retry(&mut self, plan: &Plan, correction: &str) -> Result<reqwest::Response> {
-        let body = self.request.rewritten(plan, Some(correction)).ok().flatten();
-        // With the same key, a server would replay the loop or refuse the new body.
-        self.head.headers.remove("idempotency-key");
-        let response = self.send_rewritten(body.context("the request's messages could not be read")?).await?;
-        ensure!(response.status().is_success(), "the server answered {}", response.status());
-        ensure!(is_event_stream(&response) && !is_compressed(&response), "the server did not answer with a stream");
-        Ok(response)
+    /// A response in the background does not stop when its stream is closed.
+    async fn cancel(&self, id: &str) -> Result<()> {
+        let (mut head, uri) = (self.head.clone(), &self.head.uri);
+        let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+        head.uri = format!("{}/{id}/cancel{query}", uri.path().trim_end_matches('/')).parse()?;
+        forget_body(&mut head.headers);
+        let answer = tokio::time::timeout(CANCEL_WAIT, self.route.upstream.send(&head, "{}".into())).await;
+        let status = answer.map_err(|_| anyhow!("a response in the background was not cancelled in time"))??.status();
+        ensure!(status.is_success(), "a response in the background could not be cancelled: {status}");
+        Ok(())
+    }
+
+    /// A model may lack the lower effort, so a request that is refused goes once more with the correction alone.
+    async fn retry(&self, plan: &mut Plan, retry: Retry<'_>) -> Result<reqwest::Response, Refusal> {
+        let mut waits = 0;
+        loop {
+            let body = self.request.rewritten(plan, Some(retry)).ok().flatten();
+            let body = body.ok_or_else(|| Refusal::lasting("the request's messages could not be read"))?;
+            let refusal = match self.send_rewritten(body).await {
+                Ok(response) if is_event_stream(&response) && !is_compressed(&response) => return Ok(response),
+                Ok(response) if response.status().is_success() => {
+                    Refusal::lasting("the server did not answer with a stream")
+                }
+                Ok(response) => Refusal::read(response, &self.head.headers).await,
+                Err(error) => Refusal::unreachable(&error),
+            };
+            if refusal.is_bad_request() && (plan.effort.is_some() || plan.strip_before.is_some()) {
+                (plan.effort, plan.strip_before) = (None, None);
+                continue;
+            }
+            let Some(wait) = refusal.wait(waits) else { return Err(refusal) };
+            tokio::time::sleep(wait).await;
+            waits += 1;
+        }
     }
 
     /// Relays a response until it ends or is cut. Either way the upstream connection is then let go.
@@ -191,7 +260,7 @@ impl Exchange {
                     None
                 })
             });
-            flush(relay, client).await;
+            self.flush(relay, client).await;
             if let Some(verdict) = verdict {
                 // A second JSON document cannot follow half of one.
                 let is_half_sent = self.request.is_structured && relay.has_answer;
@@ -205,7 +274,7 @@ impl Exchange {
                 Ok(Some(chunk)) => relay.push(&chunk),
                 end => {
                     relay.drain();
-                    flush(relay, client).await;
+                    self.flush(relay, client).await;
                     // A stream that broke must not look as if it had ended.
                     client.send(Err(end.err()?)).await.ok();
                     return None;

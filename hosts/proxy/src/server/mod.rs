@@ -3,11 +3,13 @@
 mod advisor;
 mod caller;
 mod exchange;
+mod refusal;
 mod request;
+mod rewrite;
 pub mod upstream;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
 use axum::body::Body;
@@ -33,6 +35,7 @@ use self::exchange::Exchange;
 use self::request::ModelRequest;
 use self::upstream::{Upstream, end_to_end};
 use crate::dialect::Api;
+use crate::leftovers::Leftovers;
 
 /// The most that is held of a request's body, before and after decompression.
 const BODY_BYTES: usize = 64 << 20;
@@ -54,6 +57,7 @@ pub struct Proxy {
 pub struct Route {
     pub proxy: Arc<Proxy>,
     pub upstream: Arc<Upstream>,
+    pub leftovers: Arc<Mutex<Leftovers>>,
 }
 
 impl Proxy {
@@ -90,8 +94,11 @@ pub fn listen(proxy: &Arc<Proxy>, upstream: Upstream, port: u16) -> Result<Strin
     let listener = listen_on_loopback(port)?;
     let address = listener.local_addr()?;
     ensure!(!upstream.is_local_port(address.port()), "the upstream is the proxy's own address");
-    let router =
-        Router::new().fallback(serve).with_state(Route { proxy: Arc::clone(proxy), upstream: Arc::new(upstream) });
+    let router = Router::new().fallback(serve).with_state(Route {
+        proxy: Arc::clone(proxy),
+        upstream: Arc::new(upstream),
+        leftovers: Arc::default(),
+    });
     // Nagle's algorithm would hold small frames back.
     let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
     tokio::spawn(axum::serve(listener, router).into_future());
@@ -126,8 +133,9 @@ async fn serve(State(route): State<Route>, request: Request) -> Response {
 }
 
 async fn forward(route: Route, request: Request) -> Result<Response> {
-    let (head, body) = request.into_parts();
-    let api = Api::of_path(head.uri.path()).filter(|_| head.method == Method::POST);
+    let (mut head, body) = request.into_parts();
+    // Counting tokens does not stream, but its history is checked as strictly.
+    let api = Api::of_path(head.uri.path().trim_end_matches("/count_tokens")).filter(|_| head.method == Method::POST);
     route.proxy.has_seen_model_request.fetch_or(api.is_some(), Ordering::Relaxed);
 
     let mut chunks = body.into_data_stream();
@@ -139,11 +147,15 @@ async fn forward(route: Route, request: Request) -> Result<Response> {
             return Ok(passed_on(route.upstream.send(&head, reqwest::Body::wrap_stream(whole)).await?));
         }
     }
-    let body = Bytes::from(body);
+    let mut body = Bytes::from(body);
 
     let advisor = route.proxy.advisor.clone().filter(|_| !head.headers.contains_key(OFF_HEADER));
     if let Some((advisor, api)) = advisor.zip(api) {
-        let request = ModelRequest::read(api, &body, header(&head.headers, "content-encoding"));
+        let request = ModelRequest::read(api, &body, header(&head.headers, "content-encoding"), &route.leftovers);
+        if let Some(mended) = request.mended() {
+            forget_body(&mut head.headers);
+            body = mended;
+        }
         if request.is_watchable {
             let mut caller = Caller::identify(&head.headers, &request, &route.proxy.stranger);
             if route.proxy.shares_folder {
@@ -153,6 +165,12 @@ async fn forward(route: Route, request: Request) -> Result<Response> {
         }
     }
     Ok(passed_on(route.upstream.send(&head, body.into()).await?))
+}
+
+/// Removes the headers that describe a body which has been replaced.
+pub fn forget_body(headers: &mut HeaderMap) {
+    headers.remove("content-length");
+    headers.remove("content-encoding");
 }
 
 pub fn passed_on(response: reqwest::Response) -> Response {

@@ -1,35 +1,46 @@
-//! Reads a model request's body, and rewrites it for a plan or a retry.
+//! Reads a model request's body, rid of what earlier cuts left in it.
 
 use std::collections::BTreeMap;
 use std::io::Read;
+use std::sync::{Mutex, PoisonError};
 
 use bytes::Bytes;
 use pawl_machine::json::items;
-use pawl_protocol::session::Plan;
+use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
-use serde_json::{Value, json};
 
 use super::BODY_BYTES;
 use crate::dialect::Api;
+use crate::leftovers::Leftovers;
 
 /// Fields stay as the client wrote them: reordering a tool's schema would change the prompt, and miss its cache.
-type Object = BTreeMap<String, Box<RawValue>>;
+pub type Object = BTreeMap<String, Box<RawValue>>;
+pub type History = Vec<Box<RawValue>>;
 
-/// Where the APIs keep the effort: an object, if not the body itself, and a field.
-const EFFORT_FIELDS: [(Option<&str>, &str); 3] =
+/// Where the APIs keep the effort: an object, if not the body or the message itself, and a field.
+pub const EFFORT_FIELDS: [(Option<&str>, &str); 3] =
     [(None, "reasoning_effort"), (Some("reasoning"), "effort"), (Some("output_config"), "effort")];
+
+const PREVIOUS_RESPONSE: &str = "previous_response_id";
 
 pub struct ModelRequest {
     pub api: Api,
     /// The body, decompressed. None if it cannot be read: the stream is then watched but cannot be retried.
-    json: Option<Bytes>,
+    pub json: Option<Bytes>,
+    is_mended: bool,
     pub model: Option<String>,
+    /// The one in force, and whether a message of the history set it, which beats the body's own.
     pub effort: Option<String>,
+    pub has_effort_in_history: bool,
     pub roles: Vec<String>,
     /// Whether it may be answered with a stream of one choice.
     pub is_watchable: bool,
     /// Whether a program will parse the answer, which a notice would spoil.
     pub is_structured: bool,
+    /// Whether the server goes on when the client hangs up.
+    pub is_background: bool,
+    /// Whether the server adds it to a conversation that it holds, which would then get it twice.
+    is_held_by_server: bool,
     /// The texts of the user's last message.
     pub last_message: Vec<String>,
 }
@@ -47,14 +58,22 @@ fn decompress(body: &Bytes, encoding: Option<&str>) -> Option<Bytes> {
     (json.len() <= BODY_BYTES).then(|| json.into())
 }
 
-fn history_field(api: Api) -> &'static str {
+pub fn history_field(api: Api) -> &'static str {
     if api == Api::Responses { "input" } else { "messages" }
 }
 
+/// That of a body or of one message.
+pub fn effort_of(holder: &Value) -> Option<&str> {
+    EFFORT_FIELDS.iter().find_map(|(object, field)| object.map_or(holder, |name| &holder[name])[field].as_str())
+}
+
+pub fn is_instruction(role: &str) -> bool {
+    role == "system" || role == "developer"
+}
+
 fn role(message: &Value) -> &str {
-    let blocks = items(&message["content"]);
     match message["role"].as_str() {
-        Some("user") if !blocks.is_empty() && blocks.iter().all(|block| block["type"] == "tool_result") => "tool",
+        Some("user") if items(&message["content"]).iter().any(|block| block["type"] == "tool_result") => "tool",
         Some(role) => role,
         None if message["type"].as_str().is_some_and(|kind| kind.ends_with("_output")) => "tool",
         None => "assistant",
@@ -66,13 +85,47 @@ fn texts(message: &Value) -> Vec<String> {
     texts.filter_map(Value::as_str).map(str::to_owned).collect()
 }
 
+/// The body without leftovers, if it has any.
+fn mended(api: Api, json: &[u8], body: &Value, leftovers: &Leftovers) -> Option<Bytes> {
+    let (field, model) = (history_field(api), body["model"].as_str().unwrap_or_default());
+    let changes: Vec<_> = items(&body[field]).iter().map(|entry| leftovers.mended(entry, model)).collect();
+    let previous = body[PREVIOUS_RESPONSE].as_str().and_then(|id| leftovers.stored_response(id));
+    let changes_history = changes.iter().any(Option::is_some);
+    if !changes_history && previous.is_none() {
+        return None;
+    }
+    let mut object: Object = serde_json::from_slice(json).ok()?;
+    if changes_history {
+        let history: History = serde_json::from_str(object.get(field)?.get()).ok()?;
+        let kept = history.into_iter().zip(changes).filter_map(|(entry, change)| match change {
+            Some(replacement) => to_raw_value(&replacement?).ok(),
+            None => Some(entry),
+        });
+        object.insert(field.to_owned(), to_raw_value(&kept.collect::<History>()).ok()?);
+    }
+    if let Some(previous) = previous {
+        object.insert(PREVIOUS_RESPONSE.to_owned(), to_raw_value(previous).ok()?);
+    }
+    Some(serde_json::to_vec(&object).ok()?.into())
+}
+
 impl ModelRequest {
-    pub fn read(api: Api, body: &Bytes, encoding: Option<&str>) -> Self {
+    pub fn read(api: Api, body: &Bytes, encoding: Option<&str>, leftovers: &Mutex<Leftovers>) -> Self {
         let json = decompress(body, encoding);
         let body: Value = json.as_ref().and_then(|json| serde_json::from_slice(json).ok()).unwrap_or_default();
+        let leftovers = leftovers.lock().unwrap_or_else(PoisonError::into_inner);
+        match json.as_ref().and_then(|json| mended(api, json, &body, &leftovers)) {
+            Some(json) => {
+                let body = serde_json::from_slice(&json).unwrap_or_default();
+                Self { is_mended: true, ..Self::of(api, Some(json), &body) }
+            }
+            None => Self::of(api, json, &body),
+        }
+    }
+
+    fn of(api: Api, json: Option<Bytes>, body: &Value) -> Self {
         let history = items(&body[history_field(api)]);
-        let effort =
-            EFFORT_FIELDS.iter().find_map(|(object, field)| object.map_or(&body, |name| &body[name])[field].as_str());
+        let effort_in_history = history.iter().rev().find_map(effort_of);
         let formats = [
             &body["response_format"],
             &body["text"]["format"],
@@ -82,13 +135,22 @@ impl ModelRequest {
         Self {
             api,
             json: json.filter(|_| body.is_object()),
+            is_mended: false,
             model: body["model"].as_str().map(str::to_owned),
-            effort: effort.map(str::to_owned),
+            effort: effort_in_history.or(effort_of(body)).map(str::to_owned),
+            has_effort_in_history: effort_in_history.is_some(),
             roles: history.iter().map(|message| role(message).to_owned()).collect(),
             is_watchable: !body.is_object() || (body["stream"] == true && body["n"].as_u64().unwrap_or(1) <= 1),
             is_structured: formats.iter().any(|format| format["type"].as_str().is_some_and(|kind| kind != "text")),
-            last_message: history.iter().rfind(|message| role(message) == "user").map(texts).unwrap_or_default(),
+            is_background: body["background"] == true,
+            is_held_by_server: !body["conversation"].is_null() || !body["thread"].is_null(),
+            last_message: history.iter().rfind(|message| message["role"] == "user").map(texts).unwrap_or_default(),
         }
+    }
+
+    /// The uncompressed body to send in place of the client's, if that had leftovers.
+    pub fn mended(&self) -> Option<Bytes> {
+        self.json.clone().filter(|_| self.is_mended)
     }
 
     /// The efforts that the API accepts. Empty means any.
@@ -98,177 +160,31 @@ impl ModelRequest {
 
     /// A last message from the assistant is the start of the answer, which a retry would not continue.
     pub fn can_retry(&self) -> bool {
-        self.json.is_some() && (self.api == Api::Responses || self.roles.last().is_some_and(|role| role != "assistant"))
-    }
-
-    /// The uncompressed body with the plan and the correction applied, or none if they change nothing.
-    pub fn rewritten(&self, plan: &Plan, correction: Option<&str>) -> serde_json::Result<Option<Bytes>> {
-        // An effort is never added, since a model that has none would refuse the field.
-        let effort = plan.effort.as_deref().filter(|_| self.effort.is_some());
-        let has_work = effort.is_some() || plan.strip_before.is_some() || correction.is_some();
-        let Some(json) = self.json.as_ref().filter(|_| has_work) else { return Ok(None) };
-        let mut body: Object = serde_json::from_slice(json)?;
-        if let Some(effort) = effort {
-            set_effort(&mut body, if effort == "off" { "none" } else { effort })?;
-        }
-        let field = history_field(self.api);
-        let mut history = read_history(body.get(field).map_or("[]", |history| history.get()))?;
-        let is_stripped = strip_reasoning(&mut history, plan.strip_before.unwrap_or(0))?;
-        if let Some(correction) = correction {
-            self.add_correction(&mut history, correction)?;
-        }
-        if is_stripped || correction.is_some() {
-            body.insert(field.to_owned(), to_raw_value(&history)?);
-        } else if effort.is_none() {
-            return Ok(None);
-        }
-        Ok(Some(serde_json::to_vec(&body)?.into()))
-    }
-
-    /// It joins a last message from the user, since many chat templates refuse two in a row.
-    fn add_correction(&self, history: &mut Vec<Box<RawValue>>, correction: &str) -> serde_json::Result<()> {
-        if let Some(last) = history.last_mut().filter(|_| self.api != Api::Responses) {
-            let mut message: Value = serde_json::from_str(last.get())?;
-            if message["role"] == "user" {
-                match &mut message["content"] {
-                    Value::Array(blocks) => blocks.push(json!({ "type": "text", "text": correction })),
-                    text => *text = format!("{}\n\n{correction}", pawl_machine::json::plain(text)).into(),
-                }
-                *last = to_raw_value(&message)?;
-                return Ok(());
-            }
-        }
-        let message = match self.api {
-            Api::Responses => {
-                json!({ "type": "message", "role": "user", "content": [{ "type": "input_text", "text": correction }] })
-            }
-            Api::Messages | Api::Chat => json!({ "role": "user", "content": correction }),
-        };
-        history.push(to_raw_value(&message)?);
-        Ok(())
+        let last = self.roles.iter().rfind(|role| !is_instruction(role));
+        let is_prefilled = self.api != Api::Responses && last.is_some_and(|role| role == "assistant");
+        self.json.is_some() && !is_prefilled && !self.is_background && !self.is_held_by_server
     }
 }
 
-/// Responses also takes a bare text, which stands for one message from the user.
-fn read_history(json: &str) -> serde_json::Result<Vec<Box<RawValue>>> {
-    match serde_json::from_str::<String>(json) {
-        Ok(text) => Ok(vec![to_raw_value(&json!({ "role": "user", "content": text }))?]),
-        Err(_) => serde_json::from_str(json),
-    }
-}
-
-fn set_effort(body: &mut Object, effort: &str) -> serde_json::Result<()> {
-    let effort = to_raw_value(effort)?;
-    let replace = |object: &mut Object, field: &str| object.get_mut(field).map(|old| old.clone_from(&effort)).is_some();
-    for (object, field) in EFFORT_FIELDS {
-        let Some(name) = object else {
-            replace(body, field);
-            continue;
-        };
-        let mut inner: Object =
-            body.get(name).and_then(|inner| serde_json::from_str(inner.get()).ok()).unwrap_or_default();
-        if replace(&mut inner, field) {
-            body.insert(name.to_owned(), to_raw_value(&inner)?);
-        }
-    }
-    Ok(())
-}
-
-/// Whether there was any to drop.
-fn strip_reasoning(history: &mut Vec<Box<RawValue>>, before: usize) -> serde_json::Result<bool> {
-    let mut is_stripped = false;
-    for index in (0..before.min(history.len())).rev() {
-        let original: Value = serde_json::from_str(history[index].get())?;
-        let kept = without_reasoning(original.clone());
-        is_stripped |= kept.as_ref() != Some(&original);
-        match kept {
-            Some(message) if message == original => {}
-            Some(message) => history[index] = to_raw_value(&message)?,
-            None => drop(history.remove(index)),
-        }
-    }
-    Ok(is_stripped)
-}
-
-/// None if the message is nothing else.
-fn without_reasoning(mut message: Value) -> Option<Value> {
-    if message["type"] == "reasoning" {
-        return None;
-    }
-    if message["role"] == "assistant" {
-        message.as_object_mut()?.retain(|field, _| !field.starts_with("reasoning"));
-        if let Some(Value::Array(blocks)) = message.get_mut("content").filter(|blocks| blocks.get(0).is_some()) {
-            blocks.retain(|block| block["type"] != "thinking" && block["type"] != "redacted_thinking");
-            blocks.first()?;
-        }
-    }
-    Some(message)
+#[cfg(test)]
+pub fn read(api: Api, body: &Value) -> ModelRequest {
+    ModelRequest::read(api, &body.to_string().into(), None, &Mutex::default())
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
-    fn read(api: Api, body: &Value) -> ModelRequest {
-        ModelRequest::read(api, &body.to_string().into(), None)
-    }
-
-    fn rewritten(api: Api, body: &Value, plan: &Plan, correction: Option<&str>) -> Option<Value> {
-        read(api, body).rewritten(plan, correction).unwrap().map(|json| serde_json::from_slice(&json).unwrap())
-    }
-
     #[test]
-    fn a_plan_with_nothing_to_change_leaves_the_bytes_alone() {
-        let plan = Plan { effort: Some("low".to_owned()), strip_before: Some(1), ..Plan::default() };
-        assert_eq!(
-            rewritten(Api::Chat, &json!({ "messages": [{ "role": "user", "content": "a" }] }), &plan, None),
-            None
-        );
-    }
-
-    #[test]
-    fn a_retry_lowers_the_effort_and_keeps_the_order_of_schemas() {
-        let body = r#"{"input":"a","reasoning":{"effort":"high","summary":"auto"},"tools":[{"z":1.50,"a":2}]}"#;
-        let plan = Plan { effort: Some("off".to_owned()), ..Plan::default() };
-        let json =
-            ModelRequest::read(Api::Responses, &body.into(), None).rewritten(&plan, Some("Stop.")).unwrap().unwrap();
-        assert!(json.ends_with(br#""reasoning":{"effort":"none","summary":"auto"},"tools":[{"z":1.50,"a":2}]}"#));
-        let input = serde_json::from_slice::<Value>(&json).unwrap()["input"].take();
-        assert_eq!((&input[0]["content"], &input[1]["content"][0]["text"]), (&json!("a"), &json!("Stop.")));
-    }
-
-    #[test]
-    fn the_correction_never_makes_two_user_messages_in_a_row() {
-        let corrected = |message: Value| {
-            let body = json!({ "messages": [message] });
-            rewritten(Api::Chat, &body, &Plan::default(), Some("Stop.")).unwrap()["messages"].take()
-        };
-        assert_eq!(corrected(json!({ "role": "user", "content": "a" }))[0]["content"], "a\n\nStop.");
-        assert_eq!(corrected(json!({ "role": "user", "content": [{}] }))[0]["content"][1]["text"], "Stop.");
-        assert_eq!(
-            corrected(json!({ "role": "tool", "content": "a" }))[1],
-            json!({ "role": "user", "content": "Stop." })
-        );
-    }
-
-    #[test]
-    fn reasoning_is_stripped_only_before_the_index() {
-        let text = json!({ "type": "text", "text": "a" });
-        let plain = json!({ "role": "assistant", "content": [text] });
-        let plan = Plan { strip_before: Some(1), ..Plan::default() };
-        for (api, message, left) in [
-            (Api::Messages, json!({ "role": "assistant", "content": [{ "type": "thinking" }, text] }), Some(&plain)),
-            (Api::Messages, json!({ "role": "assistant", "content": [{ "type": "redacted_thinking" }] }), None),
-            (Api::Chat, json!({ "role": "assistant", "content": [text], "reasoning_content": "hm" }), Some(&plain)),
-            (Api::Responses, json!({ "type": "reasoning" }), None),
-        ] {
-            let field = history_field(api);
-            let expected: Vec<&Value> = left.into_iter().chain([&message]).collect();
-            assert_eq!(
-                rewritten(api, &json!({ field: [message, message] }), &plan, None),
-                Some(json!({ field: expected }))
-            );
+    fn what_the_server_holds_or_runs_on_is_not_retried() {
+        for body in
+            [json!({ "thread": { "type": "create" } }), json!({ "conversation": "c" }), json!({ "background": true })]
+        {
+            assert!(!read(Api::Responses, &body).can_retry(), "{body}");
         }
+        assert!(read(Api::Responses, &json!({ "conversation": null, "background": false })).can_retry());
     }
 
     #[test]
@@ -282,9 +198,9 @@ mod tests {
     #[test]
     fn a_compressed_body_is_read_and_an_unreadable_one_is_only_watched() {
         let body = Bytes::from(zstd::encode_all(&br#"{"model":"m","stream":true,"input":[]}"#[..], 0).unwrap());
-        let request = ModelRequest::read(Api::Responses, &body, Some("zstd"));
+        let request = ModelRequest::read(Api::Responses, &body, Some("zstd"), &Mutex::default());
         assert!(request.is_watchable && request.can_retry() && request.model.is_some());
-        let request = ModelRequest::read(Api::Responses, &body, Some("br"));
+        let request = ModelRequest::read(Api::Responses, &body, Some("br"), &Mutex::default());
         assert!(request.is_watchable && !request.can_retry());
     }
 }

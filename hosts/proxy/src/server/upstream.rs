@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, Uri, header};
 use pawl_client::http;
+use pawl_machine::network::Network;
 use reqwest::{Body, Client, Response, Url};
 
 /// Headers that are about one connection, and not about the message.
@@ -54,10 +55,10 @@ fn join(base: &Url, uri: &Uri) -> Url {
 }
 
 impl Upstream {
-    pub fn new(url: &str) -> Result<Self> {
+    pub fn new(url: &str, network: &Network) -> Result<Self> {
         let url = Url::parse(url).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
         let url = url.context("expected an http or https URL, such as http://127.0.0.1:8080/v1")?;
-        let client = http::client_builder_for(&url).build().context("cannot set up HTTPS")?;
+        let client = http::client_builder_for(&url, network)?.build().context("cannot set up HTTPS")?;
         Ok(Self { url, with_header: None, client })
     }
 
@@ -119,7 +120,7 @@ mod tests {
 
     #[test]
     fn a_chatgpt_login_goes_to_its_own_server() {
-        let upstream = Upstream::new("http://localhost/v1")
+        let upstream = Upstream::new("http://localhost/v1", &Network::default())
             .unwrap()
             .or_with_header("chatgpt-account-id", "http://localhost/codex")
             .unwrap();

@@ -10,6 +10,7 @@ from . import _faults
 from ._calls import Calls
 from ._environment import is_off, locale
 from ._errors import LoopError, PawlError
+from ._held_back import HeldBack
 from ._limits import to_json
 from ._project import Project
 from ._records import Channel, Settings, Verdict
@@ -27,11 +28,13 @@ class Guard:
     def __init__(
         self,
         calls: Calls,
+        held_back: HeldBack,
         read: Callable[[Any], Mapping[Channel, str | None]],
         request: ModelRequest,
         settings: Settings,
     ) -> None:
         self._calls = calls
+        self._held_back = held_back
         self._read = read
         self._request = request
         self._settings = settings
@@ -45,8 +48,7 @@ class Guard:
         with _faults.tolerated():
             self._request["project"] = self._request["project"] or Project.at()
         try:
-            plan: Plan = self._ask("plan", self._request)
-            planned = plan["watch"]
+            planned = self._plan()
             if planned is not None:
                 self._settings = {**planned, **self._settings}
                 self._watch = Watch(to_json(self._settings), self._calls.recorder, self._calls.deadline)
@@ -81,7 +83,7 @@ class Guard:
         event = {**self._request, "type": "cut", "verdict": verdict, "details": details, "settings": self._settings}
         effects: list[Effect] = []
         with _faults.tolerated():
-            effects = self._ask("handle", {**event, "locale": locale()})
+            effects, _ = self._ask("handle", {**event, "locale": locale()})
         for effect in effects:
             if effect["type"] == "retry":
                 raise LoopError(verdict, effect["text"])
@@ -99,14 +101,22 @@ class Guard:
         if isinstance(error, PawlError) and error.kind == "trap":
             self.close()
 
-    def _ask(self, call: str, request: Mapping[str, Any]) -> Any:
-        """Asks over the store or, if that fails, over an empty one in memory."""
+    def _plan(self) -> Mapping[str, Any] | None:
+        """The settings to watch with, if the response is to be watched."""
+        plan: Plan
+        plan, is_stored = self._ask("plan", self._request)
+        if is_stored:
+            self._held_back.note(plan)
+        return plan["watch"] if is_stored or not self._held_back.is_noted() else None
+
+    def _ask(self, call: str, request: Mapping[str, Any]) -> tuple[Any, bool]:
+        """Asks over the store or, if that fails, over an empty one in memory. Also says whether it was the store."""
         argument = to_json(request)
         try:
-            return json.loads(self._calls.run(call, argument, None, _LOCK_WAIT_SECONDS))
+            return json.loads(self._calls.run(call, argument, None, _LOCK_WAIT_SECONDS)), True
         except PawlError as error:
             with closing(Calls(MEMORY, self._calls.recorder, self._calls.deadline)) as storeless:
                 answer = json.loads(storeless.run(call, argument, None, 0))
             # Only now is it known that the fault was the store's, and not the request's.
             _faults.report(error)
-            return answer
+            return answer, False

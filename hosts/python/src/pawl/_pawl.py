@@ -15,6 +15,7 @@ from ._console import Console
 from ._constants import TEXT_BYTES
 from ._errors import PawlError
 from ._guard import Guard
+from ._held_back import HeldBack
 from ._limits import plain, text_limit, to_json
 from ._project import Project
 from ._recording import Recorder
@@ -55,6 +56,7 @@ class Pawl(Console):
         self._calls = Calls(address, recorder, deadline)
         # A connection of their own, so that streams never queue behind a thread that waits to write.
         self._guard_calls = self._calls if address == MEMORY else Calls(address, recorder, deadline)
+        self._held_back = HeldBack(address)
         self._lock_wait = lock_wait
         self._session = uuid.uuid4().hex
 
@@ -107,7 +109,8 @@ class Pawl(Console):
         request = protocol.ModelRequest(
             harness="python", session=self._session, project=project, model=model, attempt=attempt
         )
-        guard = Guard(self._guard_calls, read or _deltas.read, request, _mapping("settings", settings or {}))
+        own_settings = _mapping("settings", settings or {})
+        guard = Guard(self._guard_calls, self._held_back, read or _deltas.read, request, own_settings)
         if isinstance(stream, AsyncIterable) and isinstance(stream, Iterable):
             return _streams.Either(stream, guard)
         if isinstance(stream, AsyncIterable):
@@ -205,7 +208,10 @@ class Pawl(Console):
         request = {"utcOffset": time.localtime().tm_gmtoff // 60, **localised(_mapping("request", request))}
         if request.get("op") == "session.rehearse" and isinstance(request.get("event"), Mapping):
             request = {**request, "event": json.loads(_event_json(request["event"]))}
-        return dict(json.loads(self._run(call, to_json(request), now)))
+        answer = dict(json.loads(self._run(call, to_json(request), now)))
+        if request.get("op") in ("settings.set", "import"):
+            self._held_back.refresh(self._calls.deadline, self._lock_wait)
+        return answer
 
     def _run(self, call: str, argument: Any, now: int | None) -> Any:
         return self._calls.run(call, argument, now, self._lock_wait)

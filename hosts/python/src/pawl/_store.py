@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from . import _platform
+from . import _checkpoint, _platform
 from ._errors import PawlError
 
 MEMORY = ":memory:"
@@ -57,6 +57,8 @@ class SqliteStore:
         # A path is fixed now, as the program may change its folder before the first call.
         self._address = address if not address or address == MEMORY or _is_url(address) else os.path.abspath(address)
         self._connection: sqlite3.Connection | None = None
+        # The connection's file, if its checkpoints are made here and not by SQLite.
+        self._checkpointed: str | None = None
         self._wait = 0.0
 
     def get_many(self, keys: list[str]) -> list[bytes | None]:
@@ -81,6 +83,8 @@ class SqliteStore:
             self._ask(lambda sql: sql.execute("BEGIN IMMEDIATE" if writes else "BEGIN"))
             yield
             self._ask(lambda sql: sql.execute("COMMIT"))
+            if writes and self._connection and self._checkpointed:
+                _checkpoint.keep_log_short(self._connection, self._checkpointed)
         finally:
             # It does nothing after a commit, or if SQLite has rolled back already.
             with suppress(sqlite3.Error):
@@ -91,7 +95,7 @@ class SqliteStore:
         """Destroys what is left of deleted values."""
 
         def checkpoint(sql: sqlite3.Connection) -> None:
-            if sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            if not _checkpoint.empty_log(sql, self._checkpointed):
                 raise _BusyError
 
         self._ask(checkpoint)
@@ -137,6 +141,7 @@ class SqliteStore:
         )
         try:
             connection.executescript(_SETUP)
+            self._checkpointed = _checkpoint.take_over(connection)
         except BaseException:
             connection.close()
             raise

@@ -386,7 +386,7 @@ class ModelRequest(TypedDict):
     provider: NotRequired[str | None]
     """The provider's name."""
     roles: NotRequired[Sequence[str]]
-    """The role of each message. A message of nothing but tool results has the role `tool`."""
+    """The role of each message. A message that holds tool results has the role `tool`."""
     session: str
     """The harness's id for the session."""
 
@@ -755,6 +755,10 @@ class DenyEffect(TypedDict):
     """Do not run the call."""
 
     type: Literal["deny"]
+    endsTurn: NotRequired[bool]
+    """Set if the model insists. End the turn too, by the harness's own means. The first time, a `notify` effect
+    says why.
+    """
     text: str
     """The error that the model gets."""
 
@@ -1561,6 +1565,14 @@ class Plan(TypedDict):
 
     effort: str | None
     """A lower effort to use."""
+    ended: NotRequired[str]
+    """Set if a denial has ended the turn. A host that could not end it then gives this as the answer, and sends no
+    request.
+    """
+    isHeldBack: NotRequired[bool]
+    """Set if the user keeps streams from being cut in some project or for some model. Note it outside the store,
+    and watch nothing while the store cannot be read.
+    """
     model: str | None
     """Another model to use."""
     reason: str | None

@@ -7,8 +7,10 @@ export const inject = ["agents", "commands"];
 
 const FOREIGN_CODE = "REASONING_LOOP";
 
+const typed = (text) => ({ id: randomUUID(), role: "user", content: [{ type: "text", text }], source: { kind: "user" } });
+
 export function apply(context) {
-  const { before = [], after = [], stop, rate, goal } = JSON.parse(process.env.COMPANION);
+  const { before = [], after = [], stop, rate, goal, followUp } = JSON.parse(process.env.COMPANION);
   const stopAll = () => {
     for (const agent of context.agents.list()) agent.cancel({ kind: "user" });
   };
@@ -24,6 +26,10 @@ export function apply(context) {
     await type(agent, before);
   });
   context.on("agent/turn-stopping", ({ agent }) => type(agent, after));
+  const unsaid = followUp ? [followUp] : [];
+  context.on("agent/status", ({ agent, status }) => {
+    if (status === "idle") for (const text of unsaid.splice(0)) agent.followup(typed(text));
+  });
   const goals = () => context.get("goals");
   if (goal === "create") context.on("agent/inbox/claimed", ({ agent }) => goals().create(agent, { objective: "Finish the ledger report" }));
   if (goal?.completeOn) context.on(goal.completeOn, ({ agent }) => void goals().complete(agent, goals().get(agent)));
@@ -42,8 +48,7 @@ export function apply(context) {
     // The cut has been logged, and its retry is not yet decided.
     if (type === "assistant/attempt" && stop === "cut") queueMicrotask(stopAll);
     if (type === "turn/end" && data.reason.error?.code === FOREIGN_CODE) {
-      const message = { id: randomUUID(), role: "user", content: [{ type: "text", text: "continue" }], source: { kind: "user" } };
-      queueMicrotask(() => context.agents.get(session.id).followup(message));
+      queueMicrotask(() => context.agents.get(session.id).followup(typed("continue")));
     }
   });
   context.on("agent/request-error", ({ failure }, next) => (failure.code === FOREIGN_CODE ? { kind: "retry" } : next()));

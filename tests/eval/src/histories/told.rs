@@ -65,7 +65,7 @@ impl Around {
 /// The effect's text, if the agent gets to read it.
 pub(super) fn spoken(effect: &Effect) -> Option<&str> {
     match effect {
-        Effect::Inject { text, .. } | Effect::Deny { text } => Some(text.as_str()),
+        Effect::Inject { text, .. } | Effect::Deny { text, .. } => Some(text.as_str()),
         _ => None,
     }
 }

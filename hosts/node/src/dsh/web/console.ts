@@ -5,6 +5,8 @@ import type { ConsoleRequest, JobResult } from "../../binding/protocol.js";
 import { NEEDS_SYNC, SUMMED } from "../../generated/constants.js";
 import { syncLibrary } from "../../library/sync.js";
 import { storeAddress } from "../../machine/environment.js";
+import { tolerate } from "../../machine/faults.js";
+import { noteHeldBack } from "../../machine/held-back.js";
 import { CatchUp } from "../../pending/catch-up.js";
 import { PendingFiles } from "../../pending/files.js";
 import { changeFiles } from "../../plugin/jobs.js";
@@ -108,6 +110,8 @@ export class PageConsole {
       await sleep(BATCH_PAUSE_MS);
       answer = summed(answer, await this.#whenFree(LONG_WAIT_MS, () => this.#pawl.command(request)));
     }
+    // The command may have changed a setting.
+    tolerate(HARNESS, () => noteHeldBack(this.#pawl.plan({ harness: HARNESS, session: "" })));
     if (answer.erased) await this.#whenFree(LONG_WAIT_MS, () => this.#store.purgeNow());
     if (answer.work) await this.#whenFree(LONG_WAIT_MS, () => this.#doFileJobs());
     return answer;
