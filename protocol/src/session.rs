@@ -45,6 +45,9 @@ pub struct Event {
     /// Set by `session.rehearse` on an event that is handled late. Hosts leave it as it is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kept: Option<Values>,
+    /// The number of equal calls in a row at which the harness steps in by itself. The guard then acts before that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeat_limit: Option<u32>,
     /// What happened.
     #[serde(flatten)]
     pub kind: EventKind,
@@ -198,7 +201,16 @@ pub struct TurnEnd {
 impl Event {
     /// An event with nothing but its caller and its kind.
     pub fn new(caller: Caller, kind: EventKind) -> Self {
-        Self { caller, locale: None, jobs: false, settings: Values::new(), cursor: None, kept: None, kind }
+        Self {
+            caller,
+            locale: None,
+            jobs: false,
+            settings: Values::new(),
+            cursor: None,
+            kept: None,
+            repeat_limit: None,
+            kind,
+        }
     }
 }
 

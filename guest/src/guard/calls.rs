@@ -55,6 +55,9 @@ pub struct Entry {
 pub struct History {
     #[serde(skip_serializing)]
     pub entries: Vec<Entry>,
+    /// The number of equal calls in a row at which the harness steps in, as the event in hand gives it.
+    #[serde(skip)]
+    pub repeat_limit: Option<u32>,
     /// How many of the last entries are stale.
     streak: usize,
     calls: u32,
@@ -221,7 +224,13 @@ impl History {
             _ if (period == 1 && !entry.failed) || repeats.iter().any(|other| other.pair != entry.pair) => POLLING,
             _ => 1,
         };
-        if repeats.len() < (repeats_allowed * benefit * patience as usize).div_ceil(100) {
+        let mut needed = (repeats_allowed * benefit * patience as usize).div_ceil(100);
+        // The model must hear before the harness ends its turn. A call that may be honest gets only the reminder.
+        let is_in_a_row = stale.iter().all(|other| other.exact == entry.exact);
+        if let Some(limit) = self.repeat_limit.filter(|_| is_in_a_row && (benefit <= POLLING || !self.reminded)) {
+            needed = needed.min((limit as usize).saturating_sub(3).max(1));
+        }
+        if repeats.len() < needed {
             return None;
         }
         let rule = match period {

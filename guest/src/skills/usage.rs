@@ -45,8 +45,8 @@ fn names_whole(text: &str, name: &str) -> bool {
 }
 
 fn loads(call: &Call, name: &str) -> bool {
-    let by_tool =
-        tool::loads_skill(&call.tool) && ["skill", "name"].iter().any(|argument| call.argument(argument) == Some(name));
+    let by_tool = tool::loads_skill(&call.tool)
+        && ["skill", "name", "id"].iter().any(|argument| call.argument(argument) == Some(name));
     !call.failed && (by_tool || call.input.replace("\\\\", "/").contains(&format!("skills/{name}/")))
 }
 

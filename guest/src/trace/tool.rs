@@ -2,7 +2,7 @@
 
 use pawl_protocol::ToolKind;
 
-use crate::base::text::contains_any;
+use crate::base::text::{among, contains_any};
 
 const NOTES: &[&str] = &["todo", "update_plan", "think", "taskupdate", "report_progress", "scratchpad"];
 const WAITS: &[&str] = &["wait", "sleep", "bashoutput", "taskoutput", "write_stdin"];
@@ -24,7 +24,7 @@ pub fn guess(name: &str) -> ToolKind {
     let name = name.to_lowercase();
     if is_pawls(&name) {
         ToolKind::Own
-    } else if name.starts_with("mcp__") && !contains_any(&name, ON_THIS_MACHINE) {
+    } else if (name.starts_with("mcp_") || name.starts_with("mcp:")) && !contains_any(&name, ON_THIS_MACHINE) {
         ToolKind::Other
     } else if contains_any(&name, NOTES) {
         ToolKind::Note
@@ -43,9 +43,9 @@ pub fn guess(name: &str) -> ToolKind {
 
 /// Whether an edit tool writes a whole file.
 pub fn writes_whole_file(name: &str) -> bool {
-    name.eq_ignore_ascii_case("write")
+    among(&name.to_lowercase(), "write write_file create")
 }
 
 pub fn loads_skill(name: &str) -> bool {
-    name.eq_ignore_ascii_case("skill")
+    among(&name.to_lowercase(), "skill activate_skill")
 }

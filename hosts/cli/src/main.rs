@@ -19,7 +19,7 @@ const HELP: &str = "\
 
 Usage: pawl <COMMAND> [OPTIONS]      `pawl <COMMAND> --help` tells more
 
-Set up    install, uninstall   Put pawl into Claude Code, Codex, pi or DSH, or take it out
+Set up    install, uninstall   Put pawl into your coding agents, or take it out
           doctor               Check every link, and say how to mend it
           config, off, on      Read and change settings; switch pawl off and on
           backend, jobs        Choose a model to write lessons and draft skills; run its jobs

@@ -1,7 +1,8 @@
 //! What a harness must declare and do.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::io::BufRead;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use pawl_machine::environment::{typed_path, user_home, variable};
@@ -25,8 +26,8 @@ pub struct Facts {
     pub title: &'static str,
     /// The program that starts it.
     pub command: &'static str,
-    /// The variable that names its folder, and where in the user's home that is by default.
-    pub folder_variable: &'static str,
+    /// The variable that names its folder, if any does, and where in the user's home that is by default.
+    pub folder_variable: Option<&'static str>,
     pub default_folder: &'static str,
     /// These two are within its folder.
     pub log_folders: &'static [&'static str],
@@ -55,7 +56,13 @@ pub trait Harness: Sync {
     /// Whether one of a file's first lines shows it to be this harness's log.
     fn claims_log(&self, line: &Value) -> Claim;
 
-    fn log_reader(&self) -> Box<dyn Reader>;
+    /// None if its logs hold too little to learn from.
+    fn log_reader(&self) -> Option<Box<dyn Reader>>;
+
+    /// For a harness whose log is a SQLite file: its rows as the lines that the reader takes, if the file is its own.
+    fn database_lines(&self, _path: &Path) -> Result<Option<Box<dyn BufRead>>> {
+        Ok(None)
+    }
 
     /// None for a harness that loads pawl as a plugin, which also sees its streams.
     fn hooks(&self) -> Option<&dyn Hooks>;
@@ -93,13 +100,13 @@ pub trait Harness: Sync {
 
     /// Where it keeps its settings and logs. The folder may not exist.
     fn folder(&self) -> Result<PathBuf> {
-        match variable(self.facts().folder_variable) {
+        match self.facts().folder_variable.and_then(variable) {
             Some(folder) => typed_path(&folder),
             None => Ok(user_home()?.join(self.facts().default_folder)),
         }
     }
 
-    /// The folders that may hold its logs.
+    /// The folders that may hold its logs, or the files that are one.
     fn log_folders(&self) -> Result<Vec<PathBuf>> {
         let folder = self.folder()?;
         Ok(self.facts().log_folders.iter().map(|name| folder.join(name)).collect())

@@ -3,8 +3,13 @@
 
 pub mod claude_code;
 pub mod codex;
+pub mod copilot;
+pub mod cursor;
 pub mod dsh;
+pub mod gemini_cli;
+pub mod opencode;
 pub mod pi;
+pub mod qwen_code;
 
 mod harness;
 pub mod hooks;

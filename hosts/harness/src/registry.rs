@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use pawl_machine::environment::user_home;
+use serde_json::Value;
 
 use crate::Harness;
 use crate::harness::SkillFolder;
+use crate::hooks::entries::{Registered, registered};
 
 /// In the order in which they are listed and installed.
 #[rustfmt::skip]
@@ -15,10 +17,26 @@ pub const ALL: &[&dyn Harness] = &[
     &crate::codex::Codex,
     &crate::pi::Pi,
     &crate::dsh::Dsh,
+    &crate::opencode::Opencode,
+    &crate::gemini_cli::GeminiCli,
+    &crate::qwen_code::QwenCode,
+    &crate::copilot::Copilot,
+    &crate::cursor::Cursor,
 ];
 
 pub fn named(name: &str) -> Option<&'static dyn Harness> {
     ALL.iter().copied().find(|harness| harness.name() == name)
+}
+
+/// Who has run a hook that was registered for `named`, since some harnesses run another's. None if the caller has a
+/// hook of its own for the event, which then counts it.
+pub fn caller(named: &'static dyn Harness, payload: &Value) -> Option<&'static dyn Harness> {
+    let borrows =
+        |harness: &&dyn Harness| harness.hooks().is_some_and(|hooks| hooks.has_borrowed(named.name(), payload));
+    let Some(borrower) = ALL.iter().copied().find(borrows) else { return Some(named) };
+    let own = borrower.settings().map(|settings| registered(&settings.value, borrower)).unwrap_or_default();
+    let counts_it = |hook: &Registered| payload["hook_event_name"] == hook.event.as_str() && hook.can_run();
+    (!own.iter().any(counts_it)).then_some(borrower)
 }
 
 /// The folders that enabled skills are linked into.

@@ -44,6 +44,13 @@ impl Network {
         }
     }
 
+    /// For a program that sends every request to the first proxy that is named, whatever its scheme.
+    pub fn with_one_proxy(variable: &dyn Fn(&str) -> Option<String>) -> Self {
+        let general = Self::of(variable);
+        let proxy = HTTPS_PROXY.into_iter().chain(HTTP_PROXY).find_map(variable);
+        Self { https_proxy: proxy.clone().or(general.https_proxy), http_proxy: proxy.or(general.http_proxy), ..general }
+    }
+
     pub fn has_proxy(&self) -> bool {
         self.https_proxy.is_some() || self.http_proxy.is_some()
     }

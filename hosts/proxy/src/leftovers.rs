@@ -13,7 +13,7 @@ const KEPT: usize = 256;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Leftover {
-    /// The text of a thinking block that was cut before its signature.
+    /// Reasoning that was cut, and so has no signature.
     Thinking(String),
     /// An item of Responses that the server has not stored, since its response never ended.
     Item(Value),
@@ -51,7 +51,7 @@ impl Leftovers {
                 let mended = self.whole_item(id, entry).and_then(standing_alone);
                 (mended.as_ref() != Some(entry)).then_some(mended)
             }
-            _ => self.without_cut_thinking(entry, model),
+            _ => self.without_cut_thinking(entry, model).or_else(|| self.without_cut_reasoning(entry).map(Some)),
         }
     }
 
@@ -70,6 +70,24 @@ impl Leftovers {
     fn whole_item(&self, id: &str, entry: &Value) -> Option<Value> {
         let is_reference = entry["type"] == "item_reference" || (entry["type"].is_null() && entry["role"].is_null());
         if is_reference { self.item(id).cloned() } else { Some(entry.clone()) }
+    }
+
+    /// In Chat Completions the loop and the retry's reasoning come back as one text, and would lead to another loop.
+    /// The field stays, since some servers require it.
+    fn without_cut_reasoning(&self, message: &Value) -> Option<Value> {
+        let field = ["reasoning_content", "reasoning"].into_iter().find(|field| message[field].is_string())?;
+        let whole = message[field].as_str()?;
+        let rest = self.0.iter().fold(whole, |rest, kept| match kept {
+            Leftover::Thinking(cut) if !cut.trim().is_empty() => {
+                rest.trim_start().strip_prefix(cut.trim()).map_or(rest, str::trim_start)
+            }
+            _ => rest,
+        });
+        (rest.len() < whole.len()).then(|| {
+            let mut mended = message.clone();
+            mended[field] = rest.into();
+            mended
+        })
     }
 
     /// Other servers sign nothing, and may need their thinking back. Claude refuses whatever is unsigned.

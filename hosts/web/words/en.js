@@ -228,9 +228,9 @@ export const en = {
 
   harnesses: {
     title: "Harnesses",
-    none: "No harness has reported yet. `pawl install` connects Claude Code, Codex, pi and DeepSeek Harness.",
+    none: "No harness has reported yet. `pawl install` connects the ones on this machine.",
     doctor: "If one that you use is quiet or missing, run `pawl doctor`.",
-    names: { "claude-code": "Claude Code", codex: "Codex", pi: "pi", dsh: "DeepSeek Harness" },
+    names: { "claude-code": "Claude Code", codex: "Codex", pi: "pi", dsh: "DeepSeek Harness", opencode: "opencode", "gemini-cli": "Gemini CLI", "qwen-code": "Qwen Code", copilot: "Copilot CLI", cursor: "Cursor" },
     harness: "Harness",
     lastSeen: "Last seen",
     lastCapture: "Last turn learned",

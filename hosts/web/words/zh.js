@@ -191,9 +191,9 @@ export const zh = {
 
   harnesses: {
     title: "智能体框架",
-    none: "还没有框架接入。`pawl install` 可接入 Claude Code、Codex、pi 和 DeepSeek Harness。",
+    none: "还没有框架接入。`pawl install` 可接入这台机器上的框架。",
     doctor: "如果你在用的框架没有动静或未列出，请运行 `pawl doctor`。",
-    names: { "claude-code": "Claude Code", codex: "Codex", pi: "pi", dsh: "DeepSeek Harness" },
+    names: { "claude-code": "Claude Code", codex: "Codex", pi: "pi", dsh: "DeepSeek Harness", opencode: "opencode", "gemini-cli": "Gemini CLI", "qwen-code": "Qwen Code", copilot: "Copilot CLI", cursor: "Cursor" },
     harness: "框架",
     lastSeen: "最近活动",
     lastCapture: "最近学习",

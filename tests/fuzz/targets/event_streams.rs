@@ -8,7 +8,7 @@ use pawl_proxy::dialect::Api;
 use pawl_proxy::relay::Relay;
 
 libfuzzer_sys::fuzz_target!(|stream: &[u8]| {
-    for api in [Api::Messages, Api::Chat, Api::Responses] {
+    for api in [Api::Messages, Api::Chat, Api::Responses, Api::Gemini] {
         let mut healthy = Relay::new(api, false);
         for chunk in stream.chunks(1 + stream.len() % 61) {
             healthy.push(chunk);

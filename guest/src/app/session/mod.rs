@@ -76,6 +76,7 @@ pub fn handle(tx: &mut Tx, event: Event) -> Result<Vec<Effect>> {
     session.settings = session.settings.with_valid(&event.settings);
     session.locale = Language::of_locale(&event.locale.unwrap_or_default());
     (session.provider, session.has_worker) = (event.caller.provider, event.jobs);
+    session.state.history.repeat_limit = event.repeat_limit;
     session.private = Private::of_session(session.tx, &event.caller.harness, &event.caller.session)?;
     if let Some(kept) = kept {
         session.private.add(kept.private);

@@ -6,7 +6,6 @@ use std::panic;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use pawl_client::hook::Hook;
-use pawl_harness::hooks::Hooks;
 use pawl_harness::logs::json;
 use pawl_harness::{Harness, registry};
 use pawl_machine::environment::is_off;
@@ -29,19 +28,20 @@ pub fn run(arguments: &[OsString]) {
         writeln!(io::stdout(), "Usage: pawl hook <{}>\n\n{ABOUT}", names().join("|")).ok();
         return;
     }
-    let harness = registry::named(&first).and_then(|harness| Some((harness, harness.hooks()?)));
-    let outcome = panic::catch_unwind(panic::AssertUnwindSafe(|| match harness {
-        Some((harness, hooks)) => answer(harness, hooks),
+    let mut harness = registry::named(&first).filter(|harness| harness.hooks().is_some());
+    let outcome = panic::catch_unwind(panic::AssertUnwindSafe(|| match &mut harness {
+        Some(harness) => answer(harness),
         None => bail!("`pawl hook` takes {}, not `{first}`", names().join(" or ")),
     }));
     let Err(error) = outcome.unwrap_or_else(|_| Err(anyhow!("the hook panicked"))) else { return };
     writeln!(io::stderr(), "pawl: {error:#}").ok();
     if let Some(home) = Home::locate().ok().filter(|_| !is_off()) {
-        home.record_fault(harness.map_or("hook", |(harness, _)| harness.name()), &error);
+        home.record_fault(harness.map_or("hook", |harness| harness.name()), &error);
     }
 }
 
-fn answer(harness: &'static dyn Harness, hooks: &dyn Hooks) -> Result<()> {
+/// `harness` becomes the one that really called.
+fn answer(harness: &mut &'static dyn Harness) -> Result<()> {
     // All of it is read in any case: a harness reports a hook that leaves some unread as broken.
     let mut input = Vec::new();
     io::stdin().take(PAYLOAD_BYTES).read_to_end(&mut input)?;
@@ -51,8 +51,13 @@ fn answer(harness: &'static dyn Harness, hooks: &dyn Hooks) -> Result<()> {
     }
     ensure!(excess == 0, "the hook's payload is larger than {} MiB", PAYLOAD_BYTES >> 20);
     let payload = json::parse(&input).context("the hook's payload is not JSON")?;
+    let Some((caller, hooks)) = registry::caller(*harness, &payload).and_then(|caller| Some((caller, caller.hooks()?)))
+    else {
+        return Ok(());
+    };
+    *harness = caller;
     let Some(call) = hooks.read(payload)? else { return Ok(()) };
-    let mut hook = Hook::open(harness, &call).with_context(|| call.name.clone())?;
+    let mut hook = Hook::open(caller, &call).with_context(|| call.name.clone())?;
     // What was committed before a fault has been charged to the session, so it is delivered all the same.
     let outcome = hook.handle().with_context(|| call.name.clone());
     if let Some(reply) = hooks.reply(&call, &hook.effects) {

@@ -8,6 +8,7 @@ use std::sync::{Arc, mpsc};
 
 use anyhow::{Context, Result};
 use pawl_client::signals;
+use pawl_harness::launch::session_note::{self, Note};
 use pawl_harness::launch::{DIRECT_VARIABLE, Destination, Launch};
 use pawl_harness::registry;
 use pawl_machine::environment::variable;
@@ -53,13 +54,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
     let runtime = tokio::runtime::Runtime::new()?;
     let inside = runtime.enter();
-    let proxy = Arc::new(Proxy::new(true, tell)?);
+    let name = Path::new(program).file_stem().unwrap_or_default();
+    let known = registry::ALL.iter().find(|harness| name == harness.facts().command);
+    let notes = known.map(|_| session_note::Folder::new()).transpose()?;
+    let mut proxy = Proxy::new(true, tell)?;
+    proxy.note = known
+        .zip(notes.as_ref())
+        .map(|(harness, notes)| Note { harness: harness.name(), folder: notes.path().to_owned() });
+    let proxy = Arc::new(proxy);
     let listen = |destination: Destination| server::listen(&proxy, upstream(destination)?, 0);
     let mut launch = Launch::new(arguments.to_vec(), args.upstream, &listen);
-    let name = Path::new(program).file_stem().unwrap_or_default();
-    let known =
-        registry::ALL.iter().find(|harness| name == harness.facts().command).and_then(|harness| harness.proxied());
-    match (&args.env, known) {
+    match (&args.env, known.and_then(|harness| harness.proxied())) {
         (Some(name), _) => drop(launch.route_variable(name, variable(name), None)?),
         (None, Some(harness)) => harness.route(&mut launch)?,
         (None, None) => launch.route_libraries()?,
@@ -73,6 +78,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     command
         .args(&launch.arguments)
         .envs(&launch.variables)
+        .envs(notes.as_ref().map(|notes| (session_note::VARIABLE, notes.path())))
         .env(DIRECT_VARIABLE, serde_json::to_string(&launch.direct)?);
     let code = runtime.block_on(signals::run_in_foreground(command));
     drop(inside);

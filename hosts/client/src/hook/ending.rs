@@ -63,8 +63,11 @@ impl Hook<'_> {
         let Some(progress) = self.progress()? else { return Ok(()) };
         let named = self.call.turn.clone();
         let answer = answer.filter(|_| end == "completed");
-        let mut turns =
-            if log_may_lag { self.flushed_turns(&progress.cursor, answer) } else { self.turns(&progress.cursor) };
+        let mut turns = if log_may_lag && end == "completed" {
+            self.flushed_turns(&progress.cursor, answer)
+        } else {
+            self.turns(&progress.cursor)
+        };
         let is_open = progress.open.is_some() && (named.is_none() || named == progress.open);
         // The id may be that of a notification from a background task, which carries on the turn before it.
         let may_be_last = |last: &LoggedTurn| !is_open || (named.is_none() && last.id != progress.cursor.turn);
@@ -88,7 +91,22 @@ impl Hook<'_> {
         self.send(EventKind::TurnEnd(event), logged.as_ref().map(Cursor::at))
     }
 
+    /// A turn that was interrupted is still open under its provisional id, and would count again when its log is read.
+    /// `next` is the prompt that has just come, which the log may hold already.
+    pub(super) fn end_unannounced_turn(&mut self, next: Option<&str>) -> Result<()> {
+        let Some(progress) = self.progress()?.filter(|progress| progress.open.is_some()) else { return Ok(()) };
+        let mut turns = self.turns(&progress.cursor);
+        turns.pop_back_if(|last| Some(last.task.as_str()) == next && last.details.requests == Some(0));
+        match turns.back().filter(|last| last.id != progress.cursor.turn) {
+            Some(last) => self.send(EventKind::TurnEnd(turn_end(last)), Some(Cursor::at(last))),
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn end_session(&mut self, has_turn_ids: bool) -> Result<()> {
+        if !has_turn_ids {
+            self.end_unannounced_turn(None)?;
+        }
         let Some(progress) = self.progress()? else { return Ok(()) };
         let turns = if has_turn_ids { self.turns(&progress.cursor) } else { VecDeque::new() };
         let cursor = turns.back().map(Cursor::at);
@@ -128,12 +146,13 @@ impl Hook<'_> {
         self.send(EventKind::MissedTurn { turn: id, task, steps, answer, end, details }, None)
     }
 
-    /// The turns from the cursor on, once the transcript holds `answer` or it has been waited for long enough.
+    /// The turns from the cursor on, once the transcript holds the end, with `answer` if that is known, or it has been waited for long enough.
     fn flushed_turns(&self, cursor: &Cursor, answer: Option<&str>) -> VecDeque<LoggedTurn> {
         let Some(path) = self.call.transcript.as_deref() else { return VecDeque::new() };
         let last_line = answer.and_then(|answer| answer.trim_end().lines().next_back());
         let is_flushed = |turn: &LoggedTurn| {
-            last_line.is_none_or(|line| turn.end.is_some() && turn.answer.trim_end().ends_with(line))
+            turn.end.is_some()
+                && last_line.map_or(!cursor.has_scored(turn), |line| turn.answer.trim_end().ends_with(line))
         };
         let deadline = Instant::now() + FLUSH_WAIT;
         loop {

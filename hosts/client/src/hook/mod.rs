@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use pawl_harness::Harness;
 use pawl_harness::hooks::{Event, HookCall};
+use pawl_harness::launch::session_note;
 use pawl_machine::environment::now;
 use pawl_machine::home::Home;
 use pawl_machine::project;
@@ -70,6 +71,9 @@ impl<'a> Hook<'a> {
         if is_between_work && self.courier.can_read {
             Pending::of(&self.home).catch_up(&mut self.client, FOR_OTHERS);
         }
+        if matches!(self.call.event, Event::SessionStart { .. } | Event::Prompt { .. }) {
+            session_note::write(self.harness.name(), &self.call.session);
+        }
         match &self.call.event {
             Event::SessionStart { is_resumed } => self.start(*is_resumed),
             Event::SubagentStart => self.send(self.start_event(false), None),
@@ -114,7 +118,13 @@ impl<'a> Hook<'a> {
 
     fn effects_of(&mut self, kind: EventKind, cursor: Option<Cursor>) -> Result<Vec<Effect>> {
         let cursor = cursor.map(|cursor| json!(cursor));
-        let event = session::Event { jobs: self.has_model, cursor, ..session::Event::new(self.caller.clone(), kind) };
+        let repeat_limit = self.harness.hooks().and_then(|hooks| hooks.repeat_limit());
+        let event = session::Event {
+            jobs: self.has_model,
+            cursor,
+            repeat_limit,
+            ..session::Event::new(self.caller.clone(), kind)
+        };
         self.courier.send(&mut self.client, &event)
     }
 
@@ -175,6 +185,9 @@ impl<'a> Hook<'a> {
     }
 
     fn prompt(&mut self, text: &str) -> Result<()> {
+        if self.call.turn.is_none() {
+            self.end_unannounced_turn(Some(text))?;
+        }
         // Without an id from the harness, the transcript gives the turn its real one when it ends.
         let provisional = || format!("{}:{}:{}", self.harness.name(), self.call.session, now());
         let turn = self.call.turn.clone().unwrap_or_else(provisional);

@@ -26,8 +26,12 @@ pub enum Kind {
 }
 
 /// The kind of a file, and the file from its start.
-pub fn open(path: &Path, progress: &ProgressBar) -> Result<(Kind, impl BufRead + use<>)> {
+pub fn open(path: &Path, progress: &ProgressBar) -> Result<(Kind, Box<dyn BufRead>)> {
     let mut input = super::open_with_progress(path, progress)?;
+    if input.fill_buf().with_context(|| super::name(path))?.starts_with(b"SQLite format 3\0") {
+        let (harness, lines) = logs::open_database(path).with_context(|| super::name(path))?;
+        return Ok((Kind::Log(harness), lines));
+    }
     let mut peeked = Vec::new();
     let first = loop {
         let start = peeked.len();
@@ -59,7 +63,7 @@ pub fn open(path: &Path, progress: &ProgressBar) -> Result<(Kind, impl BufRead +
         None if is_named_json || is_document || (first.starts_with('{') && has_record_field) => Kind::Records,
         None => Kind::Text,
     };
-    Ok((kind, Cursor::new(peeked).chain(input)))
+    Ok((kind, Box::new(Cursor::new(peeked).chain(input))))
 }
 
 /// Visits each line's object. An error from `visit` is put down to that line.

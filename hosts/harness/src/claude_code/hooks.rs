@@ -39,15 +39,17 @@ impl Variant for ClaudeCode {
         payload.field("prompt_id").is_some()
     }
 
-    fn transcript(&self, payload: &Payload, named: &Path) -> PathBuf {
-        match payload.field("agent_id") {
+    /// Only the end of a sub-agent names its own.
+    fn transcript(&self, payload: &Payload) -> Option<PathBuf> {
+        let named = payload.named_transcript()?;
+        Some(match payload.field("agent_id").filter(|_| payload.field("hook_event_name") != Some("SubagentStop")) {
             Some(agent) => named.with_extension("").join("subagents").join(format!("agent-{agent}.jsonl")),
-            None => named.to_owned(),
-        }
+            None => named,
+        })
     }
 
-    fn own_words(&self, prompt: &str) -> Option<String> {
-        log::own_words(prompt)
+    fn own_words(&self, payload: &Payload) -> Option<String> {
+        log::own_words(payload.field("prompt")?)
     }
 
     fn result(&self, payload: &Payload, _: &Step, _: Option<&Path>) -> (Option<bool>, String) {

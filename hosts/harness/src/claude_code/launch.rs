@@ -1,6 +1,5 @@
 //! Points Claude Code at the proxy. Its settings beat the variables, and `--settings` beats both.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -48,18 +47,6 @@ fn project_settings(user_file: &Path, is_loaded: impl Fn(&str) -> bool) -> Resul
     Ok(files)
 }
 
-/// Claude Code sends every request to the first proxy that is named, whatever its scheme.
-fn network(variable: &dyn Fn(&str) -> Option<String>) -> Network {
-    let general = Network::of(variable);
-    let proxy = HTTPS_PROXY.into_iter().chain(HTTP_PROXY).find_map(variable);
-    Network {
-        https_proxy: proxy.clone().or(general.https_proxy),
-        http_proxy: proxy.or(general.http_proxy),
-        identity: CLIENT_CERTIFICATE.into_iter().filter_map(variable).map(PathBuf::from).collect(),
-        ..general
-    }
-}
-
 fn route(launch: &mut Launch) -> Result<()> {
     let flag = flags::find(&launch.arguments, &["--settings"]).pop();
     let mut given = match flag.as_ref().map(|flag| flag.value.as_str()) {
@@ -98,7 +85,8 @@ fn route(launch: &mut Launch) -> Result<()> {
         let unset = FIRST_PARTY_FEATURES.into_iter().filter(|(name, _)| own(name).is_none());
         launch.variables.extend(unset.map(|(name, value)| (name.to_owned(), value.to_owned())));
     }
-    launch.network = network(&own);
+    let identity = CLIENT_CERTIFICATE.into_iter().filter_map(own).map(PathBuf::from).collect();
+    launch.network = Network { identity, ..Network::with_one_proxy(&own) };
     launch.exempt_loopback(&|name| {
         let of_project = projects.iter().find_map(|(_, settings)| set_in(settings, name));
         set_in(&given, name).or(of_project).or_else(|| own(name))
@@ -115,10 +103,7 @@ fn route(launch: &mut Launch) -> Result<()> {
         for name in beaten {
             given["env"][name] = launch.variables[name].as_str().into();
         }
-        // A private file, since the user's own settings may hold keys and arguments are public.
-        let mut file = tempfile::Builder::new().prefix("pawl-settings-").suffix(".json").tempfile()?;
-        file.write_all(given.to_string().as_bytes())?;
-        let path = launch.file.insert(file.into_temp_path()).as_os_str().to_owned();
+        let path = launch.write_settings(&given)?.into_os_string();
         launch.arguments.splice(flag.map_or(0..0, |flag| flag.span), ["--settings".into(), path]);
     }
     Ok(())

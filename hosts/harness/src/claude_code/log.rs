@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::logs::Reader;
 use crate::logs::draft::{Draft, Drafts};
-use crate::logs::json::{between, media, text, texts, time};
+use crate::logs::json::{between, media, text, texts, time, without_element};
 
 /// How the texts begin that Claude Code writes in the user's name.
 const NOT_HUMAN: &[&str] = &[
@@ -142,18 +142,7 @@ pub fn own_words(prompt: &str) -> Option<String> {
 }
 
 fn without_additions(text: &str) -> String {
-    ADDED.iter().fold(text.to_owned(), |text, tag| {
-        let (opening, closing) = (format!("<{tag}>"), format!("</{tag}>"));
-        let mut kept = String::new();
-        let mut rest = text.as_str();
-        while let Some((before, inside)) = rest.split_once(&opening)
-            && let Some((_, after)) = inside.split_once(&closing)
-        {
-            kept.push_str(before);
-            rest = after;
-        }
-        kept + rest
-    })
+    ADDED.iter().fold(text.to_owned(), |text, tag| without_element(&text, tag))
 }
 
 /// Each block of a response has a line of its own.

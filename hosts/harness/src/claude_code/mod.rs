@@ -12,7 +12,7 @@ use anyhow::Result;
 use pawl_machine::home::Home;
 use serde_json::Value;
 
-use crate::hooks::entries::Registration;
+use crate::hooks::entries::{Layout, Registration};
 use crate::hooks::{Hooks, checks};
 use crate::launch::Proxied;
 use crate::logs::json::has_any;
@@ -27,7 +27,7 @@ const FACTS: Facts = Facts {
     name: "claude-code",
     title: "Claude Code",
     command: "claude",
-    folder_variable: "CLAUDE_CONFIG_DIR",
+    folder_variable: Some("CLAUDE_CONFIG_DIR"),
     default_folder: ".claude",
     log_folders: &["projects"],
     settings_file: Some("settings.json"),
@@ -55,6 +55,7 @@ const HOOKS: Registration = Registration {
         "SubagentStop",
         "SessionEnd",
     ],
+    layout: Layout::GROUPED,
     short_timeouts: &[],
 };
 
@@ -71,8 +72,8 @@ impl Harness for ClaudeCode {
         }
     }
 
-    fn log_reader(&self) -> Box<dyn Reader> {
-        Box::new(log::Transcript::default())
+    fn log_reader(&self) -> Option<Box<dyn Reader>> {
+        Some(Box::new(log::Transcript::default()))
     }
 
     fn hooks(&self) -> Option<&dyn Hooks> {

@@ -1,18 +1,14 @@
 //! `/pawl` in Claude Code. Codex has no commands of the user's own, and the plugins for pi and DSH bring theirs.
 
-use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use pawl_machine::files::{read_text, write_atomically};
 use pawl_machine::home::Home;
 
 use super::ClaudeCode;
 use crate::Harness;
+use crate::setup::own_file::{self, SIGNATURE};
 use crate::setup::{Change, program};
-
-/// Tells pawl's file from a command of the user's with the same name.
-const SIGNATURE: &str = "<!-- Written by `pawl install`. Delete this line to keep your own changes. -->";
 
 fn path() -> Result<PathBuf> {
     Ok(ClaudeCode.folder()?.join("commands").join("pawl.md"))
@@ -26,7 +22,7 @@ description: "Show what pawl recalled, cut and learned, or run one of its comman
 argument-hint: "[why | stats | doctor | memory search WORDS]"
 disable-model-invocation: true
 ---
-{SIGNATURE}
+<!-- {SIGNATURE} -->
 
 The user asks pawl, a loop guard and memory for coding agents: $ARGUMENTS
 
@@ -38,23 +34,9 @@ only once the user has seen the change and agreed to it.
 }
 
 pub fn install(home: &Home) -> Result<Option<Change>> {
-    let (path, text) = (path()?, text(&program::word(home)));
-    if path.is_symlink() || read_text(&path)?.is_some_and(|present| present == text || !present.contains(SIGNATURE)) {
-        return Ok(None);
-    }
-    let summary = format!("write the /pawl command to {}", path.display());
-    Ok(Some(Change::new(summary, move || write_atomically(&path, text.as_bytes()))))
+    own_file::write(path()?, text(&program::word(home)), "the /pawl command")
 }
 
 pub fn uninstall() -> Result<Option<Change>> {
-    let path = path()?;
-    let is_pawls = read_text(&path)?.is_some_and(|present| present.contains(SIGNATURE));
-    Ok(is_pawls.then(|| {
-        Change::new(format!("delete {}", path.display()), move || {
-            fs::remove_file(&path)?;
-            // This fails, as it should, if the user has commands too.
-            fs::remove_dir(path.with_file_name("")).ok();
-            Ok(())
-        })
-    }))
+    own_file::delete(path()?)
 }

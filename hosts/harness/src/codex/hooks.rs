@@ -1,6 +1,6 @@
 //! Codex's hook payloads.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use pawl_machine::environment::variable;
@@ -49,12 +49,8 @@ impl Variant for Codex {
         true
     }
 
-    fn transcript(&self, _: &Payload, named: &Path) -> PathBuf {
-        named.to_owned()
-    }
-
-    fn own_words(&self, prompt: &str) -> Option<String> {
-        log::own_words(prompt)
+    fn own_words(&self, payload: &Payload) -> Option<String> {
+        log::own_words(payload.field("prompt")?)
     }
 
     fn result(&self, payload: &Payload, call: &Step, transcript: Option<&Path>) -> (Option<bool>, String) {

@@ -12,7 +12,7 @@ use anyhow::Result;
 use pawl_machine::home::Home;
 use serde_json::Value;
 
-use crate::hooks::entries::Registration;
+use crate::hooks::entries::{Layout, Registration};
 use crate::hooks::{Hooks, checks};
 use crate::launch::Proxied;
 use crate::logs::json::has_any;
@@ -27,7 +27,7 @@ const FACTS: Facts = Facts {
     name: "codex",
     title: "Codex",
     command: "codex",
-    folder_variable: "CODEX_HOME",
+    folder_variable: Some("CODEX_HOME"),
     default_folder: ".codex",
     log_folders: &["sessions", "archived_sessions"],
     settings_file: Some("hooks.json"),
@@ -52,6 +52,7 @@ const HOOKS: Registration = Registration {
         "SessionEnd",
     ],
     // The most that Codex allows these events. It warns at each start if more is asked for.
+    layout: Layout::GROUPED,
     short_timeouts: &[("SessionEnd", 3), ("Interrupt", 3)],
 };
 
@@ -70,8 +71,8 @@ impl Harness for Codex {
         }
     }
 
-    fn log_reader(&self) -> Box<dyn Reader> {
-        Box::new(log::Rollout::default())
+    fn log_reader(&self) -> Option<Box<dyn Reader>> {
+        Some(Box::new(log::Rollout::default()))
     }
 
     fn hooks(&self) -> Option<&dyn Hooks> {

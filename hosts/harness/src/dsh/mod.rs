@@ -21,7 +21,7 @@ const FACTS: Facts = Facts {
     name: "dsh",
     title: "DSH",
     command: "dsh",
-    folder_variable: "DSH_HOME",
+    folder_variable: Some("DSH_HOME"),
     default_folder: ".dsh",
     log_folders: &["sessions"],
     settings_file: None,
@@ -43,8 +43,8 @@ impl Harness for Dsh {
         if line["type"] == "session" && has_any(line, &["createdAt"]) { Claim::Surely } else { Claim::No }
     }
 
-    fn log_reader(&self) -> Box<dyn Reader> {
-        Box::new(log::Session::default())
+    fn log_reader(&self) -> Option<Box<dyn Reader>> {
+        Some(Box::new(log::Session::default()))
     }
 
     fn hooks(&self) -> Option<&dyn Hooks> {

@@ -1,10 +1,7 @@
 //! Whether a harness will run the hooks in its settings file.
 
-use std::path::Path;
-
 use anyhow::Result;
 use pawl_machine::files::read_text;
-use pawl_machine::platform;
 use pawl_machine::words::count;
 use serde_json::Value;
 
@@ -20,8 +17,7 @@ pub fn examine(registration: &Registration, findings: &mut Findings) -> Result<V
     }
     let mut missing = registration.events.to_vec();
     missing.retain(|event| !hooks.iter().any(|hook| hook.event == *event));
-    let can_run = |program: &Path| platform::is_executable(program) || which::which(program).is_ok();
-    if let Some(hook) = hooks.iter().find(|hook| !can_run(&hook.program)) {
+    if let Some(hook) = hooks.iter().find(|hook| !hook.can_run()) {
         findings.needs_install(
             name,
             Status::Broken,
@@ -33,11 +29,15 @@ pub fn examine(registration: &Registration, findings: &mut Findings) -> Result<V
             Status::Broken,
             &format!("{file} has no hook of pawl's on {}", missing.join(", ")),
         );
-    } else if let Err(error) = serde_json::from_str::<Value>(&read_text(&settings.path)?.unwrap_or_default()) {
+    } else if let Err(error) = serde_json::from_str::<Value>(&read_text(&settings.path)?.unwrap_or_default())
+        && !registration.layout.takes_comments
+    {
         let detail = format!("the harness loads no hook from {file}, which is not plain JSON: {error}");
         findings.broken(name, &detail, "remove its comments and trailing commas");
     } else if settings.value["disableAllHooks"] == true {
         findings.broken(name, "all hooks are switched off", &format!("remove disableAllHooks from {file}"));
+    } else if settings.value["hooksConfig"]["enabled"] == false {
+        findings.broken(name, "all hooks are switched off", &format!("remove hooksConfig.enabled from {file}"));
     } else {
         findings.ok(name, &format!("{} in {file}", count(hooks.len(), "hook")));
     }

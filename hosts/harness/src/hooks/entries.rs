@@ -1,4 +1,4 @@
-//! pawl's entries in a settings file of the form `hooks.EVENT[].hooks[].command`.
+//! pawl's entries in a settings file of the form `hooks.EVENT[].hooks[].command`, or `hooks.EVENT[].command`.
 //!
 //! A harness may trust a hook by its text and its place in the file. So an entry is added at the end of its list, names a
 //! path that no upgrade changes, and is never rewritten while that path is right.
@@ -6,10 +6,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use jsonc_parser::cst::{CstArray, CstNode, CstObject};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject};
 use jsonc_parser::json;
 use pawl_machine::home::Home;
 use pawl_machine::json::items;
+use pawl_machine::platform;
 use serde_json::Value;
 
 use crate::Harness;
@@ -19,15 +20,41 @@ use crate::setup::{Change, program};
 /// A hook takes milliseconds. This is for the first one after the cache was cleared, on a busy machine.
 const TIMEOUT_SECONDS: u32 = 30;
 
+/// Ends a command so that it succeeds in silence even if pawl has been deleted.
+const NEVER_FAILING: &str = " 2>/dev/null || true";
+
+/// How an entry is written.
+pub struct Layout {
+    /// Whether it stands in a group of its own. A file without groups names its `version`.
+    pub is_grouped: bool,
+    pub timeout_field: &'static str,
+    /// How many of the timeout's units make a second.
+    pub per_second: u32,
+    /// Whether a hook that fails would block the harness, or be shown to the model.
+    pub must_not_fail: bool,
+    /// Whether the harness reads a file that has comments.
+    pub takes_comments: bool,
+}
+
+impl Layout {
+    pub const GROUPED: Self =
+        Self { is_grouped: true, timeout_field: "timeout", per_second: 1, must_not_fail: false, takes_comments: false };
+}
+
 /// Where and how a harness registers hooks.
 pub struct Registration {
     pub harness: &'static dyn Harness,
     pub events: &'static [&'static str],
+    pub layout: Layout,
     /// Events that must be given less time than the others, with their seconds.
     pub short_timeouts: &'static [(&'static str, u32)],
 }
 
 impl Registration {
+    pub fn entries<'a>(&'a self, home: &Home) -> impl Entries + use<'a> {
+        HookEntries::new(home, self)
+    }
+
     pub fn install(&self, home: &Home) -> Result<Option<Change>> {
         self.harness.settings()?.adding(home, &HookEntries::new(home, self))
     }
@@ -59,9 +86,15 @@ pub struct Registered {
     pub program: PathBuf,
 }
 
+impl Registered {
+    pub fn can_run(&self) -> bool {
+        platform::is_executable(&self.program) || which::which(&self.program).is_ok()
+    }
+}
+
 /// The program of a command line that is pawl's hook and nothing more.
 pub fn program_of(command: &str, harness: &'static dyn Harness) -> Option<PathBuf> {
-    let words = shlex::split(command)?;
+    let words = shlex::split(command.trim_end_matches(NEVER_FAILING).trim_end_matches(" || true"))?;
     let [variables @ .., program, verb, name] = words.as_slice() else { return None };
     let is_hook = verb == "hook" && name == harness.name() && Path::new(program).file_stem()? == "pawl";
     (is_hook && variables.iter().all(|word| word.contains('='))).then(|| program.into())
@@ -72,7 +105,9 @@ pub fn all(settings: &Value) -> Vec<(&str, usize, usize, &str)> {
     let mut hooks = Vec::new();
     for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
         for (group, handlers) in items(groups).iter().enumerate() {
-            for (index, handler) in items(&handlers["hooks"]).iter().enumerate() {
+            for (index, handler) in
+                handlers["hooks"].as_array().map_or(std::slice::from_ref(handlers), Vec::as_slice).iter().enumerate()
+            {
                 hooks.extend(handler["command"].as_str().map(|command| (event.as_str(), group, index, command)));
             }
         }
@@ -87,20 +122,19 @@ pub fn registered(settings: &Value, harness: &'static dyn Harness) -> Vec<Regist
     hooks.collect()
 }
 
+/// Where there are no groups, an entry is its own handler.
 fn handlers_of(group: &CstNode) -> Vec<CstNode> {
-    group
-        .as_object()
-        .and_then(|group| group.array_value("hooks"))
-        .map(|handlers| handlers.elements())
-        .unwrap_or_default()
+    let handlers = group.as_object().and_then(|group| group.array_value("hooks"));
+    handlers.map_or_else(|| vec![group.clone()], |handlers| handlers.elements())
 }
 
 impl<'a> HookEntries<'a> {
     fn new(home: &Home, registration: &'a Registration) -> Self {
+        let ending = if registration.layout.must_not_fail { NEVER_FAILING } else { "" };
         Self {
             registration,
             program: home.program(),
-            command: format!("{} hook {}", program::word(home), registration.harness.name()),
+            command: format!("{} hook {}{ending}", program::word(home), registration.harness.name()),
         }
     }
 
@@ -119,9 +153,15 @@ impl<'a> HookEntries<'a> {
             }
             None => {
                 let short = self.registration.short_timeouts.iter().find(|(name, _)| *name == event);
-                let (command, timeout) =
-                    (self.command.as_str(), short.map_or(TIMEOUT_SECONDS, |(_, seconds)| *seconds));
-                groups.append(json!({ "hooks": [{ "type": "command", "command": command, "timeout": timeout }] }));
+                let layout = &self.registration.layout;
+                let timeout = short.map_or(TIMEOUT_SECONDS, |(_, seconds)| *seconds) * layout.per_second;
+                let fields = [
+                    ("type", "command".into()),
+                    ("command", self.command.as_str().into()),
+                    (layout.timeout_field, timeout.into()),
+                ];
+                let handler = CstInputValue::Object(fields.map(|(name, value)| (name.to_owned(), value)).into());
+                groups.append(if layout.is_grouped { json!({ "hooks": [handler] }) } else { handler });
             }
         }
     }
@@ -149,6 +189,9 @@ impl Entries for HookEntries<'_> {
     }
 
     fn add(&self, settings: &CstObject) -> Result<()> {
+        if !self.registration.layout.is_grouped && settings.get("version").is_none() {
+            settings.append("version", 1.into());
+        }
         let hooks = settings.object_value_or_create("hooks").context("its `hooks` is not an object")?;
         for event in self.registration.events {
             let groups =
@@ -183,6 +226,7 @@ mod tests {
             ("pawl hook codex", Some("pawl")),
             ("'/my home/bin/pawl' hook codex", Some("/my home/bin/pawl")),
             ("PAWL_PROJECT=shop /bin/pawl hook codex", Some("/bin/pawl")),
+            ("/bin/pawl hook codex 2>/dev/null || true", Some("/bin/pawl")),
             ("/bin/pawl hook claude-code", None),
             ("/bin/pawl-wrapper hook codex", None),
             ("notify-send done && pawl hook codex", None),

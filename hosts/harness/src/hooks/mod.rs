@@ -6,6 +6,7 @@ pub mod checks;
 pub mod entries;
 pub mod payload;
 pub mod reply;
+pub mod setup;
 pub mod tail;
 
 use std::path::PathBuf;
@@ -22,6 +23,16 @@ pub trait Hooks {
 
     /// The hook's output, if it has any.
     fn reply(&self, call: &HookCall, effects: &[Effect]) -> Option<Value>;
+
+    /// Whether it is this harness that has run a hook which was registered for the one that is named.
+    fn has_borrowed(&self, _registered_for: &str, _payload: &Value) -> bool {
+        false
+    }
+
+    /// The number of equal calls in a row at which the harness steps in by itself.
+    fn repeat_limit(&self) -> Option<u32> {
+        None
+    }
 }
 
 /// One run of a hook, in no harness's format.
@@ -38,6 +49,8 @@ pub struct HookCall {
     pub turn: Option<String>,
     /// The log of the agent that the event is about. It may not exist.
     pub transcript: Option<PathBuf>,
+    /// As it came, for the reply.
+    pub payload: Value,
 }
 
 pub enum Event {

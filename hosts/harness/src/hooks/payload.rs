@@ -15,25 +15,41 @@ pub trait Variant: Harness {
     /// Whether a turn's end may be announced before it is in the log.
     const LOG_MAY_LAG: bool;
 
-    /// The turn's id, without the harness's name.
-    fn turn(&self, payload: &Payload) -> Option<String>;
+    /// Its own names for events, each with the one that is read here.
+    const EVENT_NAMES: &[(&str, &str)] = &[];
+
+    /// The turn's id, without the harness's name. Without one, a turn gets its id from the log when it ends.
+    fn turn(&self, _payload: &Payload) -> Option<String> {
+        None
+    }
 
     /// Whether the turns of a session that ends had ids.
-    fn has_turn_ids(&self, payload: &Payload) -> bool;
+    fn has_turn_ids(&self, _payload: &Payload) -> bool {
+        false
+    }
 
-    /// The log of the agent that an event is about, given the one that the payload names.
-    fn transcript(&self, payload: &Payload, named: &Path) -> PathBuf;
+    /// The log of the agent that an event is about.
+    fn transcript(&self, payload: &Payload) -> Option<PathBuf> {
+        payload.named_transcript()
+    }
 
     /// A prompt without what the harness added, unless all of it is the harness's own.
-    fn own_words(&self, prompt: &str) -> Option<String>;
+    fn own_words(&self, payload: &Payload) -> Option<String>;
 
     /// Whether a call that was not reported as failed worked, and what it printed.
     fn result(&self, payload: &Payload, call: &Step, transcript: Option<&Path>) -> (Option<bool>, String);
 
-    fn reasoning(&self, transcript: &Path, call: &str) -> Option<String>;
+    /// What a call that was reported as failed printed.
+    fn failure(&self, payload: &Payload, _call: &Step) -> String {
+        printed(&payload.0["error"])
+    }
+
+    fn reasoning(&self, _transcript: &Path, _call: &str) -> Option<String> {
+        None
+    }
 }
 
-pub struct Payload(Value);
+pub struct Payload(pub Value);
 
 impl Payload {
     /// A field that holds text.
@@ -47,6 +63,11 @@ impl Payload {
 
     fn required(&self, name: &str) -> Result<String> {
         self.owned(name).ok_or_else(|| anyhow!("the hook's payload has no `{name}`"))
+    }
+
+    pub fn named_transcript(&self) -> Option<PathBuf> {
+        let is_subagents = self.field("hook_event_name") == Some("SubagentStop");
+        self.field(if is_subagents { "agent_transcript_path" } else { "transcript_path" }).map(PathBuf::from)
     }
 
     pub fn response(&self) -> &Value {
@@ -66,14 +87,12 @@ impl Payload {
     }
 }
 
-pub fn read(harness: &impl Variant, payload: Value) -> Result<Option<HookCall>> {
+pub fn read<H: Variant>(harness: &H, payload: Value) -> Result<Option<HookCall>> {
     let payload = Payload(payload);
     let (name, session) = (payload.required("hook_event_name")?, payload.required("session_id")?);
-    let transcript = match name.as_str() {
-        "SubagentStop" => payload.field("agent_transcript_path").map(PathBuf::from),
-        _ => payload.field("transcript_path").map(|path| harness.transcript(&payload, Path::new(path))),
-    };
-    let Some(event) = event(harness, &payload, &name, transcript.as_deref()) else { return Ok(None) };
+    let transcript = harness.transcript(&payload);
+    let common = H::EVENT_NAMES.iter().find(|(own, _)| *own == name).map_or(name.as_str(), |(_, common)| common);
+    let Some(event) = event(harness, &payload, common, transcript.as_deref()) else { return Ok(None) };
     Ok(Some(HookCall {
         name,
         event,
@@ -83,6 +102,7 @@ pub fn read(harness: &impl Variant, payload: Value) -> Result<Option<HookCall>> 
         model: payload.owned("model"),
         turn: harness.turn(&payload).map(|turn| format!("{}:{turn}", harness.name())),
         transcript,
+        payload: payload.0,
     }))
 }
 
@@ -99,14 +119,12 @@ fn event<H: Variant>(harness: &H, payload: &Payload, name: &str, transcript: Opt
         "SubagentStart" => Event::SubagentStart,
         // A peer's message, a timer or a poll is not the user, whatever it says.
         "UserPromptSubmit" if !matches!(source, None | Some("user" | "sdk")) => Event::Prompt { text: None },
-        "UserPromptSubmit" => Event::Prompt {
-            text: payload.field("prompt").and_then(|prompt| harness.own_words(prompt)).as_deref().map(cut),
-        },
+        "UserPromptSubmit" => Event::Prompt { text: harness.own_words(payload).as_deref().map(cut) },
         "PreToolUse" => Event::ToolCall { id, step: payload.call(harness) },
         "PostToolUse" | "PostToolUseFailure" => {
             let call = payload.call(harness);
             let (ok, output) = match name {
-                "PostToolUseFailure" => (Some(false), printed(&payload.0["error"])),
+                "PostToolUseFailure" => (Some(false), harness.failure(payload, &call)),
                 _ => harness.result(payload, &call, transcript),
             };
             let reasoning = transcript.zip(id.as_deref()).and_then(|(log, id)| harness.reasoning(log, id));

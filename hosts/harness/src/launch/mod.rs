@@ -1,14 +1,19 @@
 //! Pointing an agent at the proxy, and telling its requests from others' there.
 
+pub mod dotenv;
 pub mod flags;
+pub mod session_note;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::io::Write;
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
 use pawl_machine::environment::variable;
 use pawl_machine::network::{NO_PROXY, Network};
+use serde_json::Value;
 use tempfile::TempPath;
 
 /// A request with this header passes unwatched. pawl's own model calls carry it.
@@ -25,8 +30,10 @@ pub trait Proxied {
     /// Changes its arguments and variables so that its model requests go through the proxy.
     fn route(&self, launch: &mut Launch) -> Result<()>;
 
-    /// Whose request this is, if the harness sent it.
-    fn identify(&self, request: &dyn Request) -> Option<Sender>;
+    /// Whose request this is, if the harness sent it. One that names no session is known by its [`session_note`].
+    fn identify(&self, _request: &dyn Request) -> Option<Sender> {
+        None
+    }
 }
 
 /// A model request, as far as it shows who sent it.
@@ -99,11 +106,23 @@ impl<'a> Launch<'a> {
         }
     }
 
+    /// A private file, since the user's own settings may hold keys and arguments are public.
+    pub fn write_settings(&mut self, settings: &Value) -> Result<PathBuf> {
+        let mut file = tempfile::Builder::new().prefix("pawl-settings-").suffix(".json").tempfile()?;
+        file.write_all(settings.to_string().as_bytes())?;
+        Ok(self.file.insert(file.into_temp_path()).to_path_buf())
+    }
+
+    /// Starts a listener for one URL, and gives its address.
+    pub fn listen_for(&self, setting: &str, url: &str) -> Result<String> {
+        (self.listen)(Destination { setting, url, with_header: None, network: &self.network })
+    }
+
     /// Points a variable at a new listener, whose address is returned. `configured` is the agent's own upstream.
     pub fn route_variable(&mut self, name: &str, configured: Option<String>, default: Option<&str>) -> Result<String> {
         let direct = self.chosen.clone().or(configured);
         let url = direct.as_deref().or(default).with_context(|| format!("{name} is not set; give --upstream"))?;
-        let address = (self.listen)(Destination { setting: name, url, with_header: None, network: &self.network })?;
+        let address = self.listen_for(name, url)?;
         self.variables.insert(name.to_owned(), address.clone());
         self.direct.insert(name.to_owned(), direct);
         Ok(address)

@@ -262,10 +262,16 @@ impl Drafts {
         }
     }
 
-    pub fn finish_all(mut self) -> Vec<LoggedTurn> {
+    /// In a log of many sessions, what follows has nothing to do with the turns so far.
+    pub fn end_session(&mut self) {
         for draft in std::mem::take(&mut self.side).into_iter().chain(std::mem::take(&mut self.main)) {
             self.finish(draft);
         }
+        (self.first_folder, self.remote) = (None, None);
+    }
+
+    pub fn finish_all(mut self) -> Vec<LoggedTurn> {
+        self.end_session();
         self.finished
     }
 }

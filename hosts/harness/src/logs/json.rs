@@ -116,9 +116,16 @@ pub fn joined(content: &Value) -> String {
 /// A line for each image or recording in a tool's result. It differs as they do, so that the guard sees what is new.
 pub fn media(content: &Value) -> impl Iterator<Item = String> {
     pawl_machine::json::items(content).iter().filter_map(|block| {
-        let kind = text(&block["type"]).trim_start_matches("input_");
-        let stored = &block["attachment"]["attachmentId"];
-        let places = [&block["source"], &block["data"], &block["image_url"], &block["resource"]["blob"], stored];
+        let kind = block["type"].as_str().unwrap_or("image").trim_start_matches("input_");
+        let places = [
+            &block["source"],
+            &block["data"],
+            &block["image_url"],
+            &block["inlineData"],
+            &block["uri"],
+            &block["resource"]["blob"],
+            &block["attachment"]["attachmentId"],
+        ];
         let data = places.into_iter().find(|data| !data.is_null()).filter(|_| !block["text"].is_string())?;
         let hash = xxhash_rust::xxh3::xxh3_64(data.get("data").unwrap_or(data).to_string().as_bytes());
         // Digits or hexadecimal would be taken for an id, and ignored.
@@ -140,6 +147,19 @@ pub fn time(value: &Value) -> Option<u64> {
 /// What stands between `<tag>` and `</tag>`.
 pub fn between<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0)
+}
+
+/// The text without any `<tag>` element.
+pub fn without_element(text: &str, tag: &str) -> String {
+    let (opening, closing) = (format!("<{tag}>"), format!("</{tag}>"));
+    let (mut kept, mut rest) = (String::new(), text);
+    while let Some((before, inside)) = rest.split_once(&opening)
+        && let Some((_, after)) = inside.split_once(&closing)
+    {
+        kept.push_str(before);
+        rest = after;
+    }
+    kept + rest
 }
 
 /// A call's arguments as text. The long ones go last, so that a file's path survives when its content is clipped.

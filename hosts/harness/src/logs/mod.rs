@@ -3,12 +3,13 @@
 
 pub mod draft;
 pub mod json;
+pub mod parts;
 mod thinning;
 
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use pawl_protocol::{Channel, Step, TurnDetails};
 use serde_json::Value;
 use walkdir::WalkDir;
@@ -62,6 +63,9 @@ pub enum Claim {
 
 /// One harness's format.
 pub trait Reader {
+    /// Takes what the log's place says.
+    fn begin(&mut self, _path: &Path, _drafts: &mut Drafts) {}
+
     /// Takes the line that starts `offset` bytes into the input.
     fn take(&mut self, line: &Value, offset: u64, drafts: &mut Drafts);
 }
@@ -74,6 +78,16 @@ pub fn recognise(line: &Value) -> Option<&'static dyn Harness> {
     }
     let claims = registry::ALL.iter().map(|&harness| (harness.claims_log(line), harness));
     claims.filter(|(claim, _)| *claim != Claim::No).max_by_key(|(claim, _)| *claim).map(|(_, harness)| harness)
+}
+
+/// The harness whose log a SQLite file is, with its rows as lines.
+pub fn open_database(path: &Path) -> Result<(&'static dyn Harness, Box<dyn BufRead>)> {
+    for &harness in registry::ALL {
+        if let Some(lines) = harness.database_lines(path)? {
+            return Ok((harness, lines));
+        }
+    }
+    bail!("it is a database, and no harness's log")
 }
 
 /// Visits a log's turns in order. Lines of unknown types and a half-written last line are passed over. So is a
@@ -89,8 +103,9 @@ pub fn read(
         turn.details.log = log.as_ref().map(|log| log.to_string_lossy().into_owned());
         visit(turn)
     };
-    let mut reader = harness.log_reader();
+    let Some(mut reader) = harness.log_reader() else { return Ok(()) };
     let mut drafts = Drafts::new(harness, path);
+    reader.begin(path, &mut drafts);
     let mut lines = Lines::new(path, input);
     let outcome = loop {
         match lines.read() {
@@ -107,10 +122,13 @@ pub fn read(
 pub fn discover() -> Result<Vec<PathBuf>> {
     let mut logs = Vec::new();
     for harness in registry::ALL {
-        let roots = harness.log_folders()?.into_iter().filter(|root| root.is_dir());
+        let roots = harness.log_folders()?.into_iter().filter(|root| root.exists());
         for entry in roots.flat_map(|root| WalkDir::new(root).follow_links(true)) {
             match entry {
-                Ok(entry) if entry.file_type().is_file() && is_log(&entry.file_name().to_string_lossy()) => {
+                Ok(entry)
+                    if entry.file_type().is_file()
+                        && (entry.depth() == 0 || is_log(&entry.file_name().to_string_lossy())) =>
+                {
                     let modified = entry.metadata().ok().and_then(|metadata| metadata.modified().ok());
                     logs.push((modified, entry.into_path()));
                 }

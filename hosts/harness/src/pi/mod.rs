@@ -24,7 +24,7 @@ const FACTS: Facts = Facts {
     name: "pi",
     title: "pi",
     command: "pi",
-    folder_variable: "PI_CODING_AGENT_DIR",
+    folder_variable: Some("PI_CODING_AGENT_DIR"),
     default_folder: ".pi/agent",
     log_folders: &["sessions"],
     settings_file: Some("settings.json"),
@@ -46,8 +46,8 @@ impl Harness for Pi {
         if line["type"] == "session" && !has_any(line, &["createdAt"]) { Claim::Surely } else { Claim::No }
     }
 
-    fn log_reader(&self) -> Box<dyn Reader> {
-        Box::new(log::Session::default())
+    fn log_reader(&self) -> Option<Box<dyn Reader>> {
+        Some(Box::new(log::Session::default()))
     }
 
     /// The default one too, which holds the sessions from before another was chosen.

@@ -3,6 +3,7 @@
 pub mod findings;
 pub mod mcp;
 pub mod neighbours;
+pub mod own_file;
 pub mod package;
 pub mod program;
 pub mod settings;

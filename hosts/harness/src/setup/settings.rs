@@ -50,6 +50,22 @@ pub trait Entries {
     fn remove(&self, settings: &CstObject);
 }
 
+/// Two kinds in one file, which are added and removed as one change.
+impl<A: Entries, B: Entries> Entries for (A, B) {
+    fn describe(&self) -> String {
+        format!("{}, and {}", self.0.describe(), self.1.describe())
+    }
+
+    fn add(&self, settings: &CstObject) -> Result<()> {
+        self.0.add(settings).and_then(|()| self.1.add(settings))
+    }
+
+    fn remove(&self, settings: &CstObject) {
+        self.1.remove(settings);
+        self.0.remove(settings);
+    }
+}
+
 pub struct Settings {
     pub path: PathBuf,
     pub value: Value,

@@ -5,6 +5,7 @@ use pawl_protocol::Channel;
 use serde_json::{Map, Value, json};
 
 use super::{Calls, Dialect, Ending, delta, kind, needs_reasoning_back};
+use crate::leftovers::Leftover;
 
 #[derive(Default)]
 pub struct Chat {
@@ -15,6 +16,9 @@ pub struct Chat {
     has_role: bool,
     has_content: bool,
     has_call: bool,
+    /// The reasoning of this attempt, for as long as there has been nothing else.
+    thinking: Option<String>,
+    leftovers: Vec<Leftover>,
 }
 
 impl Chat {
@@ -83,6 +87,11 @@ impl Dialect for Chat {
 
     fn sent(&mut self, event: &Value) {
         let piece = &event["choices"][0]["delta"];
+        match reasoning(piece) {
+            Some((_, text)) => self.thinking.get_or_insert_default().push_str(text),
+            None if !content(&piece["content"]).is_empty() => self.thinking = None,
+            None => {}
+        }
         self.has_role |= piece["role"].is_string();
         self.has_content |= content(&piece["content"]).iter().any(|(channel, _)| *channel == Channel::Text);
         self.has_call |= !items(&piece["tool_calls"]).is_empty() || piece["function_call"].is_object();
@@ -95,6 +104,15 @@ impl Dialect for Chat {
 
     fn append(&self, text: &str) -> Vec<Value> {
         vec![self.chunk(json!({ "content": text }), None)]
+    }
+
+    fn cut(&mut self) -> Vec<Value> {
+        self.leftovers.extend(self.thinking.take().filter(|_| !self.has_call).map(Leftover::Thinking));
+        Vec::new()
+    }
+
+    fn take_leftovers(&mut self) -> Vec<Leftover> {
+        std::mem::take(&mut self.leftovers)
     }
 
     fn restart(&mut self, notice: &str) -> Vec<Value> {

@@ -1,6 +1,7 @@
 //! The streaming APIs, each as a state machine over parsed events.
 
 mod chat;
+mod gemini;
 mod messages;
 mod responses;
 
@@ -14,12 +15,17 @@ pub enum Api {
     Messages,
     Chat,
     Responses,
+    Gemini,
 }
 
 impl Api {
     pub fn of_path(path: &str) -> Option<Self> {
-        let routes =
-            [("/messages", Self::Messages), ("/chat/completions", Self::Chat), ("/responses", Self::Responses)];
+        let routes = [
+            ("/messages", Self::Messages),
+            ("/chat/completions", Self::Chat),
+            ("/responses", Self::Responses),
+            (":streamGenerateContent", Self::Gemini),
+        ];
         routes.into_iter().find(|(route, _)| path.trim_end_matches('/').ends_with(route)).map(|(_, api)| api)
     }
 
@@ -27,6 +33,7 @@ impl Api {
         match self {
             Self::Messages => Box::<messages::Messages>::default(),
             Self::Chat => Box::<chat::Chat>::default(),
+            Self::Gemini => Box::<gemini::Gemini>::default(),
             Self::Responses => Box::<responses::Responses>::default(),
         }
     }

@@ -3,6 +3,7 @@
 mod advisor;
 mod caller;
 mod exchange;
+mod gemini;
 mod refusal;
 mod request;
 mod rewrite;
@@ -23,6 +24,7 @@ use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use pawl_client::http::{is_loopback, listen_on_loopback};
 use pawl_harness::launch::OFF_HEADER;
+use pawl_harness::launch::session_note::Note;
 use pawl_machine::environment::is_off;
 use pawl_machine::home::Home;
 use pawl_machine::project;
@@ -48,6 +50,8 @@ pub struct Proxy {
     stranger: session::Caller,
     /// Whether the agent works in this folder. A turn that its hooks have opened keeps their project even so.
     shares_folder: bool,
+    /// Where the hooks of the agent that `pawl run` started name its session.
+    pub note: Option<Note>,
     /// Gives the user a line.
     pub tell: Box<dyn Fn(&str) + Send + Sync>,
     has_seen_model_request: AtomicBool,
@@ -79,9 +83,18 @@ impl Proxy {
             advisor,
             stranger,
             shares_folder,
+            note: None,
             tell: Box::new(tell),
             has_seen_model_request: AtomicBool::new(false),
         })
+    }
+
+    fn unnamed_caller(&self) -> session::Caller {
+        let mut caller = self.stranger.clone();
+        if let Some((note, session)) = self.note.as_ref().and_then(|note| Some((note, note.session()?))) {
+            (caller.harness, caller.session) = (note.harness.to_owned(), session);
+        }
+        caller
     }
 
     pub fn has_seen_model_request(&self) -> bool {
@@ -151,13 +164,14 @@ async fn forward(route: Route, request: Request) -> Result<Response> {
 
     let advisor = route.proxy.advisor.clone().filter(|_| !head.headers.contains_key(OFF_HEADER));
     if let Some((advisor, api)) = advisor.zip(api) {
-        let request = ModelRequest::read(api, &body, header(&head.headers, "content-encoding"), &route.leftovers);
+        let mut request = ModelRequest::read(api, &body, header(&head.headers, "content-encoding"), &route.leftovers);
+        request.model = request.model.or_else(|| gemini::model_in(head.uri.path()));
         if let Some(mended) = request.mended() {
             forget_body(&mut head.headers);
             body = mended;
         }
         if request.is_watchable {
-            let mut caller = Caller::identify(&head.headers, &request, &route.proxy.stranger);
+            let mut caller = Caller::identify(&head.headers, &request, &route.proxy.unnamed_caller());
             if route.proxy.shares_folder {
                 caller.session.project = route.proxy.stranger.project.clone();
             }

@@ -9,7 +9,7 @@ use pawl_machine::json::items;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::BODY_BYTES;
+use super::{BODY_BYTES, gemini};
 use crate::dialect::Api;
 use crate::leftovers::Leftovers;
 
@@ -113,6 +113,9 @@ impl ModelRequest {
     pub fn read(api: Api, body: &Bytes, encoding: Option<&str>, leftovers: &Mutex<Leftovers>) -> Self {
         let json = decompress(body, encoding);
         let body: Value = json.as_ref().and_then(|json| serde_json::from_slice(json).ok()).unwrap_or_default();
+        if api == Api::Gemini && body.is_object() {
+            return Self::of(api, json, &gemini::outline(&body));
+        }
         let leftovers = leftovers.lock().unwrap_or_else(PoisonError::into_inner);
         match json.as_ref().and_then(|json| mended(api, json, &body, &leftovers)) {
             Some(json) => {
@@ -155,7 +158,11 @@ impl ModelRequest {
 
     /// The efforts that the API accepts. Empty means any.
     pub fn efforts(&self) -> &'static [&'static str] {
-        if self.api == Api::Messages { &["low", "medium", "high", "max"] } else { &[] }
+        match self.api {
+            Api::Messages => &["low", "medium", "high", "max"],
+            Api::Gemini => &["low", "high"],
+            Api::Chat | Api::Responses => &[],
+        }
     }
 
     /// A last message from the assistant is the start of the answer, which a retry would not continue.

@@ -24,6 +24,9 @@ impl ModelRequest {
         let effort = effort.map(|effort| if effort == "off" { "none" } else { effort });
         let has_work = effort.is_some() || plan.strip_before.is_some() || retry.is_some();
         let Some(json) = self.json.as_ref().filter(|_| has_work) else { return Ok(None) };
+        if self.api == Api::Gemini {
+            return super::gemini::rewritten(json, effort, retry.map(|retry| retry.correction)).map(Some);
+        }
         let mut body: Object = serde_json::from_slice(json)?;
         let field = history_field(self.api);
         let mut history = read_history(body.get(field).map_or("[]", |history| history.get()))?;

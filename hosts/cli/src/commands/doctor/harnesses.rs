@@ -56,6 +56,8 @@ fn report_use(harness: &'static dyn Harness, status: Option<&answer::Status>, fi
         findings.warning(&check("streams"), "not guarded", "set guard.enabled to true");
     } else if harness.hooks().is_none() {
         findings.ok(&check("streams"), &format!("guarded by the plugin; last cut or denial {last_cut}"));
+    } else if harness.proxied().is_none() {
+        findings.ok(&check("streams"), &format!("not guarded, as hooks see no stream; last denial {last_cut}"));
     } else {
         let command = harness.facts().command;
         let detail = format!(
