@@ -7,7 +7,7 @@
 #   dsh          .tools/dsh/deepseek_harness_runtime/runtime/   (session log v4)
 #   dsh-v3       .tools/dsh-v3/, likewise                       (session log v3)
 #   dsh-web      .tools/dsh-web/node_modules/, the version of DSH whose web page renders
-#   pi, claude-code, codex, mcp-client   .tools/NAME/node_modules/
+#   pi, claude-code, codex, gemini-cli, qwen-code, copilot, opencode-1, opencode-2, mcp-client   .tools/NAME/node_modules/
 #   chromium     .tools/chromium/chromium: a link to $CHROMIUM, to the one on PATH, or to Debian's
 #   python-lint  .tools/python-lint/bin/: ruff and mypy
 #   python       .tools/python/bin/python, with what builds, types and tests the wheel
@@ -138,6 +138,11 @@ install() {
     pi) with_node pi @earendil-works/pi-coding-agent@1.10.0 from_npm ;;
     claude-code) with_node claude-code @anthropic-ai/claude-code@2.1.358 from_npm ;;
     codex) with_node codex @openai/codex@0.177.3 from_npm ;;
+    gemini-cli) with_node gemini-cli @google/gemini-cli@0.72.0 from_npm ;;
+    qwen-code) with_node qwen-code @qwen-code/qwen-code@0.24.4 from_npm ;;
+    copilot) with_node copilot @github/copilot-linux-x64@1.0.102 from_npm ;;
+    opencode-1) with_node opencode-1 opencode-linux-x64@1.19.5 from_npm ;;
+    opencode-2) with_node opencode-2 @opencode/cli-linux-x64@2.2.5 from_npm ;;
     mcp-client) with_node mcp-client @modelcontextprotocol/client@2.6.0 from_npm ;;
     chromium) link_chromium ;;
     python-lint) once python-lint 'ruff==0.17.8 mypy==2.5.0' into_venv ;;
