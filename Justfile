@@ -63,7 +63,7 @@ fuzz seconds="180" *targets="transcripts event_streams imports console drafts":
 
 # Drive real harnesses, a browser and PostgreSQL with what dist holds. Only the model is scripted
 e2e *files="tests/e2e/*.test.mjs": dist
-    scripts/tools.sh node js pnpm mcp-client chromium postgres python python-wheels python-lint
+    scripts/tools.sh node js pnpm mcp-client google-genai chromium postgres python python-wheels python-lint
     scripts/tools.sh dsh dsh-v3 dsh-web pi claude-code codex gemini-cli qwen-code copilot opencode-1 opencode-2
     scripts/postgres.sh with cargo test {{ cargo_flags }} --test postgres
     {{ node }} --test --test-concurrency=2 --test-reporter=spec {{ files }}

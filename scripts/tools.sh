@@ -7,7 +7,8 @@
 #   dsh          .tools/dsh/deepseek_harness_runtime/runtime/   (session log v4)
 #   dsh-v3       .tools/dsh-v3/, likewise                       (session log v3)
 #   dsh-web      .tools/dsh-web/node_modules/, the version of DSH whose web page renders
-#   pi, claude-code, codex, gemini-cli, qwen-code, copilot, opencode-1, opencode-2, mcp-client   .tools/NAME/node_modules/
+#   pi, claude-code, codex, gemini-cli, qwen-code, copilot, opencode-1, opencode-2   .tools/NAME/node_modules/
+#   mcp-client, google-genai   likewise: the official client libraries
 #   chromium     .tools/chromium/chromium: a link to $CHROMIUM, to the one on PATH, or to Debian's
 #   python-lint  .tools/python-lint/bin/: ruff and mypy
 #   python       .tools/python/bin/python, with what builds, types and tests the wheel
@@ -144,6 +145,7 @@ install() {
     opencode-1) with_node opencode-1 opencode-linux-x64@1.19.5 from_npm ;;
     opencode-2) with_node opencode-2 @opencode/cli-linux-x64@2.2.5 from_npm ;;
     mcp-client) with_node mcp-client @modelcontextprotocol/client@2.6.0 from_npm ;;
+    google-genai) with_node google-genai @google/genai@3.12.0 from_npm ;;
     chromium) link_chromium ;;
     python-lint) once python-lint 'ruff==0.17.8 mypy==2.5.0' into_venv ;;
     actionlint) once actionlint actionlint=1.7.12 from_conda ;;

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";
+import { GEMINI } from "./support/clients.mjs";
 import { call, pause, reasoning, startModel, text } from "./support/model.mjs";
 import { sandbox } from "./support/sandbox.mjs";
 
@@ -184,6 +185,52 @@ test("Responses", async (t) => {
     await refuses({ model, reasoning }, /Supported values are: 'high'/);
     await refuses({ model, input: [user(), { type: "configuration_update", reasoning }] }, /Supported values are: 'high'/);
   });
+});
+
+test("Gemini", async (t) => {
+  const question = { role: "user", parts: [{ text: "Fix the lantern." }] };
+  const { model, accepts, refuses } = await setUp(t, "/v1beta/models/gemini-3-pro-preview:streamGenerateContent", { contents: [question] });
+  const { sequel } = await GEMINI.read(GEMINI.stream(model.url));
+  const signed = sequel.flatMap(({ parts }) => parts).find((part) => part.functionCall);
+  const results = sequel.at(-1);
+  const calling = (...parts) => ({ role: "model", parts });
+
+  await t.test("a content has a known role and some part", async () => {
+    await accepts({ contents: [question, ...sequel] });
+    await refuses({ contents: [{ ...question, role: "system" }] }, /valid role/);
+    await refuses({ contents: [question, calling(), question] }, /parts must not be empty/);
+  });
+
+  await t.test("calls are followed by as many results, and nothing else", async () => {
+    await refuses({ contents: [question, results] }, /immediately after a function call turn/);
+    await refuses({ contents: [question, calling(signed), question] }, /number of function response parts/);
+    await refuses({ contents: [question, calling(signed, signed), results] }, /number of function response parts/);
+    await refuses(
+      { contents: [question, calling(signed), { role: "user", parts: [...results.parts, ...question.parts] }] },
+      /number of function response parts/,
+    );
+  });
+
+  await t.test("a call of the current turn comes back with its signature", async () => {
+    const turn = (thoughtSignature) => [question, calling({ ...signed, thoughtSignature }), results];
+    await refuses({ contents: turn(undefined) }, /missing a thought_signature/);
+    await refuses({ contents: turn("b3RoZXI=") }, /Corrupted thought signature/);
+    await accepts({ contents: turn("skip_thought_signature_validator") });
+    await accepts({ contents: [...turn(undefined), calling({ text: "Done." }), question] });
+    await accepts({ contents: turn(undefined), model: "gemini-2.5-pro" });
+  });
+
+  await t.test("a level of thinking is one of the model's, and excludes a budget", async () => {
+    const thinking = (thinkingConfig) => ({ generationConfig: { thinkingConfig } });
+    await accepts(thinking({ thinkingLevel: "LOW" }));
+    await refuses(thinking({ thinkingLevel: "MEDIUM" }), /MEDIUM is not supported/);
+    await refuses({ ...thinking({ thinkingLevel: "LOW" }), model: "gemini-2.5-pro" }, /LOW is not supported/);
+    await refuses(thinking({ thinkingLevel: "LOW", thinkingBudget: 128 }), /only one of/);
+  });
+
+  await t.test("the rules hold within a Google account's wrapper", () =>
+    refuses({ request: { contents: [question, results] } }, /immediately after/),
+  );
 });
 
 test("a refusal uses up no reply", async (t) => {

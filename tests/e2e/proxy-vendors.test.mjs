@@ -2,9 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { anthropic, behindProxy, CHAT, MESSAGES, NEXT_QUESTION, QUESTION, RESPONSES } from "./support/clients.mjs";
+import { anthropic, behindProxy, CHAT, GEMINI, MESSAGES, NEXT_QUESTION, QUESTION, RESPONSES } from "./support/clients.mjs";
 import { call, endless, LOOP_UNIT, reasoning, text, verbatim } from "./support/model.mjs";
 import { journal, startProxy } from "./support/proxy.mjs";
+import { jsonLines } from "./support/sandbox.mjs";
 
 const LOOP = [endless("reasoning")];
 const ANSWER = [reasoning("Trim it."), text("Trimmed.")];
@@ -214,6 +215,61 @@ test("Responses", async (t) => {
     const ran = (type) => [verbatim({ type, id: `${type}_1`, status: "completed" }), endless("text")];
     assert.match((await converse([ran("mcp_call")])).text, STOPPED);
     assert.match((await converse([ran("web_search_call"), ANSWER])).text, /Trimmed\.$/);
+  });
+
+  assert.deepEqual(box.faults(), []);
+});
+
+test("Gemini", async (t) => {
+  const { box, model, proxy, ask, converse } = await behindProxy(t, GEMINI);
+
+  await t.test("after calls the correction joins the last result, and each call keeps its signature", async () => {
+    const { history } = await ask([[...TOOL_TURN, call("light", {})]]);
+    const { requests, calls } = await converse([LOOP, TOOL_TURN], { history });
+    const [first, retry] = requests.map(({ body }) => body.contents);
+    assert.deepEqual([retry.slice(0, -1), calls], [first.slice(0, -1), [{ millimetres: 2 }]]);
+    assert.deepEqual(
+      retry.at(-1).parts.map((part) => /repeat itself/.test(JSON.stringify(part.functionResponse))),
+      [false, true],
+    );
+  });
+
+  await t.test("a model with a budget for thinking is given no level", async () => {
+    const thinkingConfig = { thinkingBudget: 8192, includeThoughts: true };
+    const { requests } = await converse([LOOP, ANSWER], { model: "gemini-2.5-pro", thinkingConfig });
+    assert.deepEqual(requests[1].body.generationConfig, { thinkingConfig });
+    assert.equal((await journal(box))[0].model, "gemini-2.5-pro");
+  });
+
+  await t.test("a level is lowered to one that every model has", async () => {
+    await box.pawl("config", "set", "guard.effort.level", "medium");
+    const { text: said, requests } = await converse([LOOP, ANSWER], { model: "gemini-3-pro-preview" });
+    assert.match(said, /Trimmed\.$/);
+    assert.equal(GEMINI.effort(requests[1].body), "low");
+  });
+
+  await t.test("an answer in JSON is truncated, and holds no notice", async () => {
+    const { text: said, end } = await converse([[endless("text", LOOP_UNIT, '{"plan":"')]], { responseMimeType: "application/json" });
+    assert.equal(end, GEMINI.ends.truncated);
+    assert.doesNotMatch(said, STOPPED);
+  });
+
+  await t.test("code that the server has run is not run again", async () => {
+    const ran = verbatim({ executableCode: { language: "PYTHON", code: "trim()" } });
+    assert.match((await converse([[ran, endless("text")]])).text, STOPPED);
+  });
+
+  await t.test("with a Google account, the retry and each event of the one response are wrapped", async () => {
+    const request = { contents: [{ role: "user", parts: [{ text: QUESTION.content }] }] };
+    const body = JSON.stringify({ model: "gemini-3-pro-preview", project: "lamps", request });
+    model.queue(LOOP, ANSWER);
+    const stream = await fetch(`${proxy.url}/v1internal:streamGenerateContent?alt=sse`, { method: "POST", body });
+    const events = jsonLines((await stream.text()).replaceAll(/^data: /gm, "")).map(({ response }) => response);
+    assert.equal(new Set(events.map(({ responseId }) => responseId)).size, 1);
+    assert.match(events.map(({ candidates }) => candidates[0].content.parts[0].text).join(""), /pawl cut a loop.*Trimmed\.$/s);
+    const retry = model.requests.at(-1).body;
+    assert.equal(retry.project, "lamps");
+    assert.match(retry.request.contents[0].parts[1].text, /repeat itself/);
   });
 
   assert.deepEqual(box.faults(), []);

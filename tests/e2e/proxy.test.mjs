@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { behindProxy, CLIENTS, QUESTION } from "./support/clients.mjs";
+import { behindProxy, CLIENTS, GEMINI, QUESTION } from "./support/clients.mjs";
 import { call, ENDLESS_CHARS, endless, httpError, LOOP_UNIT, pause, reasoning, text } from "./support/model.mjs";
 import { journal } from "./support/proxy.mjs";
 
@@ -96,7 +96,7 @@ for (const [name, client] of Object.entries(CLIENTS)) {
           ({ error }) => error.error ?? error,
         );
         assert.match(failure.message, /the retry failed: the server answered 529: the lamps are all lit/);
-        assert.match(failure.code ?? failure.type, /^(overloaded|server)_error$/);
+        assert.match(failure.code ?? failure.type, client === GEMINI ? /^503$/ : /^(overloaded|server)_error$/);
         assert.equal(model.requests.length, count);
       }
     });
@@ -107,11 +107,22 @@ for (const [name, client] of Object.entries(CLIENTS)) {
       assert.equal(end, client.ends.normal);
     });
 
-    await t.test("a cut tool call ends as a truncated response, with no retry", async () => {
-      const { text: said, end } = await converse([[{ ...endless("call", LOOP_UNIT, '{"content":"'), name: "write" }]]);
-      assert.equal(end, client.ends.truncated);
-      assert.match(said, /pawl cut a loop in the model's tool arguments/);
-    });
+    if (client === GEMINI) {
+      await t.test("a looping tool call, which comes whole, is withheld and retried", async () => {
+        const { text: said, calls } = await converse([
+          [call("write", { content: LOOP_UNIT.repeat(400) })],
+          [call("trim", { millimetres: 2 })],
+        ]);
+        assert.deepEqual(calls, [{ millimetres: 2 }]);
+        assert.match(said, /pawl cut a loop in the model's tool arguments/);
+      });
+    } else {
+      await t.test("a cut tool call ends as a truncated response, with no retry", async () => {
+        const { text: said, end } = await converse([[{ ...endless("call", LOOP_UNIT, '{"content":"'), name: "write" }]]);
+        assert.equal(end, client.ends.truncated);
+        assert.match(said, /pawl cut a loop in the model's tool arguments/);
+      });
+    }
 
     await t.test("after a whole tool call there is no retry, which would make the call again", async () => {
       const { end } = await converse([[call("trim", { millimetres: 2 }), endless("text")]]);

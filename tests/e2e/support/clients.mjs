@@ -1,11 +1,14 @@
 // The vendors' own client libraries, as a program would use them.
 
 import assert from "node:assert/strict";
+import { createRequire } from "node:module";
 import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";
 import { startModel, text } from "./model.mjs";
 import { startProxy } from "./proxy.mjs";
-import { sandbox } from "./sandbox.mjs";
+import { sandbox, tool } from "./sandbox.mjs";
+
+const { ApiError, GoogleGenAI } = createRequire(tool("google-genai", "package.json"))("@google/genai");
 
 export const QUESTION = { role: "user", content: "Fix the lantern." };
 export const NEXT_QUESTION = { role: "user", content: "And the wick?" };
@@ -71,7 +74,44 @@ export const RESPONSES = {
   ends: { normal: "completed", call: "completed", truncated: "incomplete", afterCall: "completed" },
 };
 
-export const CLIENTS = { "Anthropic Messages": MESSAGES, "Chat Completions": CHAT, Responses: RESPONSES };
+const asContent = ({ role, content, parts = [{ text: content }] }) => ({ role, parts });
+
+export const GEMINI = {
+  stream(url, { history = [QUESTION], effort = "high", model = "mock", ...config } = {}, options = {}) {
+    const stop = new AbortController();
+    const { models } = new GoogleGenAI({ vertexai: false, apiKey: "key", httpOptions: { baseUrl: url, ...options } });
+    const thinkingConfig = { thinkingLevel: effort.toUpperCase() };
+    const chunks = models.generateContentStream({
+      model,
+      contents: history.map(asContent),
+      config: { thinkingConfig, abortSignal: stop.signal, ...config },
+    });
+    return { chunks, abort: () => stop.abort() };
+  },
+  async read(stream) {
+    const [chunks, candidates] = [await stream.chunks, []];
+    try {
+      for await (const chunk of chunks) candidates.push(chunk.candidates[0]);
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      return { error: { message: error.message, code: String(error.status) } };
+    }
+    const parts = candidates.flatMap(({ content }) => content.parts);
+    const calls = parts.flatMap((part) => part.functionCall ?? []);
+    const results = calls.map(({ name }) => ({ functionResponse: { name, response: { output: "ok" } } }));
+    return {
+      text: parts.map((part) => (part.thought ? "" : (part.text ?? ""))).join(""),
+      calls: calls.map((call) => call.args),
+      end: candidates.at(-1).finishReason,
+      // The library's own chats keep each chunk as a content.
+      sequel: [...candidates.map(({ content }) => content), results.length ? { role: "user", parts: results } : NEXT_QUESTION],
+    };
+  },
+  effort: (body) => body.generationConfig.thinkingConfig.thinkingLevel.toLowerCase(),
+  ends: { normal: "STOP", call: "STOP", truncated: "MAX_TOKENS", afterCall: "STOP" },
+};
+
+export const CLIENTS = { "Anthropic Messages": MESSAGES, "Chat Completions": CHAT, Responses: RESPONSES, Gemini: GEMINI };
 
 /**
  * Puts `pawl proxy` between a client and a model. `ask(replies, body)` asks once, checks that exactly these replies were

@@ -91,3 +91,46 @@ model_providers.mock = { name = "mock", base_url = "${url}/v1", env_key = "MOCK_
     shell: (cmd) => call("exec_command", { cmd }),
   });
 }
+
+const NO_REPORTS = { privacy: { usageStatisticsEnabled: false }, telemetry: { enabled: false } };
+
+/** `pawl run` knows a harness by the name of its program, which npm gives to a link. */
+export function geminiCli(box, url) {
+  const settings = {
+    security: { auth: { selectedType: "gemini-api-key" } },
+    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+    model: { name: "gemini-3-pro-preview" },
+    ...NO_REPORTS,
+  };
+  box.write(join(box.home, ".gemini/settings.json"), JSON.stringify(settings));
+  return launcher(box, {
+    command: tool("gemini-cli", "node_modules/.bin/gemini"),
+    env: { GEMINI_API_KEY: "dummy", GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_TRUST_WORKSPACE: "true" },
+    shell: (command) => call("run_shell_command", { command }),
+  });
+}
+
+export function qwenCode(box, url) {
+  const settings = {
+    security: { auth: { selectedType: "openai" } },
+    general: { enableAutoUpdate: false },
+    // Its own memory would ask the model again after a turn.
+    memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
+    ...NO_REPORTS,
+  };
+  box.write(join(box.home, ".qwen/settings.json"), JSON.stringify(settings));
+  return launcher(box, {
+    command: tool("qwen-code", "node_modules/.bin/qwen"),
+    env: { OPENAI_API_KEY: "dummy", OPENAI_BASE_URL: `${url}/v1`, OPENAI_MODEL: "mock-model" },
+    shell: (command) => call("run_shell_command", { command }),
+  });
+}
+
+export function copilot(box, url) {
+  mkdirSync(join(box.home, ".copilot"), { recursive: true });
+  return launcher(box, {
+    command: tool("copilot", `node_modules/@github/copilot-${PLATFORM}/copilot`),
+    env: { COPILOT_OFFLINE: "true", COPILOT_AUTO_UPDATE: "false", COPILOT_PROVIDER_BASE_URL: `${url}/v1`, COPILOT_MODEL: "mock-model" },
+    shell: (command) => call("bash", { command, description: "Run a command" }),
+  });
+}

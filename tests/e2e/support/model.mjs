@@ -1,4 +1,4 @@
-// A scripted model on loopback, which speaks Anthropic Messages, Chat Completions and Responses, streaming.
+// A scripted model on loopback, which speaks Anthropic Messages, Chat Completions, Responses and Gemini, streaming.
 // It refuses what the vendors refuse (see `rules/`), and a refusal fails the test, since harnesses hide some of them.
 //
 //   const model = await startModel(t, [
@@ -33,7 +33,7 @@ export const call = (name, input) => ({ kind: "call", name, content: JSON.string
 /** A Responses `custom_tool_call`, whose input is free text. */
 export const customCall = (name, content) => ({ kind: "call", name, content, custom: true });
 
-/** A block of Messages or an item of Responses, sent as it is, such as a call that the server has run itself. */
+/** A block of Messages, an item of Responses or a part of Gemini, sent as it is, such as a call that the server has run itself. */
 export const verbatim = (value) => ({ kind: "verbatim", value, content: "" });
 
 /** A `reasoning` or `text` block that repeats `unit` after `lead`, until the client hangs up. */
@@ -119,9 +119,10 @@ export async function startModel(t, script = [], { side = () => [text("SKIP: not
     const raw = await readBody(incoming).catch(() => "");
     if (!raw) return refuse(httpError(400, "the request has no body"));
     const body = JSON.parse(raw);
+    const model = body.model ?? path.match(/\/models\/([^:]+):/)?.[1];
     let accepted;
     try {
-      accepted = rules[ending](body);
+      accepted = rules[ending]({ ...body, model });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       refusals.push({ status: error.status, message: error.message, body });
@@ -141,7 +142,7 @@ export async function startModel(t, script = [], { side = () => [text("SKIP: not
     response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-cache" });
     const send = (data, name) =>
       response.write(`${name ? `event: ${name}\n` : ""}data: ${data === "[DONE]" ? data : JSON.stringify(data)}\n\n`);
-    await stream(reply, api(send, { id, model: body.model, ...accepted }), request, id, accepted.keep);
+    await stream(reply, api(send, { id, model, ...accepted }), request, id, accepted.keep);
     response.end();
   }
 

@@ -1,4 +1,4 @@
-// The three streaming APIs. Each takes a function that sends one frame, and returns the parts of a response.
+// The four streaming APIs. Each takes a function that sends one frame, and returns the parts of a response.
 // A block is `{ kind: "reasoning" | "text" | "call", id, name? }` or `{ kind: "verbatim", value }`; `whole` is all the text that it
 // held. `finish` returns what a server would store.
 
@@ -115,5 +115,36 @@ function responses(send, { id, model, encrypted }) {
   };
 }
 
+/** A call comes whole, and the first of a response is signed. */
+function gemini(send, { id, model, sign, isWrapped }) {
+  let hasCall = false;
+  function chunk(part, ending, fields) {
+    const candidates = [{ content: { role: "model", parts: [part] }, ...ending, index: 0 }];
+    const response = { candidates, ...fields, modelVersion: model, responseId: `resp_${id}` };
+    send(isWrapped ? { response } : response);
+  }
+  return {
+    start() {},
+    open() {},
+    delta(block, _index, text) {
+      if (block.kind !== "call") chunk(block.kind === "text" ? { text } : { text, thought: true });
+    },
+    close({ kind, name, value }, _index, whole) {
+      if (kind === "verbatim") chunk(value);
+      if (kind !== "call") return;
+      chunk({ functionCall: { name, args: JSON.parse(whole) }, thoughtSignature: hasCall ? undefined : sign(name) });
+      hasCall = true;
+    },
+    finish() {
+      const usageMetadata = {
+        promptTokenCount: INPUT_TOKENS,
+        candidatesTokenCount: OUTPUT_TOKENS,
+        totalTokenCount: INPUT_TOKENS + OUTPUT_TOKENS,
+      };
+      chunk({ text: "" }, { finishReason: "STOP" }, { usageMetadata });
+    },
+  };
+}
+
 /** By the end of the request's path. */
-export const APIS = { "/messages": messages, "/chat/completions": chat, "/responses": responses };
+export const APIS = { "/messages": messages, "/chat/completions": chat, "/responses": responses, ":streamGenerateContent": gemini };

@@ -1,4 +1,4 @@
-// What the rules of the three APIs share.
+// What the rules of the APIs share.
 
 /** A request that the vendor would not take. `fields` join the message in the body's `error`. */
 export class Refusal extends Error {
