@@ -17,7 +17,7 @@ import * as typescript from "./typescript.ts";
 const ROOT = join(import.meta.dirname, "../..");
 
 /** The harnesses whose plugins are in the npm package. */
-const PLUGINS = ["dsh", "pi"];
+const PLUGINS = ["dsh", "opencode", "pi"];
 
 const readJson = (path: string) => JSON.parse(readFileSync(path, "utf8"));
 

@@ -29,6 +29,8 @@ export type EventBase = {
   project?: Project;
   /** The provider's name. */
   provider?: string;
+  /** The number of equal calls in a row at which the harness steps in by itself. The guard then acts before that. */
+  repeatLimit?: number;
   /** The harness's id for the session. */
   session: string;
   /** Settings that hold for this call only, such as the `SE_*` variables by those names. */

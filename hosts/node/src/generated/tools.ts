@@ -18,6 +18,19 @@ export const DSH_TOOLS: Record<string, ToolKind> = {
   write: "edit",
 };
 
+export const OPENCODE_TOOLS: Record<string, ToolKind> = {
+  bash: "shell",
+  shell: "shell",
+  edit: "edit",
+  write: "edit",
+  multiedit: "edit",
+  patch: "edit",
+  apply_patch: "edit",
+  read: "read",
+  todowrite: "note",
+  execute: "other",
+};
+
 export const PI_TOOLS: Record<string, ToolKind> = {
   bash: "shell",
   edit: "edit",

@@ -14,6 +14,7 @@ export const INSTRUCTION_FILES = {
   "claude-code": [["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"], ["AGENTS.md"]],
   codex: [["AGENTS.override.md"], ["AGENTS.md"]],
   dsh: [["AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"]],
+  opencode: [["AGENTS.md"]],
   pi: [["AGENTS.override.md"], ["AGENTS.md"], ["AGENTS.MD"], ["CLAUDE.md"], ["CLAUDE.MD"]],
 } satisfies Record<string, InstructionFiles>;
 

@@ -16,6 +16,8 @@ export interface Harness {
   tools: Record<string, ToolKind>;
   /** The files of a project that it gives its model. */
   instructions?: InstructionFiles;
+  /** The number of equal calls in a row at which it would now step in by itself. */
+  repeatLimit?(): number | undefined;
   /** Gives the model a text with its next request. */
   inject(text: string): void;
   /** Tells the user, and not the model. `id` names the journal entry or preference. */
@@ -132,7 +134,7 @@ export class Session {
   }
 
   #send(event: EventKind): Effect[] {
-    return this.#link.handle({ ...this.caller, jobs: this.hasBackend, ...event });
+    return this.#link.handle({ ...this.caller, jobs: this.hasBackend, repeatLimit: this.#harness.repeatLimit?.(), ...event });
   }
 
   /** The effect or, if it points to files that are gone, those that replace it. After a fault there are none. */

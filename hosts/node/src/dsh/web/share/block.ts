@@ -10,7 +10,7 @@ const AGENTS = "AGENTS.md";
 const CLAUDE = "CLAUDE.md";
 const BLOCK = "<!-- pawl:begin -->";
 
-const TITLES: Record<HarnessName, string> = { "claude-code": "Claude Code", codex: "Codex", pi: "pi", dsh: "DSH" };
+const TITLES: Record<HarnessName, string> = { "claude-code": "Claude Code", codex: "Codex", pi: "pi", dsh: "DSH", opencode: "opencode" };
 
 function hasBlock(path: string): boolean {
   try {

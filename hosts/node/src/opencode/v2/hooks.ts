@@ -1,0 +1,120 @@
+// Translates between opencode 2's hooks and pawl's sessions.
+
+import { outputOf } from "../../plugin/content.js";
+import { INSTRUCTION_FILES } from "../../plugin/instructions.js";
+import { INSISTENCE } from "../../plugin/response.js";
+import { HARNESS, type Surroundings } from "../conversation.js";
+import { Conversations } from "../conversations.js";
+import { routeOf } from "../route.js";
+import type { Context, ToolOutcome } from "./api.js";
+import { followEvents } from "./events.js";
+import { History } from "./history.js";
+import { Outbox } from "./outbox.js";
+import { Responses } from "./responses.js";
+import { addSurfaces } from "./surfaces.js";
+
+/** `opencode run --standalone` kills its server three seconds after asking it to stop. */
+const JOB_GRACE_MS = 2000;
+
+/** A command that fails is no error to opencode. Its exit code follows its output as a block of its own. */
+function resultOf(outcome: ToolOutcome): { ok: boolean; output: string } {
+  if (outcome.status === "error") return { ok: false, output: outcome.error.message };
+  const { content = "", metadata: { exit } = {} } = outcome.result;
+  const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content.map((part) => ({ ...part, data: part.uri }));
+  return { ok: exit === undefined || exit === 0, output: outputOf(exit === undefined ? blocks : blocks.slice(0, 1)) };
+}
+
+/** Returns the function that opencode calls as it unloads the plugin. */
+export async function register(context: Context): Promise<() => Promise<void>> {
+  const { session, tool } = context;
+  const outbox = new Outbox(context);
+  const history = new History(context);
+  const responses = new Responses();
+  /** Each session's newest notice. The error that ends a turn repeats it, since `opencode run` shows nothing else. */
+  const lastNotices = new Map<string, string>();
+
+  const surroundings = (id: string): Surroundings => ({
+    folder: context.location.directory,
+    instructions: INSTRUCTION_FILES[HARNESS],
+    notify(text) {
+      lastNotices.set(id, text);
+      outbox.hold(id, text);
+    },
+    model: (own) => (job, signal) => {
+      const { provider, model } = routeOf(job, own);
+      return context.generate.text({ prompt: `${job.system}\n\n${job.prompt}`, model: { providerID: provider, id: model } }, { signal });
+    },
+    addAfterCut(text, mark) {
+      history.noteCut(id);
+      return outbox.send(id, text, mark);
+    },
+  });
+  const conversations = new Conversations({ parentOf: async (sessionID) => (await session.get({ sessionID })).parentID, surroundings });
+
+  await session.hook("prompt", ({ sessionID, messageID, prompt }) =>
+    conversations.enter(sessionID, (conversation) => {
+      const { isIdle } = conversation;
+      conversation.hear(messageID, prompt.text);
+      return isIdle && outbox.send(sessionID, conversation.takeInjections());
+    }),
+  );
+
+  await session.hook("context", async (request) => {
+    const { sessionID, model } = request;
+    const isToBeSent = await conversations.enter(sessionID, async (conversation) => {
+      responses.beforeRequest(conversation, request.messages);
+      request.messages = await history.cleaned(sessionID, request.messages);
+      conversation.routeTo({ provider: model.providerID, model: model.id });
+      conversation.admit(request.messages.map(({ id }) => id));
+      const {
+        injections,
+        session: { profile },
+      } = conversation;
+      if (profile) request.system.push({ type: "text", text: profile });
+      // It is too late to store these for this request. They are stored with the next result.
+      if (injections) request.messages.push({ role: "user", content: [{ type: "text", text: injections }] });
+      return conversation.beginRequest();
+    });
+    if (isToBeSent === false) throw new Error(lastNotices.get(sessionID) ?? INSISTENCE.text);
+  });
+
+  await session.hook("experimental.idle", ({ sessionID }) =>
+    conversations.enter(sessionID, async (conversation) => responses.beforeIdle(conversation, await session.context({ sessionID }))),
+  );
+
+  await session.hook("compaction", (request) =>
+    conversations.enter(request.sessionID, async () => {
+      request.messages = await history.cleaned(request.sessionID, request.messages);
+    }),
+  );
+
+  await session.hook("http.response", (exchange) => {
+    if (exchange.kind !== "primary") return;
+    conversations.visit(exchange.sessionID, (conversation) => {
+      exchange.response = conversation.watch(exchange.request.url, exchange.response);
+    });
+  });
+
+  await tool.hook("execute.before", async ({ sessionID, id, tool, input }) => {
+    const denial = conversations.visit(sessionID, (conversation) => conversation.denial(id, tool, input));
+    if (denial === undefined) return;
+    await conversations.enter(sessionID, () => outbox.send(sessionID));
+    throw new Error(denial);
+  });
+
+  await tool.hook("execute.after", (call) =>
+    conversations.enter(call.sessionID, (conversation) => {
+      const { ok, output } = resultOf(call);
+      conversation.endCall(call.id, call.tool, call.input, ok, output);
+      return outbox.send(call.sessionID, conversation.takeInjections());
+    }),
+  );
+
+  await addSurfaces(context, conversations, outbox);
+  const unloading = new AbortController();
+  followEvents(context, conversations, outbox, unloading.signal);
+  return () => {
+    unloading.abort();
+    return conversations.closeAll(JOB_GRACE_MS);
+  };
+}
