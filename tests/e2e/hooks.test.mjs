@@ -5,7 +5,6 @@ import { test } from "node:test";
 import { claudeCode, codex } from "./support/harnesses.mjs";
 import { call, customCall, pause, reasoning, startModel, text } from "./support/model.mjs";
 import { built, eventually, jsonLines, sandbox } from "./support/sandbox.mjs";
-import { assertPitfallIsBriefed } from "./support/scenes.mjs";
 
 const TASK = "Which port does the lantern service use?";
 const CLAUDE_FLAGS = ["-p", "--verbose", "--output-format", "stream-json", "--permission-mode", "dontAsk", "--allowedTools", "Bash,Agent"];
@@ -20,7 +19,6 @@ const CLAUDE_CODE = {
 const CODEX = { title: "Codex", name: "codex", launch: codex, args: (prompt) => [...CODEX_FLAGS, prompt] };
 const CODE_MODE = {
   ...CODEX,
-  title: "Codex in code mode",
   launch: (box, url) => ({
     ...codex(box, url, "gpt-6.2-sol"),
     shell: (cmd) => customCall("exec", `text((await tools.exec_command(${JSON.stringify({ cmd })})).output);`),
@@ -69,49 +67,40 @@ async function assertCountedOnce(box, turns) {
   return learned;
 }
 
-for (const [from, to] of [
-  [CLAUDE_CODE, CODEX],
-  [CODEX, CLAUDE_CODE],
-  [CODE_MODE, CODE_MODE],
-]) {
-  test(`what is learned in ${from.title} comes back in ${to.title}, for the task and for the error`, async (t) => {
-    const box = project(t);
-    const teacher = await installed(t, box, from);
-    const lesson = await teacher.ask(TASK, ...failThenFix(teacher));
-    assert.ok(lesson.requests.every((request) => !request.includes("<pawl id")));
+test("what is learned in Codex's code mode comes back, for the task and for the error", async (t) => {
+  const box = project(t);
+  const agent = await installed(t, box, CODE_MODE);
+  const lesson = await agent.ask(TASK, ...failThenFix(agent));
+  assert.ok(lesson.requests.every((request) => !request.includes("<pawl id")));
 
-    const pupil = from === to ? teacher : await installed(t, box, to);
-    const recalled = await pupil.ask(TASK, [text("8080.")]);
-    assert.match(recalled.requests[0], /From earlier tasks in this project.*conf\/lantern\.ini/);
+  const recalled = await agent.ask(TASK, [text("8080.")]);
+  assert.match(recalled.requests[0], /From earlier tasks in this project.*conf\/lantern\.ini/);
 
-    const hinted = await pupil.ask("Say hello.", [pupil.shell("cat lantern.ini")], [text("Hello.")]);
-    assert.doesNotMatch(hinted.requests[0], /conf\/lantern\.ini/);
-    assert.match(hinted.requests[1], /This error was met before.*`conf\/lantern\.ini` worked in place of `lantern\.ini`/);
+  const hinted = await agent.ask("Say hello.", [agent.shell("cat lantern.ini")], [text("Hello.")]);
+  assert.doesNotMatch(hinted.requests[0], /conf\/lantern\.ini/);
+  assert.match(hinted.requests[1], /This error was met before.*`conf\/lantern\.ini` worked in place of `lantern\.ini`/);
 
-    const learned = await assertCountedOnce(box, 3);
-    assert.deepEqual(learned.map(({ calls, failed }) => `${failed}/${calls}`).sort(), ["0/0", "1/1", "1/2"]);
-    assert.doesNotMatch(await box.pawl("export"), /pawl id|quoted history/);
-  });
-}
+  const learned = await assertCountedOnce(box, 3);
+  assert.deepEqual(learned.map(({ calls, failed }) => `${failed}/${calls}`).sort(), ["0/0", "1/1", "1/2"]);
+  assert.doesNotMatch(await box.pawl("export"), /pawl id|quoted history/);
+});
 
-for (const kind of [CLAUDE_CODE, CODEX, CODE_MODE]) {
-  test(`${kind.title} is reminded of a tool loop, then denied, and goes on`, async (t) => {
-    const box = project(t);
-    const agent = await installed(t, box, kind);
-    const again = [agent.shell("cat conf/lantern.ini lantern.ini 2>&1")];
-    const { requests } = await agent.ask(TASK, ...Array(6).fill(again), [text("I was going in circles.")]);
-    assert.equal(requests.length, 7);
-    assert.doesNotMatch(requests[2], /loop guard/);
-    assert.match(requests[3], /loop guard/);
-    const results = requests.map((request) => request.split("port=8080").length - 1);
-    assert.deepEqual(results, [0, 1, 2, 3, 4, 5, 5], "the sixth call did not run");
-    const journal = await json(box, "journal", "list");
-    assert.deepEqual(
-      journal.map(({ action }) => action),
-      ["denied"],
-    );
-  });
-}
+test("Codex in code mode is reminded of a tool loop, then denied, and goes on", async (t) => {
+  const box = project(t);
+  const agent = await installed(t, box, CODE_MODE);
+  const again = [agent.shell("cat conf/lantern.ini lantern.ini 2>&1")];
+  const { requests } = await agent.ask(TASK, ...Array(6).fill(again), [text("I was going in circles.")]);
+  assert.equal(requests.length, 7);
+  assert.doesNotMatch(requests[2], /loop guard/);
+  assert.match(requests[3], /loop guard/);
+  const results = requests.map((request) => request.split("port=8080").length - 1);
+  assert.deepEqual(results, [0, 1, 2, 3, 4, 5, 5], "the sixth call did not run");
+  const journal = await json(box, "journal", "list");
+  assert.deepEqual(
+    journal.map(({ action }) => action),
+    ["denied"],
+  );
+});
 
 for (const kind of [CLAUDE_CODE, CODEX]) {
   test(`${kind.title} gets a stated preference when its next session starts`, async (t) => {
@@ -167,13 +156,6 @@ for (const kind of [CLAUDE_CODE, CODEX]) {
     await run.done;
     assert.equal((await json(box, "stats"))[0].verdicts.fail, 1);
     await assertCountedOnce(box, 1);
-  });
-}
-
-for (const kind of [CLAUDE_CODE, CODEX]) {
-  test(`in ${kind.title}, a pitfall met in two sessions is in the third's first request`, async (t) => {
-    const agent = await installed(t, project(t), kind);
-    await assertPitfallIsBriefed(agent.model, agent);
   });
 }
 

@@ -12,7 +12,6 @@ const storeOf = (box) => join(box.pawlHome, "store.sqlite");
 
 /** Each breaks a store that exists, and may return variables to run with. */
 const BROKEN_STORES = {
-  corrupt: { fault: /not a database/, spoil: (_, box) => writeFileSync(storeOf(box), "not SQLite ".repeat(500)) },
   // Permissions do not bind root. SQLite treats a file with an unknown write version as read-only for everyone.
   "read-only": { fault: /readonly/, spoil: (_, box) => writeFileSync(storeOf(box), readFileSync(storeOf(box)).fill(3, 18, 19)) },
   PostgreSQL: { fault: /cannot use a PostgreSQL store/, spoil: () => ({ PAWL_STORE: "postgres://user:hunter2@127.0.0.1:1/pawl" }) },

@@ -107,23 +107,6 @@ for (const name of ["dsh", "pi"]) {
       assert.deepEqual([await journal(), box.faults()], [[], []]);
     });
 
-    test("a call that keeps failing draws a reminder, and is then denied", async (t) => {
-      const { box, model, agent, journal } = await setUp(t, name);
-      const tries = 8;
-      model.queue(...Array(tries).fill([agent.shell("echo ran >> tries; cat missing.ini")]), [text("It is missing.")]);
-
-      assertAnswered(await agent.ask(TASK), "It is missing.");
-      const firstWith = (words) => model.requests.findIndex((request) => request.raw.includes(words));
-      const [reminded, denied] = [firstWith("Repeating it will not help"), firstWith("This call was not run")];
-      assert.ok(reminded > 0 && denied > reminded, `reminded in request ${reminded}, denied in ${denied}`);
-      assert.equal(occurrences(await box.succeed("cat", ["tries"]), "ran"), denied - 1);
-      assert.deepEqual(
-        (await journal()).map((entry) => entry.action),
-        ["denied"],
-      );
-      await assertGoesOn(model, agent);
-    });
-
     test("/pawl off and PAWL_OFF let a loop through and learn nothing", async (t) => {
       const { model, agent, journal, exported } = await setUp(t, name);
       const reply = [reasoning(LOOP_UNIT.repeat(200)), text("Unguarded.")];

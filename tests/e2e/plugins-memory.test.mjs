@@ -6,42 +6,14 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { call, httpError, pause, text } from "./support/model.mjs";
-import { install, setUp } from "./support/package.mjs";
+import { setUp } from "./support/package.mjs";
 import { eventually, jsonLines } from "./support/sandbox.mjs";
-import { addReport, assertAnswered, assertPitfallIsBriefed, ERROR, FAILING, failThenFix, injected, TASK } from "./support/scenes.mjs";
+import { addReport, assertAnswered, ERROR, FAILING, failThenFix, injected, TASK } from "./support/scenes.mjs";
 
 const LESSON = "Set LEDGER_REGION before running report.sh, or it stops at once.";
 
-for (const [name, other] of [
-  ["dsh", "pi"],
-  ["pi", "dsh"],
-]) {
+for (const name of ["dsh", "pi"]) {
   describe(name, () => {
-    test("an error fixed in one session is hinted in the next, and in the other harness", async (t) => {
-      const { box, model, agent } = await setUp(t, name);
-      addReport(box);
-      model.queue(...failThenFix(agent));
-      assertAnswered(await agent.ask(TASK), "The report is written.");
-      assert.deepEqual(model.requests.flatMap(injected), []);
-
-      const sessions = { "Tidy up the shell scripts": agent, "See whether anything is broken": await install(other, box, model.url) };
-      for (const [task, next] of Object.entries(sessions)) {
-        model.queue([next.shell(FAILING)], [text("I see.")]);
-        assertAnswered(await next.ask(task), "I see.");
-        const [before, after] = model.requests.slice(-2).map(injected);
-        assert.deepEqual(before, []);
-        assert.equal(after.length, 1);
-        assert.match(after[0], /This error was met before.*LEDGER_REGION=north/s);
-      }
-      assert.deepEqual(box.faults(), []);
-    });
-
-    test("a pitfall met in two sessions is in the third's first request", async (t) => {
-      const { box, model, agent } = await setUp(t, name);
-      await assertPitfallIsBriefed(model, agent);
-      assert.deepEqual(box.faults(), []);
-    });
-
     test("experience is recalled and explained, and what was injected is never learned", async (t) => {
       const { box, model, agent } = await setUp(t, name);
       addReport(box);

@@ -1,15 +1,16 @@
-// What belongs to one repository, what is shared with its team, and what the user is told, in the four real harnesses.
+// What belongs to one repository, what is shared with its team, and what the user is told, in four real harnesses.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { HARNESSES, installAgent } from "./support/agents.mjs";
+import { installAgent } from "./support/agents.mjs";
 import { changes, git, makeRepository } from "./support/git.mjs";
 import { startModel, text } from "./support/model.mjs";
 import { eventually, jsonLines, sandbox } from "./support/sandbox.mjs";
 import { addReport, ERROR, FIXED, failThenFix, injected, occurrences, TASK } from "./support/scenes.mjs";
 
+const HARNESSES = ["claude-code", "codex", "pi", "dsh"];
 const SKILL = "quarterly-ledger";
 const DRAFT = `---\nname: ${SKILL}\ndescription: "Use when the ledger report is due"\n---\n\nRun \`${FIXED}\`.\n`;
 
@@ -35,7 +36,7 @@ test("a skill is offered only in the repository that it came from, until it is m
   async function offeredIn(folder, among = agents) {
     const names = [];
     for (const { name, session } of among) {
-      const { requests } = await session("Say hello", [[text("Hello.")]], folder);
+      const { requests } = await session("Say hello", [[text("Hello.")]], { cwd: folder });
       if (requests[0].raw.includes(SKILL)) names.push(name);
     }
     return names;

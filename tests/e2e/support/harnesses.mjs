@@ -2,22 +2,22 @@
 // Each has `command`, `env`, `run(args, options)` and `start(args, options)` as the sandbox does, and `shell(command)`,
 // a scripted call of its shell tool.
 
-import { mkdirSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { globSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { call } from "./model.mjs";
 import { tool } from "./sandbox.mjs";
 
 const PLATFORM = `${process.platform}-${process.arch}`;
 
-function launcher(box, { command, leading = [], env, shell }) {
+export function launcher(box, { command, leading = [], env, shell }) {
   const launch =
     (method) =>
     (args, options = {}) =>
       box[method](command, [...leading, ...args], { ...options, env: { ...env, ...options.env } });
-  return { command, env, shell, run: launch("run"), start: launch("start"), succeed: launch("succeed") };
+  return { command, leading, env, shell, run: launch("run"), start: launch("start"), succeed: launch("succeed") };
 }
 
-/** `version` is `dsh` or `dsh-v3`. `headless(task, { args, env })` runs one turn. */
+/** `version` is `dsh` or `dsh-v3`. `headless(task, { resume, args, env })` runs one turn. */
 export function dsh(box, url, version = "dsh") {
   const harness = launcher(box, {
     command: tool(version, `deepseek_harness_runtime/runtime/deepseek-harness-sdk-runtime-${PLATFORM}`),
@@ -33,9 +33,11 @@ export function dsh(box, url, version = "dsh") {
   });
   const sideCalls = ["session-title-llm", "plugin-package-inventory-deepseek", ...(version === "dsh" ? ["session-log-deepseek"] : [])];
   const quiet = box.write(join(box.root, "quiet.yml"), JSON.stringify(sideCalls.map((id) => ({ id, disabled: true }))));
-  const headless = (task, { args = [], ...options } = {}) =>
-    harness.run(["--profile", "headless", "--patch", quiet, ...args, task], options);
-  return { ...harness, headless, quiet };
+  const logs = () => globSync(join(harness.env.DSH_HOME, "sessions/*/*/session*.zstd"));
+  const lastSession = () => basename(dirname(logs().sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs)[0]));
+  const headless = (task, { resume, args = [], ...options } = {}) =>
+    harness.run(["--profile", "headless", "--patch", quiet, ...(resume ? ["--session-id", lastSession()] : []), ...args, task], options);
+  return { ...harness, headless, quiet, logs };
 }
 
 /** `api` is `openai-completions`, `openai-responses` or `anthropic-messages`. The models are `mock-model` and `mock-cheap`. */
@@ -94,7 +96,6 @@ model_providers.mock = { name = "mock", base_url = "${url}/v1", env_key = "MOCK_
 
 const NO_REPORTS = { privacy: { usageStatisticsEnabled: false }, telemetry: { enabled: false } };
 
-/** `pawl run` knows a harness by the name of its program, which npm gives to a link. */
 export function geminiCli(box, url) {
   const settings = {
     security: { auth: { selectedType: "gemini-api-key" } },

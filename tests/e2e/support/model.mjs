@@ -94,7 +94,8 @@ async function stream(reply, wire, request, id, keep) {
  */
 export async function startModel(t, script = [], { side = () => [text("SKIP: nothing to keep")], tls } = {}) {
   const replies = Array.isArray(script) ? [...script] : [];
-  let nextReply = Array.isArray(script) ? () => replies.shift() : script;
+  const nextQueued = () => replies.shift();
+  let nextReply = Array.isArray(script) ? nextQueued : script;
   const requests = [];
   const sideRequests = [];
   const cancelled = [];
@@ -164,7 +165,8 @@ export async function startModel(t, script = [], { side = () => [text("SKIP: not
     /** The `{ status, message, body }` of each refused request so far. Those that a test takes do not fail it. */
     takeRefusals: () => refusals.splice(0),
     queue: (...more) => replies.push(...more),
-    answerWith(answer) {
+    /** Without a function, it goes back to the queue. */
+    answerWith(answer = nextQueued) {
       nextReply = answer;
     },
     /** Resolves with the agent's request of that number, counted from 1, once it has arrived. */

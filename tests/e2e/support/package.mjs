@@ -61,7 +61,7 @@ async function installInDsh(box, url, version = "dsh") {
     dshProfiles.set(version, keptFolder());
     cpSync(profile, dshProfiles.get(version), { recursive: true, verbatimSymlinks: true });
   }
-  const logs = () => globSync(join(harness.env.DSH_HOME, "sessions/*/*/session*.zstd"));
+  const { logs } = harness;
   const sessionId = () => basename(dirname(logs()[0]));
   function withCompanion({ rate }) {
     // Only the web profile has this service by default.
