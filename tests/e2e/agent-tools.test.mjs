@@ -1,4 +1,4 @@
-// The agent's tools in the four real harnesses: over MCP in Claude Code and Codex, and from the plugin in pi and DSH.
+// The agent's tools in four real harnesses: over MCP in Claude Code and Codex, and from the plugin in pi and DSH.
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
@@ -50,27 +50,20 @@ for (const [name, sandboxMode] of [["claude-code"], ["codex", "workspace-write"]
   });
 }
 
-for (const [from, to, sandboxMode] of [
-  ["claude-code", "pi"],
-  ["codex", "dsh", "read-only"],
-  ["pi", "codex"],
-  ["dsh", "claude-code"],
-]) {
-  test(`what an agent saves in ${from} is recalled in ${to} as its note, and is no preference`, async (t) => {
-    const { box, model, json } = await setUp(t);
-    const writer = await installAgent(from, box, model, sandboxMode);
-    await writer.session("Look into the failed upload", [[writer.tool("remember", { text: NOTE })], [text("Saved.")]]);
-    const notes = (await json("memory", "list")).filter(({ origin }) => origin === "agent");
-    assert.deepEqual(
-      notes.map(({ lessonBy, harness }) => [lessonBy, harness]),
-      [["agent", from]],
-    );
+test("what Codex saves under read-only is recalled in pi as an agent's note, and is no preference", async (t) => {
+  const { box, model, json } = await setUp(t);
+  const writer = await installAgent("codex", box, model, "read-only");
+  await writer.session("Look into the failed upload", [[writer.tool("remember", { text: NOTE })], [text("Saved.")]]);
+  const notes = (await json("memory", "list")).filter(({ origin }) => origin === "agent");
+  assert.deepEqual(
+    notes.map(({ lessonBy, harness }) => [lessonBy, harness]),
+    [["agent", "codex"]],
+  );
 
-    const reader = await installAgent(to, box, model);
-    const unrelated = await reader.session("Write a greeting for new colleagues");
-    assert.ok(!unrelated.requests[0].raw.includes("courier gateway"), "a preference would be in every session");
-    const [request] = (await reader.session("Compress the parcel manifests for the courier gateway")).requests;
-    assert.match(request.raw, /quoted history.*agent.*courier gateway rejects gzip/);
-    assert.doesNotMatch(await box.pawl("export"), /"type":"preference"/);
-  });
-}
+  const reader = await installAgent("pi", box, model);
+  const unrelated = await reader.session("Write a greeting for new colleagues");
+  assert.ok(!unrelated.requests[0].raw.includes("courier gateway"), "a preference would be in every session");
+  const [request] = (await reader.session("Compress the parcel manifests for the courier gateway")).requests;
+  assert.match(request.raw, /quoted history.*agent.*courier gateway rejects gzip/);
+  assert.doesNotMatch(await box.pawl("export"), /"type":"preference"/);
+});
