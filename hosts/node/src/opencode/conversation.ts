@@ -23,7 +23,7 @@ export interface Surroundings {
   /** The number of equal calls in a row, within one response, at which opencode stops to ask the user. */
   repeatLimit?: number;
   notify(text: string): void;
-  model(route: Route): AskModel;
+  model(route: Route): AskModel | undefined;
   /** Stores a message of pawl's, for which opencode then sends one more request. */
   addAfterCut(text: string, mark: CutMark): Promise<unknown>;
 }

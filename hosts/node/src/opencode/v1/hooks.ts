@@ -20,9 +20,6 @@ const REPEAT_LIMIT = 3;
 /** The agents whose requests are no part of a turn. */
 const SIDE_AGENTS = ["title", "summary", "compaction"];
 
-/** `opencode run` exits right after its answer, so jobs would never finish unless it waited. */
-const HEADLESS_JOB_GRACE_MS = 15_000;
-
 export function hooksFor({ client, directory }: PluginInput): Hooks {
   const jobs = new JobSessions(client);
   const observe = observer();
@@ -36,7 +33,8 @@ export function hooksFor({ client, directory }: PluginInput): Hooks {
     instructions: INSTRUCTIONS,
     repeatLimit: REPEAT_LIMIT,
     notify: (text) => tell(client, text),
-    model: (route) => jobs.askThrough(id, route),
+    // `opencode run` shuts down right after its turn, whose jobs are therefore left to the next session.
+    model: (route) => (!isHeadless() || conversations.visit(id, ({ isIdle }) => !isIdle) ? jobs.askThrough(id, route) : undefined),
     addAfterCut(text, metadata) {
       const { agent, model, system, tools, format } = choices.get(id) ?? {};
       const parts = [{ type: "text", text, synthetic: true, metadata }];
@@ -44,7 +42,7 @@ export function hooksFor({ client, directory }: PluginInput): Hooks {
       return client.session.prompt({ path: { id }, body, throwOnError: true });
     },
   });
-  const conversations = new Conversations({
+  const conversations: Conversations = new Conversations({
     parentOf: async (id) => (await client.session.get({ path: { id }, throwOnError: true })).data.parentID,
     surroundings,
   });
@@ -119,8 +117,9 @@ export function hooksFor({ client, directory }: PluginInput): Hooks {
     },
 
     async dispose() {
-      await conversations.closeAll(isHeadless() ? HEADLESS_JOB_GRACE_MS : 0);
+      jobs.stop();
       stopWatching();
+      await conversations.closeAll(0);
     },
   };
 }

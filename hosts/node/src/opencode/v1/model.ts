@@ -9,6 +9,7 @@ import type { Client } from "./api.js";
 export class JobSessions {
   readonly #client: Client;
   readonly #jobs = new Map<string, ModelJob>();
+  #isStopped = false;
 
   constructor(client: Client) {
     this.#client = client;
@@ -19,14 +20,20 @@ export class JobSessions {
     return this.#jobs.get(id ?? "");
   }
 
+  /** opencode is shutting the project down, and a call of its client would start it again. */
+  stop(): void {
+    this.#isStopped = true;
+  }
+
   /** As a child of `parentID`, the session is in no list and gets no title. */
   askThrough(parentID: string, own: Route): AskModel {
     const { session } = this.#client;
     return withRoomToThink(async (job, signal) => {
+      if (this.#isStopped) return undefined;
       const { provider: providerID, model: modelID } = routeOf(job, own);
       const { id } = (await session.create({ body: { parentID, title: "pawl" }, throwOnError: true })).data;
       const request = { path: { id }, throwOnError: true } as const;
-      const abort = () => session.abort(request).catch(() => {});
+      const abort = () => this.#isStopped || session.abort(request).catch(() => {});
       this.#jobs.set(id, job);
       signal.addEventListener("abort", abort);
       try {
@@ -47,7 +54,8 @@ export class JobSessions {
         };
       } finally {
         signal.removeEventListener("abort", abort);
-        await session.delete(request).finally(() => this.#jobs.delete(id));
+        if (!this.#isStopped) await session.delete(request);
+        this.#jobs.delete(id);
       }
     });
   }

@@ -1,7 +1,8 @@
 import { beforeCut, cutsIn } from "../cuts.js";
 import type { Context, Message } from "./api.js";
+import { NOTICE_ONLY } from "./outbox.js";
 
-const isNotice = ({ role, content }: Message) => role === "user" && content.every(({ type, text }) => type === "text" && !text);
+const isNotice = ({ role, content }: Message) => role === "user" && content[0]?.text === NOTICE_ONLY;
 
 /** Keeps cut responses, and messages that are only a notice, out of opencode 2's requests. */
 export class History {

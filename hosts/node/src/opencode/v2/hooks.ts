@@ -1,28 +1,20 @@
 // Translates between opencode 2's hooks and pawl's sessions.
 
-import { outputOf } from "../../plugin/content.js";
 import { INSTRUCTION_FILES } from "../../plugin/instructions.js";
 import { INSISTENCE } from "../../plugin/response.js";
 import { HARNESS, type Surroundings } from "../conversation.js";
 import { Conversations } from "../conversations.js";
 import { routeOf } from "../route.js";
-import type { Context, ToolOutcome } from "./api.js";
+import type { Context } from "./api.js";
 import { followEvents } from "./events.js";
 import { History } from "./history.js";
 import { Outbox } from "./outbox.js";
 import { Responses } from "./responses.js";
+import { addToResult, resultOf } from "./results.js";
 import { addSurfaces } from "./surfaces.js";
 
 /** `opencode run --standalone` kills its server three seconds after asking it to stop. */
 const JOB_GRACE_MS = 2000;
-
-/** A command that fails is no error to opencode. Its exit code follows its output as a block of its own. */
-function resultOf(outcome: ToolOutcome): { ok: boolean; output: string } {
-  if (outcome.status === "error") return { ok: false, output: outcome.error.message };
-  const { content = "", metadata: { exit } = {} } = outcome.result;
-  const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content.map((part) => ({ ...part, data: part.uri }));
-  return { ok: exit === undefined || exit === 0, output: outputOf(exit === undefined ? blocks : blocks.slice(0, 1)) };
-}
 
 /** Returns the function that opencode calls as it unloads the plugin. */
 export async function register(context: Context): Promise<() => Promise<void>> {
@@ -30,7 +22,7 @@ export async function register(context: Context): Promise<() => Promise<void>> {
   const outbox = new Outbox(context);
   const history = new History(context);
   const responses = new Responses();
-  /** Each session's newest notice. The error that ends a turn repeats it, since `opencode run` shows nothing else. */
+  /** Each session's newest notice since its last request. The error that ends a turn repeats it, since `opencode run` shows nothing else. */
   const lastNotices = new Map<string, string>();
 
   const surroundings = (id: string): Surroundings => ({
@@ -75,7 +67,9 @@ export async function register(context: Context): Promise<() => Promise<void>> {
       if (injections) request.messages.push({ role: "user", content: [{ type: "text", text: injections }] });
       return conversation.beginRequest();
     });
-    if (isToBeSent === false) throw new Error(lastNotices.get(sessionID) ?? INSISTENCE.text);
+    const notice = lastNotices.get(sessionID);
+    lastNotices.delete(sessionID);
+    if (isToBeSent === false) throw new Error(notice ?? INSISTENCE.text);
   });
 
   await session.hook("experimental.idle", ({ sessionID }) =>
@@ -106,7 +100,8 @@ export async function register(context: Context): Promise<() => Promise<void>> {
     conversations.enter(call.sessionID, (conversation) => {
       const { ok, output } = resultOf(call);
       conversation.endCall(call.id, call.tool, call.input, ok, output);
-      return outbox.send(call.sessionID, conversation.takeInjections());
+      addToResult(call, conversation.takeInjections());
+      return outbox.send(call.sessionID);
     }),
   );
 

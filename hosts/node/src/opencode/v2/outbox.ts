@@ -1,6 +1,9 @@
 import type { CutMark } from "../cuts.js";
 import type { Context } from "./api.js";
 
+/** The text of a message that is only a notice. Requests leave it out, but must stay valid once pawl is uninstalled. */
+export const NOTICE_ONLY = "(pawl showed the user a notice here.)";
+
 /**
  * What pawl says in opencode 2, whose plugins have no toast. A notice is the description of a message. A running session
  * answers every message, so notices wait until a request is to follow anyway, or the session is idle.
@@ -21,6 +24,7 @@ export class Outbox {
   async send(sessionID: string, text = "", metadata?: CutMark): Promise<void> {
     const description = this.#notices.get(sessionID)?.join("\n");
     this.#notices.delete(sessionID);
-    if (text || description) await this.#context.session.synthetic({ sessionID, text, description, metadata, resume: false });
+    if (!text && !description) return;
+    await this.#context.session.synthetic({ sessionID, text: text || NOTICE_ONLY, description, metadata, resume: false });
   }
 }
