@@ -156,7 +156,7 @@ export class Conversation {
     this.#response.isAwaited = false;
     if (this.#cut && this.#cut !== INSISTENCE) return;
     const { reasoning, text, lastCall } = this.#response;
-    const end = ENDS[finish] ?? (lastCall ? undefined : "completed");
+    const end = ENDS[finish] ?? (lastCall || finish === "tool-calls" ? undefined : "completed");
     if (this.#turn) Object.assign(this.#turn, { end, answer: text || this.#turn.answer });
     this.#attempt = 0;
     this.session.report({ type: "step", reasoning: reasoning || text });

@@ -5,7 +5,7 @@ import { INSISTENCE } from "../../plugin/response.js";
 import { HARNESS, type Surroundings } from "../conversation.js";
 import { Conversations } from "../conversations.js";
 import { routeOf } from "../route.js";
-import type { Context } from "./api.js";
+import type { Context, Message } from "./api.js";
 import { followEvents } from "./events.js";
 import { History } from "./history.js";
 import { Outbox } from "./outbox.js";
@@ -51,20 +51,24 @@ export async function register(context: Context): Promise<() => Promise<void>> {
     }),
   );
 
+  const clean = (request: { sessionID: string; messages: Message[] }) =>
+    conversations.enter(request.sessionID, async () => {
+      request.messages = await history.cleaned(request.sessionID, request.messages);
+    });
+
+  await session.hook("compaction", clean);
+
   await session.hook("context", async (request) => {
-    const { sessionID, model } = request;
-    const isToBeSent = await conversations.enter(sessionID, async (conversation) => {
-      responses.beforeRequest(conversation, request.messages);
-      request.messages = await history.cleaned(sessionID, request.messages);
+    const { sessionID, model, system, messages } = request;
+    await clean(request);
+    const isToBeSent = conversations.visit(sessionID, (conversation) => {
+      responses.beforeRequest(conversation, messages);
       conversation.routeTo({ provider: model.providerID, model: model.id });
-      conversation.admit(request.messages.map(({ id }) => id));
-      const {
-        injections,
-        session: { profile },
-      } = conversation;
-      if (profile) request.system.push({ type: "text", text: profile });
+      conversation.admit(messages.map(({ id }) => id));
+      const { profile } = conversation.session;
+      if (profile) system.push({ type: "text", text: profile });
       // It is too late to store these for this request. They are stored with the next result.
-      if (injections) request.messages.push({ role: "user", content: [{ type: "text", text: injections }] });
+      if (conversation.injections) request.messages.push({ role: "user", content: [{ type: "text", text: conversation.injections }] });
       return conversation.beginRequest();
     });
     const notice = lastNotices.get(sessionID);
@@ -74,12 +78,6 @@ export async function register(context: Context): Promise<() => Promise<void>> {
 
   await session.hook("experimental.idle", ({ sessionID }) =>
     conversations.enter(sessionID, async (conversation) => responses.beforeIdle(conversation, await session.context({ sessionID }))),
-  );
-
-  await session.hook("compaction", (request) =>
-    conversations.enter(request.sessionID, async () => {
-      request.messages = await history.cleaned(request.sessionID, request.messages);
-    }),
   );
 
   await session.hook("http.response", (exchange) => {

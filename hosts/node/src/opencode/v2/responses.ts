@@ -8,17 +8,13 @@ export class Responses {
   readonly #newest = new WeakMap<Conversation, string | undefined>();
 
   beforeRequest(conversation: Conversation, messages: Message[]): void {
-    this.#report(
-      conversation,
-      messages.findLast(({ role }) => role === "assistant"),
-    );
+    const last = messages.findLast(({ role }) => role === "assistant");
+    this.#report(conversation, last);
   }
 
   beforeIdle(conversation: Conversation, messages: Stored[]): void {
-    this.#report(
-      conversation,
-      messages.findLast(({ type }) => type === "assistant"),
-    );
+    const last = messages.findLast(({ type }) => type === "assistant");
+    this.#report(conversation, last);
   }
 
   #report(conversation: Conversation, { id, content = [], finish = "" }: Partial<Stored> = {}): void {
@@ -26,6 +22,7 @@ export class Responses {
     this.#newest.set(conversation, id);
     if (!isNew || !conversation.awaitsResponse) return;
     for (const channel of ["reasoning", "text"] as const) conversation.say(channel, textOf(content, channel));
-    conversation.endResponse(finish);
+    // A request's messages do not say how they ended.
+    conversation.endResponse(content.some(({ type }) => type === "tool-call") ? "tool-calls" : finish);
   }
 }
