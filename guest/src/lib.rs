@@ -25,6 +25,8 @@ use self::base::error::parse;
 pub use self::base::error::{Error, Result};
 pub use self::guard::Watch;
 #[cfg(not(target_family = "wasm"))]
+pub use self::guard::stream::{Detector, SEEDS};
+#[cfg(not(target_family = "wasm"))]
 pub use self::memory::leads::chance::fitting;
 use self::store::transact;
 pub use self::store::{MemoryStore, Store};

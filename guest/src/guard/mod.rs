@@ -7,7 +7,7 @@ pub mod messages;
 pub mod pardon;
 pub mod policy;
 pub mod steps;
-mod stream;
+pub mod stream;
 mod watch;
 
 pub use watch::Watch;

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use pawl_eval::{NOW, Run, Stream, deltas, read_file, read_folder};
+use pawl_guest::{Detector, SEEDS};
 use pawl_host::store::MemoryStore;
 use pawl_host::{Guard, Pawl, Runtime, Step};
 use serde_json::{Value, json};
@@ -27,11 +28,20 @@ fn cuts<'a>(guard: &mut Guard, streams: &'a [Stream], preset: &str) -> Result<Ve
     streams.iter().map(cut).collect()
 }
 
-fn row(figures: &mut Figures, name: &str, cuts: &[Cut]) {
+/// The same under each of the seeds in turn. The component has only the first, so this runs its code natively.
+fn cuts_by_seed(streams: &[Stream], patience: i32) -> Vec<Cut<'_>> {
+    let cut = |stream: &Stream, seed| Detector::with_seed(stream.channel, patience, seed).feed(stream.text.as_bytes());
+    let under = |seed| streams.iter().map(move |stream| (stream, cut(stream, seed).map(|verdict| verdict.offset)));
+    (0..SEEDS).flat_map(under).collect()
+}
+
+/// The mean over so many seeds.
+fn row(figures: &mut Figures, name: &str, cuts: &[Cut], seeds: u8) {
     let mut cell = |label: &str, better| {
         let labelled: Vec<_> = cuts.iter().filter(|(stream, _)| stream.label == label).collect();
-        let fired = labelled.iter().filter(|(_, offset)| offset.is_some()).count();
-        format!("{} of {}", figures.check(&format!("{name}: fires on {label}"), fired as f64, better), labelled.len())
+        let fired = labelled.iter().filter(|(_, offset)| offset.is_some()).count() as f64 / f64::from(seeds);
+        let fired = figures.check(&format!("{name}: fires on {label}"), fired, better);
+        format!("{fired:.1} of {}", labelled.len() / usize::from(seeds))
     };
     let cells =
         [cell("loop", Better::Higher), cell("healthy", Better::Lower), cell("unclear", Better::Lower)].join(" | ");
@@ -49,17 +59,20 @@ fn would_deny(pawl: &mut Pawl, steps: &[Step]) -> Result<Value> {
 pub fn measure(runtime: &Runtime, corpus: &Path, runs: &[Run]) -> Result<Figures> {
     let (mut figures, mut guard) = (Figures::default(), Guard::new(runtime));
     let streams: Vec<Stream> = read_folder(&corpus.join("streams"))?;
-    figures
-        .table("Streams, in deltas of 200", &["Preset", "Loops caught", "False alarms", "Fires on unclear", "Waste"]);
-    let default = cuts(&mut guard, &streams, "default")?;
-    row(&mut figures, "default", &default);
+    let title = format!("Streams, as a mean over {SEEDS} seeds");
+    figures.table(&title, &["Preset", "Loops caught", "False alarms", "Fires on unclear", "Waste"]);
+    let (default, shipped) = (cuts_by_seed(&streams, 100), cuts(&mut guard, &streams, "default")?);
+    ensure!(shipped.iter().zip(&default).all(|(a, b)| a.1 == b.1), "the component and its native code disagree");
+    row(&mut figures, "default", &default, SEEDS);
     let (held_out, tuning): (Vec<Cut>, Vec<Cut>) =
         default.into_iter().partition(|(stream, _)| HELD_OUT.iter().any(|source| stream.id.starts_with(source)));
-    row(&mut figures, "default, tuning sources", &tuning);
-    row(&mut figures, "default, held-out sources", &held_out);
-    for preset in ["eager", "patient", "baseline"] {
-        row(&mut figures, preset, &cuts(&mut guard, &streams, preset)?);
+    row(&mut figures, "default, tuning sources", &tuning, SEEDS);
+    row(&mut figures, "default, held-out sources", &held_out, SEEDS);
+    row(&mut figures, "default, the component's seed alone", &shipped, 1);
+    for (preset, patience) in [("eager", 70), ("patient", 150)] {
+        row(&mut figures, preset, &cuts_by_seed(&streams, patience), SEEDS);
     }
+    row(&mut figures, "baseline", &cuts(&mut guard, &streams, "baseline")?, 1);
     figures.line("| Published: dsh-reasoning-loop-guard | 170 | 129 | 100 | 4925 |\n| Published: oh-my-pi | 161 | 337 | 100 | 5593 |\n| Published: Gemini CLI | 80 | 45 | 66 | 16241 |");
 
     let cases: Vec<Stream> = read_file(&corpus.join("cases/streams.jsonl"))?;

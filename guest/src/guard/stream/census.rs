@@ -1,12 +1,13 @@
-//! The only work that is done for every byte: counting a block's classes and choosing its anchors.
+//! Counting a block's classes and choosing its anchors.
 
 use super::sightings::mix;
 use super::{BLOCK, Window};
 
 /// Of 256: one anchor in sixteen bytes. Twice as many gains little.
 const DENSITY: u8 = 16;
-/// Decides which positions are sampled. It is the best of six that were tried.
-const SEED: u64 = 3;
+/// Each seed below this samples positions that no other does.
+#[cfg(not(target_family = "wasm"))]
+pub const SEEDS: u8 = (256 / DENSITY as usize) as u8;
 
 /// Where each class is counted in a table entry. The low byte is random, and picks anchors.
 const LETTER: u32 = 16;
@@ -35,7 +36,7 @@ static ENTRIES: [u64; 256] = {
             _ => 0,
         };
         let alike = if byte.is_ascii_digit() { b'0' } else { byte };
-        entries[index] = class | mix(alike as u64 + 256 * SEED) >> 56;
+        entries[index] = class | mix(alike as u64) >> 56;
         index += 1;
     }
     entries
@@ -53,13 +54,13 @@ pub struct Census {
 impl Census {
     /// Also gives a bit for each byte that ends an anchor. An anchor depends on the last four bytes, all digits being alike.
     #[inline]
-    pub fn take(block: &[u8; BLOCK], roll: &mut u32) -> (Self, u64) {
+    pub fn take(block: &[u8; BLOCK], roll: &mut u32, seed: u8) -> (Self, u64) {
         let (mut sum, mut anchors) = (0, 0);
         for (at, &byte) in block.iter().enumerate() {
             let entry = ENTRIES[usize::from(byte)];
             sum += entry;
             *roll = roll.wrapping_mul(4).wrapping_add(entry as u32);
-            anchors |= u64::from((*roll as u8) < DENSITY) << at;
+            anchors |= u64::from((*roll as u8) / DENSITY == seed) << at;
         }
         let count = |class: u32| (sum >> class) as u8;
         (

@@ -52,8 +52,8 @@ pub struct Alarm {
     pub cause: Cause,
     /// Code points read when that sum last stood at zero.
     pub since: u64,
-    /// Bytes between the latest repeats.
-    pub distance: usize,
+    /// Bytes between the latest repeats of a clause.
+    pub clause_distance: usize,
     pub bytes: u64,
 }
 
@@ -78,6 +78,14 @@ fn exact_repeats(bytes: &[u8]) -> impl Iterator<Item = (usize, usize)> {
         }
         (run >= EXACT_BYTES).then_some((period, run))
     })
+}
+
+/// The distance at which the latest phrase that is no newcomer stood before, all digits being alike.
+fn phrase_distance(bytes: &[u8]) -> usize {
+    let masked: Vec<u8> = bytes.iter().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte }).collect();
+    let newest_first = || masked.windows(10).rev();
+    let distance = |(back, phrase)| newest_first().skip(back + 1).position(|earlier| earlier == phrase);
+    newest_first().enumerate().take(BLOCK).find_map(distance).map_or(0, |between| between + 1)
 }
 
 fn inexact_rule(bytes: &[u8], cause: Cause, distance: usize) -> &'static str {
@@ -133,7 +141,11 @@ pub fn diagnose(ring: &Ring, offset: u64, alarm: Alarm) -> Verdict {
             (rule, period, run)
         }
         None => {
-            let distance = nearest.unwrap_or(alarm.distance).min(bytes.len());
+            let distance = nearest.unwrap_or_else(|| match alarm.cause {
+                Cause::Flood | Cause::Digits => 0,
+                Cause::Repeat => alarm.clause_distance.min(bytes.len()),
+                Cause::Circle | Cause::Counting => phrase_distance(&bytes),
+            });
             (inexact_rule(&bytes, alarm.cause, distance), distance, SAMPLE_BYTES)
         }
     };

@@ -1,10 +1,9 @@
-//! Hashes of the text before an anchor, and fixed tables of where they were last seen.
+//! The hash of the clause before an anchor, and fixed tables of where a hash was last seen.
 
 use super::{BLOCK, Window};
 
 const K1: u64 = 0x9e37_79b9_7f4a_7c15;
 const K2: u64 = 0xd6e8_feb8_6659_fd93;
-const ONES: u64 = 0x0101_0101_0101_0101;
 
 pub const fn mix(value: u64) -> u64 {
     let value = value.wrapping_mul(K1);
@@ -18,26 +17,12 @@ fn word(window: &Window, index: usize, back: usize) -> u64 {
     u64::from_le_bytes(window[start..start + 8].try_into().unwrap_or_default())
 }
 
-/// Turns each ASCII digit into `0`.
-#[inline]
-fn mask_digits(word: u64) -> u64 {
-    let offset = word ^ (0x30 * ONES);
-    let digits = !(((offset & (0x7f * ONES)) + 0x76 * ONES) | offset) & (0x80 * ONES);
-    word & !((digits >> 7) * 0x0f)
-}
-
 /// The last 48 bytes as they are: about a clause.
 #[inline]
 pub fn clause_hash(window: &Window, index: usize) -> u64 {
     mix([8, 16, 24, 32, 40, 48]
         .iter()
         .fold(0, |hash: u64, &back| hash.rotate_left(23).wrapping_mul(K2).wrapping_add(word(window, index, back))))
-}
-
-/// The last 10 bytes, all digits alike: about two words, or three CJK characters.
-#[inline]
-pub fn phrase_hash(window: &Window, index: usize) -> u64 {
-    mix(mask_digits(word(window, index, 8)).wrapping_add((mask_digits(word(window, index, 16)) >> 48).wrapping_mul(K2)))
 }
 
 pub struct Seen {
@@ -48,7 +33,7 @@ pub struct Seen {
 }
 
 /// A slot is a tag (12 bits), a count (4) and a position (16). Slots come in pairs, the later sighting
-/// first: with single slots, two phrases of one cycle could evict each other for ever.
+/// first: with single slots, two clauses of one cycle could evict each other for ever.
 pub struct Sightings<const SLOTS: usize>(Vec<u32>);
 
 pub struct Table<'a, const SLOTS: usize>(&'a mut [u32; SLOTS]);

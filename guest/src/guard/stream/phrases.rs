@@ -1,0 +1,72 @@
+//! When each phrase last came. A phrase is 10 bytes with all digits alike: about two words, or three CJK characters.
+//!
+//! Every byte ends one. A loop has few phrases, so a sample of them would leave the verdict to luck.
+
+use super::sightings::mix;
+use super::{BLOCK, Window};
+
+/// A slot has no tag: two phrases of a cycle that share one must not make each other look new.
+const SLOTS: usize = 1 << 15;
+
+/// Ages, in blocks. A phrase that is back this soon shows a tiny vocabulary.
+const NEAR: u16 = (300 / BLOCK) as u16;
+/// A phrase last seen longer ago is the topic, not a loop.
+const STALE: u16 = (8000 / BLOCK) as u16;
+const FORGOTTEN: u16 = (32_000 / BLOCK) as u16;
+
+/// How many of a block's phrases are of each age. Those that are near are stale too.
+#[derive(Default)]
+pub struct Tally {
+    pub near: i32,
+    pub stale: i32,
+    pub new: i32,
+}
+
+pub struct Phrases {
+    /// The number of the block in which each slot was last written.
+    stamps: Vec<u16>,
+    multiplier: u64,
+}
+
+/// Turns each ASCII digit into `0`.
+#[inline]
+fn mask_digits(word: u64) -> u64 {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    let offset = word ^ (0x30 * ONES);
+    let digits = !(((offset & (0x7f * ONES)) + 0x76 * ONES) | offset) & (0x80 * ONES);
+    word & !((digits >> 7) * 0x0f)
+}
+
+impl Phrases {
+    pub fn new(seed: u8) -> Self {
+        Self { stamps: Vec::with_capacity(SLOTS), multiplier: mix(u64::from(seed) + 1) | 1 }
+    }
+
+    /// Reads the newest block, which starts at `position`.
+    #[inline]
+    pub fn read(&mut self, window: &Window, position: u64) -> Tally {
+        if self.stamps.len() != SLOTS {
+            self.stamps.resize(SLOTS, 0);
+        }
+        let stamps: &mut [u16; SLOTS] = &mut self.stamps.as_chunks_mut().0[0];
+        // Counted from the middle of the range, so that an empty slot is old.
+        let now = ((position / BLOCK as u64) as u16).wrapping_add(1 << 15);
+
+        let mut masked = [0; 16 + BLOCK];
+        for (to, from) in masked.as_chunks_mut().0.iter_mut().zip(window[BLOCK - 16..].as_chunks().0) {
+            *to = mask_digits(u64::from_le_bytes(*from)).to_le_bytes();
+        }
+        let word = |start: usize| u64::from_le_bytes(masked[start..start + 8].try_into().unwrap_or_default());
+
+        let mut tally = Tally::default();
+        for end in 17..17 + BLOCK {
+            let hash = word(end - 8).wrapping_add(word(end - 10) << 3).wrapping_mul(self.multiplier);
+            let stamp = &mut stamps[(hash >> (64 - SLOTS.ilog2())) as usize];
+            let age = now.wrapping_sub(std::mem::replace(stamp, now));
+            tally.near += i32::from(age < NEAR);
+            tally.stale += i32::from(age < STALE);
+            tally.new += i32::from(age >= FORGOTTEN);
+        }
+        tally
+    }
+}
