@@ -163,3 +163,21 @@ fn learning_old_logs_ends_with_the_top_of_a_report_that_fits_a_screen() {
     assert!(sandbox.run(&["stats"]).stdout.contains("2 from 2020-03-01 to 2020-03-01"));
     assert!(text(&sandbox.json(&["memory", "search", "--json", "totals of one"])[0]["log"]).ends_with(".jsonl"));
 }
+
+#[test]
+fn a_reported_pitfall_is_shown_and_edited_by_its_id_even_when_it_is_gone() {
+    let sandbox = Sandbox::new();
+    let folder = sandbox.repository("shop");
+    sandbox.stumble_in(&folder);
+    let steps = [bash("pnpm test", true, "9 passed")];
+    let later = json!({ "id": "c", "session": "c", "workspace": folder, "task": "Mend the docs", "steps": steps });
+    sandbox.learn_record(&later);
+    let row = sandbox.json(&["report", "--json", "--project", "shop"]).remove(0);
+    assert_eq!(row["state"], "gone");
+
+    let id = text(&row["id"]);
+    assert!(sandbox.run(&["memory", "show", id]).stdout.contains(NO_PRICES));
+    assert_eq!(sandbox.run(&["memory", "edit", id, "run make prices"]).code, 0);
+    let recalled = sandbox.json(&["recall", "--json", "--error", "--project", "shop", NO_PRICES]);
+    assert!(text(&recalled[0]["text"]).ends_with("the user advises: run make prices"), "{recalled:?}");
+}

@@ -234,8 +234,10 @@ impl Learner<'_> {
         }
         // With a bar to watch, a line for each turn is only noise.
         if self.progress.is_hidden() && !self.args.all {
-            let kept =
-                experience.map_or_else(|| "not stored".to_owned(), |experience| format!("stored as {experience}"));
+            let kept = experience.map_or_else(
+                || "not stored as an experience".to_owned(),
+                |experience| format!("stored as {experience}"),
+            );
             say!("{id}: {verdict}, score {score:.2}, {failed} of {} failed, {kept}", count(calls as usize, "call"));
         }
         Ok(())

@@ -4,7 +4,7 @@ use anyhow::Result;
 use pawl_client::Client;
 use pawl_machine::words::{count, local_time};
 use pawl_protocol::Project;
-use pawl_protocol::console::answer::{Added, FactItem, PitfallItem, PreferenceItem};
+use pawl_protocol::console::answer::{Added, FactItem, PitfallItem, PreferenceItem, ReportedPitfall};
 use pawl_protocol::console::{Operation, command, query};
 use serde::Serialize;
 
@@ -29,7 +29,16 @@ impl Other {
         let preference = client.query(query::PreferencesList {})?.items.into_iter().find(|item| is_it(&item.id));
         let pitfall = client.query(query::PitfallsList {})?.items.into_iter().find(|item| is_it(&item.id));
         let fact = client.query(query::FactsList::default())?.items.into_iter().find(|item| is_it(&item.id));
-        Ok(preference.map(Self::Preference).or(pitfall.map(Self::Pitfall)).or(fact.map(Self::Fact)))
+        let found = preference.map(Self::Preference).or(pitfall.map(Self::Pitfall)).or(fact.map(Self::Fact));
+        if found.is_some() {
+            return Ok(found);
+        }
+        // Only the report still names a pitfall that is gone.
+        let reported = client.query(query::Report::default())?.pitfalls.into_iter().find(|row| is_it(&row.id));
+        Ok(reported.map(|ReportedPitfall { id, project, project_id, error, call, fix, sessions, at, .. }| {
+            let (project, project_name) = (Some(project_id), Some(project));
+            Self::Pitfall(PitfallItem { id, project, project_name, error, call, fix, sessions, at })
+        }))
     }
 
     pub fn describe(&self) -> String {
