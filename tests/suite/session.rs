@@ -147,8 +147,8 @@ fn watch_only_records_and_changes_nothing() {
     assert!(plan(&mut component, json!({}))["watch"].is_object());
     assert_eq!(kinds(&cut(&mut component, json!({}))), "");
     assert_eq!(fail_times(&mut component, 10), [""; 10]);
-    assert_eq!(journal(&mut component, "action"), ["watched"; 3]);
-    assert_eq!(journal(&mut component, "rule"), ["cycle", "repeated-failure", "repeated-failure"]);
+    assert_eq!(journal(&mut component, "action"), ["watched"; 2]);
+    assert_eq!(journal(&mut component, "rule"), ["cycle", "repeated-failure"]);
 }
 
 #[test]
@@ -185,7 +185,7 @@ fn a_repeated_failure_gets_a_reminder_then_denials_until_the_next_prompt() {
     let mut component = Component::new();
     prompt(&mut component, "1", "Deploy the shop");
     assert_eq!(fail_times(&mut component, 6), ESCALATION);
-    assert_eq!(kinds(&fail(&mut component)), "deny notify");
+    assert_eq!(kinds(&fail(&mut component)), "deny");
     for (field, other) in [("session", "another"), ("agent", "child")] {
         let event = json!({ "type": "tool-call", "tool": "bash", "input": "make deploy", field: other });
         assert_eq!(kinds(&component.event(event)), "", "another {field} has its own history");
@@ -242,7 +242,7 @@ fn allow_lets_one_cut_or_denial_through_within_a_day() {
     component.command(allow);
     component.now += 25 * 3_600_000;
     assert_eq!(kinds(&cut(&mut component, json!({}))), "retry notify");
-    assert_eq!(journal(&mut component, "action"), ["allowed", "retried", "reminded", "denied", "allowed", "retried"]);
+    assert_eq!(journal(&mut component, "action"), ["allowed", "retried", "denied", "allowed", "retried"]);
 }
 
 #[test]
@@ -264,7 +264,7 @@ fn wrong_spares_only_that_pattern_in_that_project() {
     assert_eq!(fail_times(&mut component, 6), ESCALATION);
     component.command(json!({ "op": "journal.wrong", "id": "last" }));
     assert_eq!(fail_times(&mut component, 12), [""; 12]);
-    assert_eq!(journal(&mut component, "wrong"), [true, false, false, false, true]);
+    assert_eq!(journal(&mut component, "wrong"), [true, false, false, true]);
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn a_line_that_passing_tests_print_is_no_pitfall() {
         shop.session(name, "Round the totals", vec![bash("pnpm test", false, NOISE)]);
     }
     assert_eq!(shop.pitfall(&["error"]), json!([NOISE]));
-    shop.session("d", "Cache the rates", vec![bash("pnpm test -- cart", true, NOISE)]);
+    shop.session("d", "Cache the rates", vec![bash("pnpm test -- cart", true, &format!("{NOISE}\n4 passed"))]);
     shop.session("e", "Round the totals", vec![bash("pnpm test", false, NOISE)]);
     assert_eq!(shop.report()["pitfalls"], json!([]));
     assert!(!shop.session("f", "Look", Vec::new()).contains(NOISE));

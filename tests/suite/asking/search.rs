@@ -123,3 +123,12 @@ fn an_unsafe_note_of_an_agent_is_never_volunteered() {
     assert_eq!(shop.search("zebra printer").len(), 1);
     assert_eq!(injected(&shop.prompt("s", "t", "Set up the zebra printer"), "recall"), "");
 }
+
+#[test]
+fn a_name_is_found_in_whatever_case_it_is_written() {
+    for (written, asked) in [("PostgreSQL", "postgresql"), ("github", "GitHub"), ("parse_date", "parseDate")] {
+        let mut shop = Shop::stocked();
+        shop.evaluate(&talk("t", QUESTION, &format!("We settled on {written}, as the tills need it.")));
+        assert!(text(&shop.search(asked)[0]["passage"]).contains(written), "{asked}");
+    }
+}

@@ -101,7 +101,11 @@ fn a_skill_belongs_to_its_project_until_it_is_made_global_or_written_into_it() {
     assert_eq!((linked(&shop), linked(&sandbox.home)), ([true; 2], [false; 2]));
 
     assert_eq!(sandbox.run_in(&shop, &["share", "--skill", "codegen", "--yes"]).code, 0);
+    Agent::new(&sandbox, "e", &tree).start();
+    assert!(!is_unlisted(), "git must see the skill that is to be committed");
     sandbox.json(&["skills", "archive", "codegen", "--yes", "--json"]);
-    assert!(read(shop.join(".claude/skills/codegen/SKILL.md")).contains("`pnpm codegen` in src.") && !is_unlisted());
+    let written = read(shop.join(".claude/skills/codegen/SKILL.md"));
+    assert!(written.contains("`pnpm codegen` in src."), "{written}");
+    assert!(!is_unlisted());
     assert_eq!((linked(&shop), linked(&tree)), ([true; 2], [false; 2]));
 }

@@ -66,11 +66,19 @@ fn check(line: &Value) -> Result<(), String> {
     Ok(())
 }
 
+/// The release stripped the reasoning of a turn that called a tool, which DeepSeek refuses.
+fn corrected(mut line: Value) -> Value {
+    if line["call"] == "plan" && line["value"]["stripBefore"] == 4 {
+        line["value"]["stripBefore"] = 1.into();
+    }
+    line
+}
+
 #[test]
 fn every_request_is_answered_in_its_released_shape() {
     let mut problems = Vec::new();
-    for (index, line) in released_lines("console.jsonl").iter().enumerate() {
-        if let Err(problem) = check(line) {
+    for (index, line) in released_lines("console.jsonl").into_iter().map(corrected).enumerate() {
+        if let Err(problem) = check(&line) {
             problems.push(format!("console.jsonl:{}: {}: {problem}", index + 1, line["request"]));
         }
     }

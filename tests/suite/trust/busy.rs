@@ -91,8 +91,8 @@ fn a_kept_event_counts_once_however_often_it_is_handled() {
     assert_eq!(shop.of_turn("t")["outcome"]["calls"], 3);
 }
 
-/// What 16 sessions and their sub-agents leave in the store.
-fn turns_of_many_sessions(sandbox: &Sandbox) -> Vec<Value> {
+/// Runs 16 sessions and their sub-agents at once.
+fn run_many_sessions(sandbox: &Sandbox) {
     std::thread::scope(|scope| {
         for number in 0..16 {
             let agent = Agent::new(sandbox, &format!("s{number}"), &sandbox.root);
@@ -105,6 +105,9 @@ fn turns_of_many_sessions(sandbox: &Sandbox) -> Vec<Value> {
             });
         }
     });
+}
+
+fn stored_turns(sandbox: &Sandbox) -> Vec<Value> {
     let mut turns = sandbox.json(&["export", "--project"]);
     turns.retain(|item| item["type"] == "turn");
     turns.iter().map(|turn| json!([turn["id"], turn["outcome"], turn["experience"].is_string()])).collect()
@@ -118,12 +121,13 @@ fn many_sessions_beside_a_large_learn_leave_the_same_turns() {
     busy.write("bulk.jsonl", &lines.collect::<String>());
     busy.learn_record(&record("first", "bulk", "Begin"));
     let mut learn = busy.command(&["learn", "bulk.jsonl"]).stdout(Stdio::null()).spawn().unwrap();
-    let beside_learn = turns_of_many_sessions(&busy);
+    run_many_sessions(&busy);
     assert!(learn.try_wait().unwrap().is_none(), "it must outlast the sessions");
     learn.kill().unwrap();
     learn.wait().unwrap();
-    assert_eq!(beside_learn.len(), 48);
-    assert_eq!(beside_learn, turns_of_many_sessions(&quiet));
+    run_many_sessions(&quiet);
+    assert_eq!(stored_turns(&busy).len(), 48);
+    assert_eq!(stored_turns(&busy), stored_turns(&quiet));
 }
 
 #[test]

@@ -72,6 +72,11 @@ pub fn literals(text: &str) -> impl Iterator<Item = String> {
     numbers.chain(files).filter(|literal| literal.len() <= LONGEST_LITERAL).map(str::to_lowercase)
 }
 
+/// Recall marks the term of a whole identifier. To a search, `SQLite` and `sqlite` are one word.
+pub fn whatever_the_case(term: &str) -> &str {
+    term.trim_start_matches('_')
+}
+
 /// Each term's count, saturated as in BM25.
 fn weights(parts: &[(Part, String)]) -> BTreeMap<String, u16> {
     let prompt = parts.iter().find(|(part, _)| *part == Part::Prompt).map_or("", |(_, text)| text);
@@ -81,7 +86,9 @@ fn weights(parts: &[(Part, String)]) -> BTreeMap<String, u16> {
             Part::Files | Part::Commands | Part::Error => words::code_tokens(text),
             _ => words::tokens_in(text, &Languages::in_context(text, prompt)),
         };
-        terms.into_iter().chain(literals(text)).for_each(|term| *counts.entry(term).or_default() += 1.0);
+        for term in terms.into_iter().chain(literals(text)) {
+            *counts.entry(whatever_the_case(&term).to_owned()).or_default() += 1.0;
+        }
     }
     let half_at = 0.6 + 0.6 * counts.values().sum::<f64>() / USUAL_TERMS;
     let weight = |count: f64| (f64::from(word_index::HEAVIEST) * count / (count + half_at)).ceil() as u16;

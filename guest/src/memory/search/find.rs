@@ -42,9 +42,16 @@ pub struct Hit {
 }
 
 /// A word of the query, under each term that may stand for it.
-fn query_words(query: &str, has_stems: bool) -> Vec<Vec<String>> {
+fn query_words(query: &str, tokens: &[words::Token], has_stems: bool) -> Vec<Vec<String>> {
     let own = terms::query(query);
-    let mut words: Vec<Vec<String>> = own.iter().map(|(term, _)| vec![term.clone()]).collect();
+    // Whatever has a name whole has its parts, though it may be written so that they do not show.
+    let with_whole = |term: &String| {
+        let written = tokens.iter().find(|token| token.term == *term).map(|token| token.written);
+        let whole = tokens.iter().find(|token| Some(token.written) == written && token.term.starts_with('_'));
+        let terms = [term].into_iter().chain(whole.map(|token| &token.term).filter(|whole| *whole != term));
+        terms.map(|term| documents::whatever_the_case(term).to_owned()).collect()
+    };
+    let mut words: Vec<Vec<String>> = own.iter().map(|(term, _)| with_whole(term)).collect();
     for (variant, word) in terms::variants(query, &own) {
         words[word].extend(Some(variant).filter(|variant| has_stems || !variant.starts_with(STEM_MARK)));
     }
@@ -53,9 +60,10 @@ fn query_words(query: &str, has_stems: bool) -> Vec<Vec<String>> {
 }
 
 fn needle(term: &str, tokens: &[words::Token], weight: f64) -> Needle {
-    let stem = term.trim_start_matches('_').trim_start_matches(STEM_MARK);
+    let stem = term.trim_start_matches(STEM_MARK);
     let stem = stem.strip_suffix('y').filter(|root| root.len() > 3).unwrap_or(stem);
-    let written = tokens.iter().find(|token| token.term == term).map(|token| passage::lowered(token.written));
+    let written = tokens.iter().find(|token| documents::whatever_the_case(&token.term) == term);
+    let written = written.map(|token| passage::lowered(token.written));
     let written = written.filter(|written| !written.contains(stem));
     Needle { spellings: [stem.to_owned()].into_iter().chain(written).collect(), weight }
 }
@@ -69,7 +77,7 @@ fn by_words(tx: &mut Tx, project: &Project, query: &str, depth: usize) -> Result
     let asking = words::code_tokens(ASKING);
     // For each document, the weight of the query's words that it has, and the same by how much it has of them.
     let (mut sums, mut needles) = (vec![(0_f32, 0_f32); head.next as usize], Vec::new());
-    for terms in query_words(query, head.has_stems) {
+    for terms in query_words(query, &tokens, head.has_stems) {
         let mut postings = Vec::new();
         for term in &terms {
             postings.extend(word_index::postings(tx, project, term)?);

@@ -51,6 +51,16 @@ impl<'a> Links<'a> {
         Ok(roots.flat_map(|root| folders.iter().map(move |own| (root.join(own).join(name), Some(root)))).collect())
     }
 
+    /// Without those of a skill that was written into the repository: a link's line in `info/exclude` would hide it from git.
+    fn linkable<'b>(&self, name: &str, places: Option<&'b SkillPlaces>) -> Result<Vec<(PathBuf, Option<&'b Path>)>> {
+        let mut wanted = self.wanted(name, places)?;
+        let within = |(link, root): &(PathBuf, Option<&Path>)| Some(link.strip_prefix((*root)?).ok()?.to_owned());
+        let is_written = |(link, _): &&(PathBuf, Option<&Path>)| link.exists() && !self.is_own(link);
+        let written: Vec<PathBuf> = wanted.iter().filter(is_written).filter_map(within).collect();
+        wanted.retain(|place| within(place).is_none_or(|path| !written.contains(&path)));
+        Ok(wanted)
+    }
+
     pub fn own(&self, local: &BTreeMap<String, SkillPlaces>) -> Result<Vec<PathBuf>> {
         let mut own = self.entries().0;
         for (name, places) in local {
@@ -66,7 +76,7 @@ impl<'a> Links<'a> {
         let mut missing = Vec::new();
         for skill in contents::skill_folders(&self.library.join(SkillState::Enabled.shelf())) {
             let name = skill.file_name().unwrap_or_default().to_string_lossy();
-            let links = self.wanted(&name, local.get(name.as_ref()))?.into_iter().map(|(link, _)| link);
+            let links = self.linkable(&name, local.get(name.as_ref()))?.into_iter().map(|(link, _)| link);
             missing.extend(links.filter(|link| !link.exists()));
         }
         Ok(missing)
@@ -74,7 +84,8 @@ impl<'a> Links<'a> {
 
     pub fn add(&self, name: &str, target: &Path, places: Option<&SkillPlaces>) -> Result<()> {
         self.remove(name, places)?;
-        for (link, root) in self.wanted(name, places)?.into_iter().filter(|(link, _)| link.symlink_metadata().is_err())
+        for (link, root) in
+            self.linkable(name, places)?.into_iter().filter(|(link, _)| link.symlink_metadata().is_err())
         {
             root.map_or(Ok(()), |root| unlisted::set(root, &link, true))?;
             let linked = fs::create_dir_all(link.with_file_name(""))
