@@ -350,3 +350,16 @@ fn an_imported_script_still_runs_and_undoing_keeps_its_edits() {
     let set_aside = std::fs::read_dir(sandbox.pawl_home.join("library/rejected")).unwrap().next().unwrap().unwrap();
     assert_eq!(std::fs::read_to_string(set_aside.path().join("run.py")).unwrap(), "edited");
 }
+
+#[test]
+fn preferences_come_whole_from_any_kind_of_list_and_a_line_left_out_is_named() {
+    let sandbox = Sandbox::new();
+    let lists =
+        "# User Preferences\n\n- Use tabs, except\n  in YAML\n+ Answer briefly\n1. Sign commits\n\nA stray line\n";
+    let path = sandbox.write("preferences.md", lists);
+    assert!(sandbox.run(&["import", path.to_str().unwrap()]).stderr.contains("A stray line"));
+    let mut texts: Vec<String> =
+        pawl(&sandbox, "memory preferences").iter().map(|item| item["text"].as_str().unwrap().to_owned()).collect();
+    texts.sort();
+    assert_eq!(texts, ["Answer briefly", "Sign commits", "Use tabs, except in YAML"]);
+}

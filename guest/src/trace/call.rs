@@ -89,14 +89,18 @@ impl Call {
         };
         let runs_code = call.does(Purpose::Suite) || call.does(Purpose::Run) || call.does(Purpose::Setup);
         call.failed = match ok {
-            Some(ok) => !ok,
+            Some(ok) => !ok || failure::was_blocked(&call.output),
             // A file view or a diff that went well may hold any text, while its failure is short.
             None if !runs_code && call.output.len() > 400 => {
                 failure::looks_failed(&call.output.lines().take(5).collect::<Vec<_>>().join("\n"))
             }
             None => failure::looks_failed(&call.output),
         };
-        call.passed = !(call.failed || (runs_code && failure::looks_failed(&call.output)));
+        let is_belied = match ok {
+            Some(true) if call.does(Purpose::Suite) && call.shows_status() => failure::belies_status,
+            _ => failure::looks_failed,
+        };
+        call.passed = !(call.failed || (runs_code && is_belied(&call.output)));
         if call.passed && runs_code {
             match call.echoed_status() {
                 Some(status) => call.passed = status == 0,
@@ -120,6 +124,11 @@ impl Call {
         let is_hidden = |segment: &Segment| segment.purpose == Purpose::Suite && segment.words() != segment.tokens;
         let mut rest = self.segments.iter().skip_while(|segment| !is_hidden(segment)).skip(1);
         rest.any(|segment| segment.link != Link::And)
+    }
+
+    /// Whether it succeeds only if each of its commands does.
+    fn shows_status(&self) -> bool {
+        shell::with_filters(&self.command).iter().skip(1).all(|segment| segment.link == Link::And)
     }
 
     /// The step that reads as this call.

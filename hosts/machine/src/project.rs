@@ -75,8 +75,9 @@ pub fn gone_files(root: &Path, files: &[String]) -> Vec<String> {
 
 fn submodules(root: &Path) -> Vec<String> {
     let config = fs::read_to_string(root.join(".gitmodules")).unwrap_or_default();
-    let paths = config.lines().filter_map(|line| line.split_once('=')).filter(|(name, _)| name.trim() == "path");
-    paths.map(|(_, path)| path.trim().to_owned()).collect()
+    let paths =
+        config.split(['\n', '\r']).filter_map(|line| line.split_once('=')).filter(|(name, _)| name.trim() == "path");
+    paths.map(|(_, path)| path.trim().trim_matches('"').to_owned()).collect()
 }
 
 fn is_gone(root: &Path, file: &Path) -> bool {

@@ -27,10 +27,11 @@ fn sessions(history: &History, pitfall: &Pitfall) -> usize {
     met.map(|turn| &turn.session).collect::<BTreeSet<_>>().len()
 }
 
-/// After a pipe or a semicolon, the status is another command's.
+/// After a pipe or a semicolon, the status is another command's. A call that a hook blocked ran no test.
 fn is_printed_by_passing_tests(history: &History, line: &str) -> bool {
     history.turns.iter().flat_map(|turn| &turn.steps).any(|step| {
-        let runs_tests = step.input.split(' ').take(5).any(|word| word.ends_with("test"));
+        let runs_tests = step.input.split(' ').take(5).any(|word| word.ends_with("test"))
+            && !step.output.starts_with("Command blocked by");
         step.ok == Some(true) && runs_tests && !step.input.contains(['|', ';']) && step.output.contains(line)
     })
 }

@@ -181,3 +181,34 @@ fn a_reported_pitfall_is_shown_and_edited_by_its_id_even_when_it_is_gone() {
     let recalled = sandbox.json(&["recall", "--json", "--error", "--project", "shop", NO_PRICES]);
     assert!(text(&recalled[0]["text"]).ends_with("the user advises: run make prices"), "{recalled:?}");
 }
+
+#[test]
+fn tests_that_exit_well_have_passed_whatever_they_log_and_a_blocked_run_has_not() {
+    const NOISE: &str = "ERROR: could not load the certificate store";
+    const BLOCKED: &str = "Command blocked by PreToolUse hook: use the compact runner";
+    let logged = format!("{}{NOISE}\n", "Starting a window for the next suite\n".repeat(20));
+    for (error, later, is_pitfall) in [(NOISE, logged.as_str(), false), (BLOCKED, BLOCKED, true)] {
+        let mut shop = Shop::empty();
+        for name in ["a", "b", "c"] {
+            shop.session(name, "Round the totals", vec![bash("pnpm test", false, error)]);
+        }
+        shop.session("d", "Cache the rates", vec![bash("pnpm test -- cart", true, later)]);
+        assert_eq!(shop.pitfall(&["error"]) == json!([error]), is_pitfall, "{error}");
+    }
+}
+
+#[test]
+fn a_pitfall_of_the_machine_is_listed_once_and_says_that_it_goes_everywhere() {
+    let sandbox = Sandbox::new();
+    for (id, project) in [("a", "shop"), ("b", "shop"), ("c", "blog")] {
+        let steps = [bash("jq . data.json", false, "bash: jq: command not found")];
+        sandbox
+            .learn_record(&json!({ "id": id, "session": id, "workspace": project, "task": "Read it", "steps": steps }));
+    }
+    let report = sandbox.run(&["report"]).stdout;
+    assert!(report.matches("command not found").count() == 1 && report.contains("3 failed calls in 3"), "{report}");
+    let id = sandbox.json(&["report", "--json"])[0]["id"].clone();
+    sandbox.run(&["memory", "edit", text(&id), "use gojq"]);
+    let said = sandbox.run(&["memory", "forget", text(&id), "--project", "blog"]).stderr;
+    assert!(said.contains("every project") && said.contains("use gojq"), "{said}");
+}

@@ -163,6 +163,9 @@ fn namesakes_are_told_apart_and_their_name_alone_is_refused() {
     let refused = sandbox.run(&["project", "exclude", "api"]);
     assert!(refused.code == 2 && refused.stderr.contains("store/api") && refused.stderr.contains("billing/api"));
     assert_eq!(sandbox.json(&["memory", "list", "--json", "--project", "store/api"]).len(), 1);
+    sandbox.json(&["project", "rename", "store/api", "example.com/acme/shop", "--json"]);
+    let refused = sandbox.run(&["project", "exclude", "shop"]);
+    assert!(refused.code == 2 && refused.stderr.contains("example.com/acme/shop"), "{}", refused.stderr);
 }
 
 #[test]

@@ -124,7 +124,7 @@ fn by_ids(tx: &mut Tx, ids: &[String]) -> Result<Forgotten> {
     for id in &ids {
         match Document::find(tx, id) {
             Ok((_, document)) => documents.push(document.experience.id),
-            Err(_) if decline_preference(tx, id)? || remove_fact(tx, id)? || dismiss_pitfall(tx, id)? => {}
+            Err(_) if decline_preference(tx, id)? || remove_fact(tx, id)? || dismiss_pitfall(tx, id, &mut also)? => {}
             Err(error) => return Err(error),
         }
     }
@@ -154,8 +154,13 @@ fn decline_preference(tx: &mut Tx, id: &str) -> Result<bool> {
     Ok(true)
 }
 
-fn dismiss_pitfall(tx: &mut Tx, id: &str) -> Result<bool> {
+fn dismiss_pitfall(tx: &mut Tx, id: &str, also: &mut Vec<Dependant>) -> Result<bool> {
     for project in Project::known(tx)? {
+        if let Some(pitfall) = Pitfalls::load(tx, &project)?.with_id(&project.id, id) {
+            also.extend(pitfall.note.iter().map(|advice| dependant("advice", advice)));
+            let of_machine = pitfall.parts(&project.id).filter(|_| project.id == crate::project::GLOBAL);
+            also.extend(of_machine.map(|(error, ..)| dependant("pitfall", &error)));
+        }
         if Pitfalls::change(tx, &project, |pitfalls| pitfalls.dismiss(&project.id, id))? {
             // The sessions' briefs quote it.
             State::drop_quotations(tx)?;

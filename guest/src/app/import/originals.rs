@@ -154,6 +154,35 @@ fn fact(tx: &mut Tx, context: &Context, changes: &mut Vec<String>, row: &Value) 
     Ok(row["evicted"] != 1 && own::fact(tx, &project, changes, fact)?)
 }
 
+/// The items of a Markdown file's lists, each on one line, and the other lines of text that follow the first item.
+fn list_items(file: &str) -> (Vec<String>, Vec<&str>) {
+    let (mut items, mut others, mut is_in_item) = (Vec::<String>::new(), Vec::new(), false);
+    for written in file.lines() {
+        let line = written.trim();
+        let (mark, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let is_number = mark.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u16>().is_ok());
+        let is_text = line.contains(char::is_alphanumeric) && !line.starts_with('#') && !line.starts_with("<!--");
+        is_in_item = match items.last_mut() {
+            _ if !is_text => false,
+            _ if is_number || ["-", "*", "+"].contains(&mark) => {
+                items.push(rest.trim().to_owned());
+                true
+            }
+            Some(item) if is_in_item || written.starts_with([' ', '\t']) => {
+                *item = format!("{item} {line}");
+                true
+            }
+            Some(_) => {
+                others.push(line);
+                false
+            }
+            None => false,
+        };
+    }
+    items.retain(|item| !item.is_empty());
+    (items, others)
+}
+
 /// The user's own lines hold everywhere, as they did. Distilled ones wait for approval.
 pub fn preferences(tx: &mut Tx, typing: &mut Typing, file: &str) -> Taken {
     let (mut profile, mut is_new) = (Profile::load(tx)?, false);
@@ -164,16 +193,13 @@ pub fn preferences(tx: &mut Tx, typing: &mut Typing, file: &str) -> Taken {
         return Err(Error::invalid("it is not JSON, and lacks the title `# User Preferences` of a preferences.md"));
     }
     let file = typing.screen("the file", Source::Typed, &file, "");
-    let lines: Vec<&str> = file
-        .lines()
-        .filter_map(|line| line.trim().strip_prefix(['-', '*'])?.strip_prefix(' '))
-        .map(str::trim)
-        .filter(|line| !line.is_empty())
-        .collect();
+    let (lines, others) = list_items(&file);
+    let left_out = |line: &&str| format!("this line is in no list, and was left out: {}", text::quote(line, 80));
+    typing.warnings.extend(others.iter().map(left_out));
     lines.iter().try_for_each(|line| typed::require_within("a preference", line, LONGEST_TYPED))?;
     for line in lines {
         let distilled = line.get(..6).is_some_and(|mark| mark.eq_ignore_ascii_case("[auto]")).then(|| &line[6..]);
-        let text = distilled.unwrap_or(line).trim().to_owned();
+        let text = distilled.unwrap_or(&line).trim().to_owned();
         let new = Preference {
             as_typed: typing.has_kept,
             ..Preference::typed(text, None, "import", distilled.is_none(), tx.now)

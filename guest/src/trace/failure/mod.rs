@@ -79,6 +79,21 @@ pub fn looks_failed(output: &str) -> bool {
         || error_lines(after_tests).any(|(tier, line)| tier > Tier::Likely || is_all(line))
 }
 
+/// Whether tests failed although their runner's status says that they passed. A line that merely looks like an error
+/// is no proof in a run of any length, since tests and what they start log such lines.
+pub fn belies_status(output: &str) -> bool {
+    let is_only_logging = output.len() > 400
+        && !FAILING_RUN.is_match(output)
+        && !EXIT_STATUS.is_match(text::head(output, 200))
+        && error_lines(output).all(|(tier, line)| tier < Tier::Exception && !SHELL_VOICE.is_match(line));
+    !is_only_logging && looks_failed(output)
+}
+
+/// Whether a hook kept the call from running, which some harnesses do not log as a failure.
+pub fn was_blocked(output: &str) -> bool {
+    output.starts_with("Command blocked by PreToolUse hook")
+}
+
 fn port(address: &str) -> Option<&str> {
     let (host, port) = address.rsplit_once(':')?;
     ((host == "localhost" || host.parse::<std::net::IpAddr>().is_ok()) && port.parse::<u16>().is_ok()).then_some(port)

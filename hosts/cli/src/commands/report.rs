@@ -68,14 +68,37 @@ pub fn top_lines(report: &Report, wanted: usize) -> Vec<String> {
     let line = |pitfall: &ReportedPitfall| {
         page.fitted(&format!("{}{}: {}", page.whose(&pitfall.project), cost(pitfall), pitfall.error))
     };
-    let pitfalls = report.pitfalls.iter().map(line);
+    let pitfalls = page.pitfalls.iter().map(line);
     pitfalls.chain(page.loops()).chain(page.commands()).chain(page.files()).take(wanted).collect()
 }
 
 struct Page<'a> {
     report: &'a Report,
+    pitfalls: Vec<ReportedPitfall>,
     width: usize,
     most_pitfalls: usize,
+}
+
+/// A pitfall of the machine has a row for each project that met it.
+fn each_once(rows: &[ReportedPitfall]) -> Vec<ReportedPitfall> {
+    let mut pitfalls: Vec<ReportedPitfall> = Vec::new();
+    for row in rows {
+        let Some(known) = pitfalls.iter_mut().find(|known| known.id == row.id) else {
+            pitfalls.push(row.clone());
+            continue;
+        };
+        known.project = "this machine".to_owned();
+        known.fix = known.fix.take().or(row.fix.clone());
+        known.calls += row.calls;
+        known.sessions += row.sessions;
+        known.sessions_since += row.sessions_since;
+        known.met_since += row.met_since;
+        if row.state == PitfallState::Continues {
+            known.state = row.state;
+        }
+    }
+    pitfalls.sort_by_key(|pitfall| std::cmp::Reverse(pitfall.calls));
+    pitfalls
 }
 
 fn cost(pitfall: &ReportedPitfall) -> String {
@@ -97,7 +120,7 @@ impl<'a> Page<'a> {
     fn of(report: &'a Report) -> Self {
         let (rows, columns) = console::Term::stdout().size_checked().unwrap_or((u16::MAX, 120));
         let most_pitfalls = (usize::from(rows).saturating_sub(OTHER_LINES) / 3).clamp(3, PITFALLS);
-        Self { report, width: usize::from(columns).max(60), most_pitfalls }
+        Self { report, pitfalls: each_once(&report.pitfalls), width: usize::from(columns).max(60), most_pitfalls }
     }
 
     fn fitted(&self, line: &str) -> String {
@@ -124,7 +147,7 @@ impl<'a> Page<'a> {
     }
 
     fn pitfalls(&self) -> Vec<String> {
-        let (all, most) = (&self.report.pitfalls, self.most_pitfalls);
+        let (all, most) = (&self.pitfalls, self.most_pitfalls);
         let mut lines = vec![match all.len() {
             0 => "No error has come back in a later session.".to_owned(),
             number if number <= most => "What keeps going wrong".to_owned(),
@@ -134,6 +157,7 @@ impl<'a> Page<'a> {
             lines.push(self.fitted(&format!("{number}. {}{}", self.whose(&pitfall.project), pitfall.error)));
             lines.push(self.fitted(&match &pitfall.fix {
                 Some(fix) => format!("   Fix: {fix}"),
+                None if pitfall.call.starts_with('{') => "   No fix is known.".to_owned(),
                 None => format!("   No fix is known. It came from `{}`", pitfall.call),
             }));
             lines.push(format!("   {}; {}  [{}]", cost(pitfall), state(pitfall), pitfall.id));
@@ -159,9 +183,12 @@ impl<'a> Page<'a> {
 
     fn files(&self) -> Option<String> {
         let files = self.report.files.iter().take(3);
-        let files: Vec<String> = files
+        let mut files: Vec<String> = files
             .map(|file| format!("{}{} ({})", self.whose(&file.project), file.path, count(file.sessions, "session")))
             .collect();
+        while files.len() > 1 && LABEL_WIDTH + console::measure_text_width(&files.join(", ")) > self.width {
+            files.pop();
+        }
         (!files.is_empty()).then(|| self.labelled("Files", &files.join(", ")))
     }
 

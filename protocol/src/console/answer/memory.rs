@@ -326,7 +326,7 @@ pub struct Forgotten {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Dependant {
-    /// `preference`, `fact`, `draft`, `advice` (the user's, on a pitfall), `follow-up` (a later record that loses the task it went on with) or `copy` (the same turn, filed in another project).
+    /// `preference`, `fact`, `draft`, `advice` (the user's, on a pitfall), `pitfall` (one of the machine, which goes in every project), `follow-up` (a later record that loses the task it went on with) or `copy` (the same turn, filed in another project).
     pub kind: String,
     /// Its text, name or title.
     pub text: String,

@@ -74,9 +74,14 @@ pub fn is_passing_suite(call: &Call) -> bool {
 }
 
 impl Sighting {
-    /// A complaint about the wording of a command is about another part of it than the tests.
+    /// A complaint about the wording of a command is about another part of it than the tests. A call that begins with
+    /// the error and has no totals may have been refused before any test ran.
     pub fn is_printed_by(&self, call: &Call) -> bool {
-        !self.kind.is_in_the_wording() && call.output.contains(self.error.trim_end_matches('…'))
+        let error = self.error.trim_end_matches('…');
+        let is_first = call.output.lines().next().is_some_and(|line| line.contains(error));
+        !self.kind.is_in_the_wording()
+            && call.output.contains(error)
+            && (!is_first || TEST_TOTALS.is_match(&call.output))
     }
 
     pub fn is_in_shell(&self) -> bool {

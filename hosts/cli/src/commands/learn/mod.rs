@@ -118,7 +118,7 @@ pub fn run(args: Args) -> Result<()> {
         say!(
             "Learned {}; {} worth storing{}.",
             count(learner.turns, "turn"),
-            learner.stored,
+            indicatif::HumanCount(learner.stored as u64),
             if stores { "" } else { ", but nothing was stored" }
         );
         if has_backend && learner.client.query(query::Status {})?.jobs.waiting != 0 {

@@ -246,6 +246,7 @@ fn forget(home: &Home, request: Request<command::MemoryForget>, yes: bool, forma
     for Dependant { kind, text } in &also {
         output::warn(&match kind.as_str() {
             "follow-up" => format!("the later turn \"{text}\" stays, but loses the task that it went on with"),
+            "pitfall" => format!("this pitfall is the machine's, so it goes in every project: {text}"),
             _ => format!("this {kind} goes too: {text}"),
         });
     }

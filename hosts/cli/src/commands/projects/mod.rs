@@ -74,7 +74,8 @@ pub fn run(Args { action, format }: Args) -> Result<()> {
         }
         Action::Exclude { project, off } => {
             let values = Values::from([(EXCLUDED.key.to_owned(), json!((!off).then_some(true)))]);
-            let request = command::SettingsSet { values, ..Default::default() }.about(choose(project.as_deref())?);
+            let request =
+                command::SettingsSet { values, ..Default::default() }.about(naming::choose_surely(project.as_deref())?);
             let set = writer()?.command(request)?;
             let excluded =
                 "Nothing more is recorded for the project. `pawl memory forget --project P` removes what is there.";

@@ -17,6 +17,15 @@ pub fn identify(client: &mut Client, place: &Project) -> Result<String> {
 
 /// A folder, a literal name if such a project exists, or else a name that `pawl project list` shows.
 pub fn choose(argument: Option<&str>) -> Result<Project> {
+    find(argument, false)
+}
+
+/// Refuses a new name that looks like a known project's, where taking it would leave that project unprotected.
+pub fn choose_surely(argument: Option<&str>) -> Result<Project> {
+    find(argument, true)
+}
+
+fn find(argument: Option<&str>, must_be_sure: bool) -> Result<Project> {
     let place = from_argument(argument)?;
     let Some(name) = place.name.as_deref().filter(|_| place.folder.is_none()) else { return Ok(place) };
     let mut client = reader()?;
@@ -41,6 +50,9 @@ pub fn choose(argument: Option<&str>) -> Result<Project> {
     } else {
         format!("perhaps you mean:{}", listed(&alike))
     };
+    if must_be_sure && !alike.is_empty() {
+        bail!("no project is named `{name}`; {advice}");
+    }
     output::warn(&format!("no project named `{name}` exists yet; {advice}"));
     Ok(place)
 }
