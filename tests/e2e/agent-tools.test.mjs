@@ -37,7 +37,7 @@ for (const [name, sandboxMode] of [["claude-code"], ["codex", "workspace-write"]
     const [searched, shown, reported, refused] = requests.slice(1).map(lastResult);
     assert.ok(searched.includes(REASON) && searched.includes(found.id), searched);
     assert.ok(shown.includes(QUESTION) && shown.includes(DECISION), shown);
-    assert.match(reported, /quoted history.*1 turns? in 1 session/);
+    assert.match(reported, /quoted history.*Turns: 1\. Sessions: 1\./);
     assert.match(refused, /000000000000/);
     if (requests[0].path.endsWith("/messages")) assert.match(refused, /"is_error":true/);
 
