@@ -9,7 +9,7 @@ import { claudeCode, codex } from "./support/harnesses.mjs";
 import { call, startModel, text } from "./support/model.mjs";
 import { install } from "./support/package.mjs";
 import { built, eventually, jsonLines, sandbox } from "./support/sandbox.mjs";
-import { addReport, FIXED, failThenFix, TASK } from "./support/scenes.mjs";
+import { FIXED, TASK } from "./support/scenes.mjs";
 
 const REVIEW = "pawl-evolve";
 const CLAUDE_FLAGS = ["-p", "--permission-mode", "dontAsk", "--allowedTools", "Bash,Skill", "--"];
@@ -26,6 +26,13 @@ async function withHooks(box, name, harness) {
   return harness;
 }
 
+/** Replies that meet an error of this harness's own and get past it, since a fix that has been drafted is not sent again. */
+function failThenFix(box, { harness, shell }) {
+  const [script, variable] = [`${harness}.sh`, `${harness.toUpperCase()}_REGION`];
+  box.write(script, `[ -n "$${variable}" ] || { echo "LedgerError: the variable ${variable} is not set" >&2; exit 3; }\n`);
+  return [[shell(`sh ${script}`)], [shell(`${variable}=north sh ${script}`)], [text("The report is written.")]];
+}
+
 /** `pawl skills`, as the review skill tells the agent to run it. */
 const reviewCommand = (box) => `${readFileSync(skillFile(box, REVIEW), "utf8").match(/Run pawl as `(.+?)`/)[1]} skills`;
 
@@ -33,7 +40,6 @@ test("a skill is drafted, reviewed, used and archived in each harness", async (t
   const box = sandbox(t);
   const nextDraft = box.write(join(box.root, "draft.md"), "");
   const model = await startModel(t, [], { side: () => [text(readFileSync(nextDraft, "utf8"))] });
-  addReport(box);
   const claude = await withHooks(box, "claude-code", claudeCode(box, model.url));
   const codexCli = await withHooks(box, "codex", codex(box, model.url));
   const writable = [box.pawlHome, join(box.home, ".agents/skills"), join(box.home, ".claude/skills")].flatMap((folder) => [
@@ -67,7 +73,7 @@ test("a skill is drafted, reviewed, used and archived in each harness", async (t
       box.write(nextDraft, draft(agent.skill));
       // pi and DSH draft with the session's own model.
       if (agent.hasHooks) await box.pawl("backend", "command", `cat ${nextDraft}`);
-      await session(agent, `${TASK} in ${agent.harness}`, ...failThenFix(agent));
+      await session(agent, `${TASK} in ${agent.harness}`, ...failThenFix(box, agent));
       assert.equal((await eventually("the candidate", () => find(box, agent.skill))).state, "candidate");
 
       const run = (words) => [agent.shell(`${reviewCommand(box)} ${words}`)];
