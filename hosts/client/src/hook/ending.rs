@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use pawl_harness::Harness;
 use pawl_harness::hooks::HookCall;
+use pawl_harness::hooks::tail::{FLUSH_POLL, FLUSH_WAIT};
 use pawl_harness::logs::{self, LoggedTurn};
 use pawl_protocol::limits;
 use pawl_protocol::session::{EventKind, TurnEnd};
@@ -19,10 +20,6 @@ use super::Hook;
 /// A hook that ends a session has about a second. What lies further back is left to `pawl learn`.
 const CATCH_UP_BYTES: u64 = 64 << 20;
 const CATCH_UP_TURNS: usize = 20;
-
-/// How long to wait for a harness that writes its transcript in batches.
-const FLUSH_WAIT: Duration = Duration::from_millis(250);
-const FLUSH_POLL: Duration = Duration::from_millis(10);
 
 /// Where the last scored turn begins. It is read again next time, as a turn may go on after it seemed to end.
 #[derive(Debug, Default, Serialize, Deserialize)]

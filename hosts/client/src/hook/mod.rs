@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use pawl_harness::Harness;
-use pawl_harness::hooks::{Event, HookCall};
+use pawl_harness::hooks::{Event, HookCall, StoppedAgent};
 use pawl_machine::environment::now;
 use pawl_machine::home::Home;
 use pawl_machine::project;
@@ -70,6 +70,9 @@ impl<'a> Hook<'a> {
         if is_between_work && self.courier.can_read {
             Pending::of(&self.home).catch_up(&mut self.client, FOR_OTHERS);
         }
+        if let Some(stopped) = &self.call.stopped_agent {
+            self.end_for(stopped);
+        }
         match &self.call.event {
             Event::SessionStart { is_resumed } => self.start(*is_resumed),
             Event::SubagentStart => self.send(self.start_event(false), None),
@@ -96,6 +99,13 @@ impl<'a> Hook<'a> {
         let has_jobs = self.has_model && self.effects.iter().any(|effect| matches!(effect, Effect::Work { .. }));
         let can_rebuild = self.effects.contains(&Effect::Work { rebuild: true }) && self.home.store_file().is_some();
         if has_jobs || can_rebuild { jobs::start_worker() } else { Ok(()) }
+    }
+
+    fn end_for(&mut self, stopped: &StoppedAgent) {
+        self.effects.extend(stopped.notice.clone().map(|text| Effect::Notify { text, id: None }));
+        if let Err(error) = Hook::open(self.harness, &stopped.end).and_then(|mut hook| hook.handle()) {
+            self.record_fault(&error);
+        }
     }
 
     fn send(&mut self, kind: EventKind, cursor: Option<Cursor>) -> Result<()> {

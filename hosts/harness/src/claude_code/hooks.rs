@@ -8,7 +8,7 @@ use pawl_protocol::Step;
 use pawl_protocol::session::Effect;
 use serde_json::Value;
 
-use super::{ClaudeCode, log};
+use super::{ClaudeCode, log, stopped};
 use crate::hooks::payload::{self, Payload, Variant};
 use crate::hooks::tail::{self, Blocks, newest_first};
 use crate::hooks::{HookCall, Hooks, reply};
@@ -16,7 +16,8 @@ use crate::logs::json::text;
 
 impl Hooks for ClaudeCode {
     fn read(&self, payload: Value) -> Result<Option<HookCall>> {
-        payload::read(self, payload)
+        let stopped_agent = stopped::agent_in(&payload).map(Box::new);
+        Ok(payload::read(self, payload)?.map(|call| HookCall { stopped_agent, ..call }))
     }
 
     fn reply(&self, call: &HookCall, effects: &[Effect]) -> Option<Value> {

@@ -7,6 +7,7 @@ mod mcp;
 pub mod memory;
 pub mod model;
 mod slash_command;
+mod stopped;
 
 use anyhow::Result;
 use pawl_machine::home::Home;

@@ -38,6 +38,15 @@ pub struct HookCall {
     pub turn: Option<String>,
     /// The log of the agent that the event is about. It may not exist.
     pub transcript: Option<PathBuf>,
+    pub stopped_agent: Option<Box<StoppedAgent>>,
+}
+
+/// A sub-agent whose turn pawl has ended, and whose parent hears of it in this event.
+pub struct StoppedAgent {
+    /// The end of that turn, for which the harness ran no hook.
+    pub end: HookCall,
+    /// Why it was ended, which the harness has not shown to the user.
+    pub notice: Option<String>,
 }
 
 pub enum Event {

@@ -83,6 +83,7 @@ pub fn read(harness: &impl Variant, payload: Value) -> Result<Option<HookCall>> 
         model: payload.owned("model"),
         turn: harness.turn(&payload).map(|turn| format!("{}:{turn}", harness.name())),
         transcript,
+        stopped_agent: None,
     }))
 }
 

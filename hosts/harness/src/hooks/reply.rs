@@ -9,6 +9,8 @@ use super::Event;
 /// Codex cuts context at about 10,000 bytes, and Claude Code replaces it with a stub at 10,000 characters.
 const CONTEXT_BYTES: usize = 9900;
 
+pub const STOP_REASON: &str = "pawl stopped the turn.";
+
 /// Whether a denial is to end the turn too.
 pub fn ends_turn(effects: &[Effect]) -> bool {
     effects.iter().any(|effect| matches!(effect, Effect::Deny { ends_turn: true, .. }))
@@ -17,7 +19,7 @@ pub fn ends_turn(effects: &[Effect]) -> bool {
 /// For a harness that can be stopped before a call. The notice says why, since a run without a screen shows no reason.
 pub fn ending_turn(mut reply: Value) -> Value {
     reply["continue"] = false.into();
-    reply["stopReason"] = "pawl stopped the turn.".into();
+    reply["stopReason"] = STOP_REASON.into();
     reply
 }
 

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -10,6 +11,10 @@ use crate::logs::json::parse;
 
 /// Holds the last few calls, unless one printed a great deal.
 pub const TAIL_BYTES: u64 = 64 << 10;
+
+/// How long to wait for a harness that writes its transcript in batches.
+pub const FLUSH_WAIT: Duration = Duration::from_millis(250);
+pub const FLUSH_POLL: Duration = Duration::from_millis(10);
 
 /// Empty if the transcript cannot be read. Its first line may be only the end of one.
 pub fn tail(path: &Path, bytes: u64) -> String {
