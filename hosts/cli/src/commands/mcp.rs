@@ -60,8 +60,9 @@ impl ServerHandler for Server {
         let tool =
             tool.ok_or_else(|| ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None))?;
         let client = context.client_info().map(|client| client.name).unwrap_or_default();
-        let is_client = |name: &&str| client == *name || client.starts_with(&format!("{name}-"));
-        let harness = registry::ALL.iter().map(|harness| harness.name()).find(is_client).map(str::to_owned);
+        let is_client = |name: &str| client == name || client.starts_with(&format!("{name}-"));
+        let harness = registry::ALL.iter().find(|own| is_client(own.name()) || is_client(own.facts().command));
+        let harness = harness.map(|harness| harness.name().to_owned());
         // Only Codex says this with each call. Claude Code's variable goes stale when the user clears a session.
         let session = context.meta.get("sessionId").and_then(|id| id.as_str()).map(str::to_owned);
         let arguments = request.arguments.into_iter().flatten().collect();

@@ -103,6 +103,7 @@ pub fn read<H: Variant>(harness: &H, payload: Value) -> Result<Option<HookCall>>
         turn: harness.turn(&payload).map(|turn| format!("{}:{turn}", harness.name())),
         transcript,
         payload: payload.0,
+        stopped_agent: None,
     }))
 }
 

@@ -9,6 +9,8 @@ use super::Event;
 /// Codex cuts context at about 10,000 bytes, and Claude Code replaces it with a stub at 10,000 characters.
 const CONTEXT_BYTES: usize = 9900;
 
+pub const STOP_REASON: &str = "pawl stopped the turn.";
+
 /// What a hook has to say, in no harness's format.
 #[derive(Default)]
 pub struct Said {
@@ -56,7 +58,7 @@ pub fn ends_turn(effects: &[Effect]) -> bool {
 /// For a harness that can be stopped before a call. The notice says why, since a run without a screen shows no reason.
 pub fn ending_turn(mut reply: Value) -> Value {
     reply["continue"] = false.into();
-    reply["stopReason"] = "pawl stopped the turn.".into();
+    reply["stopReason"] = STOP_REASON.into();
     reply
 }
 

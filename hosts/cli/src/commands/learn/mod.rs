@@ -118,7 +118,7 @@ pub fn run(args: Args) -> Result<()> {
         say!(
             "Learned {}; {} worth storing{}.",
             count(learner.turns, "turn"),
-            learner.stored,
+            indicatif::HumanCount(learner.stored as u64),
             if stores { "" } else { ", but nothing was stored" }
         );
         if has_backend && learner.client.query(query::Status {})?.jobs.waiting != 0 {
@@ -234,8 +234,10 @@ impl Learner<'_> {
         }
         // With a bar to watch, a line for each turn is only noise.
         if self.progress.is_hidden() && !self.args.all {
-            let kept =
-                experience.map_or_else(|| "not stored".to_owned(), |experience| format!("stored as {experience}"));
+            let kept = experience.map_or_else(
+                || "not stored as an experience".to_owned(),
+                |experience| format!("stored as {experience}"),
+            );
             say!("{id}: {verdict}, score {score:.2}, {failed} of {} failed, {kept}", count(calls as usize, "call"));
         }
         Ok(())
