@@ -12,7 +12,7 @@ for target; do
     found=target/fuzz/found/$target
     mkdir -p "$found"
     case $target in
-    transcripts) seeds=fixtures/transcripts ;;
+    transcripts) seeds="fixtures/transcripts tests/fuzz/seeds/transcripts" ;;
     imports) seeds="tests/fuzz/seeds/imports $found-seeds" && mkdir -p "$found-seeds" && split -l 3 fixtures/stores/format-1.jsonl "$found-seeds/" ;;
     *) seeds=tests/fuzz/seeds/$target ;;
     esac

@@ -297,3 +297,32 @@ fn a_log_may_begin_with_lines_of_an_unknown_type() {
     assert_eq!(json_lines(&learn(&log)).len(), 1);
     assert_eq!(learn(&format!("{{\"type\":\"new-thing\"}}\n{log}")), learn(&log));
 }
+
+#[test]
+fn gemini_cli_qwen_code_and_copilot_give_calls_with_their_bare_errors() {
+    for (harness, calls) in [("gemini-cli", 2), ("qwen-code", 2), ("copilot", 5)] {
+        let turns = read_fixture(&format!("{harness}/port.jsonl"));
+        assert_eq!(each(&turns, "/details/harness"), json!([harness]));
+        let turn = &turns[0];
+        let found = json!([turn["task"], turn["answer"], turn["end"]]);
+        assert_eq!(found, json!(["Which port does the app use?", "The app uses port 8080.", "completed"]));
+        assert_eq!((&steps(turn)[0], steps(turn).as_array().unwrap().len()), (&json!(["cat app.ini", false]), calls));
+        assert_eq!(turn["steps"][0]["output"], "cat: app.ini: No such file or directory", "{harness}");
+    }
+}
+
+#[test]
+fn opencodes_database_is_read_in_both_versions_and_left_as_it_is() {
+    for version in [1, 2] {
+        let sandbox = Sandbox::new();
+        let path = sandbox.root.join("opencode.db");
+        let rows = fs::read_to_string(fixture(&format!("transcripts/opencode/port-{version}.sql"))).unwrap();
+        rusqlite::Connection::open(&path).unwrap().execute_batch(&rows).unwrap();
+        let before = fs::read(&path).unwrap();
+        let turns = read_with_warnings(&sandbox, path.to_str().unwrap()).0;
+        assert_eq!(each(&turns, "/id"), json!(["opencode:msg_0001"]));
+        assert_eq!(steps(&turns[0]), json!([["cat app.ini", false], ["cat app.toml", true]]));
+        assert_eq!(turns[0]["project"]["folder"], "/home/dev/shop");
+        assert_eq!(fs::read(&path).unwrap(), before);
+    }
+}
