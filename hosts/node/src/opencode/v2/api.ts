@@ -53,6 +53,7 @@ interface SessionHooks {
   context: { model: ModelName; system: Part[]; messages: Message[] };
   compaction: { messages: Message[] };
   "experimental.idle": object;
+  "http.request": { kind: string; request: Request };
   "http.response": { kind: string; request: Request; response: Response };
 }
 

@@ -1,7 +1,6 @@
 // Translates between opencode 2's hooks and pawl's sessions.
 
 import { INSTRUCTION_FILES } from "../../plugin/instructions.js";
-import { INSISTENCE } from "../../plugin/response.js";
 import { HARNESS, type Surroundings } from "../conversation.js";
 import { Conversations } from "../conversations.js";
 import { routeOf } from "../route.js";
@@ -9,6 +8,7 @@ import type { Context, Message } from "./api.js";
 import { followEvents } from "./events.js";
 import { History } from "./history.js";
 import { Outbox } from "./outbox.js";
+import { Refusals } from "./refusals.js";
 import { Responses } from "./responses.js";
 import { addToResult, resultOf } from "./results.js";
 import { addSurfaces } from "./surfaces.js";
@@ -22,14 +22,13 @@ export async function register(context: Context): Promise<() => Promise<void>> {
   const outbox = new Outbox(context);
   const history = new History(context);
   const responses = new Responses();
-  /** Each session's newest notice since its last request. The error that ends a turn repeats it, since `opencode run` shows nothing else. */
-  const lastNotices = new Map<string, string>();
+  const refusals = new Refusals();
 
   const surroundings = (id: string): Surroundings => ({
     folder: context.location.directory,
     instructions: INSTRUCTION_FILES[HARNESS],
     notify(text) {
-      lastNotices.set(id, text);
+      refusals.noteNotice(id, text);
       outbox.hold(id, text);
     },
     model: (own) => (job, signal) => {
@@ -71,19 +70,21 @@ export async function register(context: Context): Promise<() => Promise<void>> {
       if (conversation.injections) request.messages.push({ role: "user", content: [{ type: "text", text: conversation.injections }] });
       return conversation.beginRequest();
     });
-    const notice = lastNotices.get(sessionID);
-    lastNotices.delete(sessionID);
-    if (isToBeSent === false) throw new Error(notice ?? INSISTENCE.text);
+    refusals.decide(sessionID, isToBeSent === false);
   });
 
   await session.hook("experimental.idle", ({ sessionID }) =>
     conversations.enter(sessionID, async (conversation) => responses.beforeIdle(conversation, await session.context({ sessionID }))),
   );
 
+  await session.hook("http.request", (exchange) => {
+    if (exchange.kind === "primary") exchange.request = refusals.request(exchange.sessionID) ?? exchange.request;
+  });
+
   await session.hook("http.response", (exchange) => {
     if (exchange.kind !== "primary") return;
     conversations.visit(exchange.sessionID, (conversation) => {
-      exchange.response = conversation.watch(exchange.request.url, exchange.response);
+      exchange.response = refusals.response(exchange.sessionID) ?? conversation.watch(exchange.request.url, exchange.response);
     });
   });
 
