@@ -29,7 +29,7 @@ const FACTS: Facts = Facts {
     settings_file: Some("hooks/pawl.json"),
     skill_folder: SkillFolder::Shared,
     instructions: Instructions {
-        groups: &[&["AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md"]],
+        groups: &[&["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"]],
         imports: &[],
     },
     tools: Tools(include_str!("tools.json")),

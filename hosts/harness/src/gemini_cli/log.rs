@@ -19,6 +19,8 @@ use crate::logs::parts::{function_response, shell_output};
 /// How the texts begin that Gemini CLI writes in the user's name.
 const NOT_HUMAN: &[&str] = &["<session_context>", "<state_snapshot>", "System: ", "[System: "];
 const OWN_GUARD: &str = "System: Potential loop";
+/// What it writes in the model's name for a response that never came.
+const NO_RESPONSE: &str = "[The previous response was interrupted before it completed.]";
 
 #[derive(Default)]
 pub struct Chat {
@@ -66,6 +68,7 @@ impl Reader for Chat {
         }
         let Some(draft) = drafts.open() else { return };
         match text(&line["type"]) {
+            "gemini" if joined(&line["content"]) == NO_RESPONSE => {}
             "gemini" if is_new || draft.response == id => self.response(id, line, draft),
             "error" if is_new => draft.end_as("error"),
             _ => {}
