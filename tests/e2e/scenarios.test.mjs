@@ -10,8 +10,12 @@ import { ENDLESS_CHARS, endless, reasoning, startModel, text } from "./support/m
 import { jsonLines, sandbox } from "./support/sandbox.mjs";
 import { addReport, CORRECTION, ERROR, FAILING, FIXED, failThenFix, holdsLoop, NOTE, occurrences, TASK } from "./support/scenes.mjs";
 
+/** The number of calls after which the scripted model gives up. */
+const PATIENCE = 12;
+
 // `teacher` is where the pitfall is first met. A model that insists on one call has it run `runs` times, is asked `requests`
 // times in all, and the harness then exits with `code`. Gemini CLI and Qwen Code step in at the fifth call, so pawl acts earlier.
+// In Copilot CLI a denial cannot end the turn, so pawl goes on denying until the model gives up.
 const HARNESSES = {
   "claude-code": { teacher: "copilot", runs: 5, requests: 9, code: 0 },
   codex: { teacher: "opencode-1", runs: 5, requests: 9, code: 0 },
@@ -19,16 +23,14 @@ const HARNESSES = {
   dsh: { teacher: "opencode-2", runs: 5, requests: 9, code: 1 },
   "opencode-1": { teacher: "qwen-code", runs: 5, requests: 9, code: 1 },
   "opencode-2": { teacher: "claude-code", runs: 5, requests: 9, code: 1 },
-  "gemini-cli": { teacher: "codex", runs: 3, requests: 8, code: 0 },
+  "gemini-cli": { teacher: "codex", runs: 3, requests: 6, code: 0 },
   "qwen-code": { teacher: "pi", runs: 3, requests: 5, code: 1 },
-  copilot: { teacher: "dsh", runs: 5, requests: 9, code: 0 },
+  copilot: { teacher: "dsh", runs: 5, requests: PATIENCE + 1, code: 0 },
 };
 
 const PREFERENCE = "always name branches after lighthouses";
 const SKILL = "pawl-evolve";
 const STUCK = "echo ran >> tries; cat missing.ini";
-/** Where a scripted model gives up, so that a turn which is never ended fails its test. */
-const PATIENCE = 20;
 
 const json = async (box, ...args) => jsonLines(await box.pawl(...args, "--json"));
 const turns = async (box) => jsonLines(await box.pawl("export")).filter(({ type }) => type === "turn");
@@ -101,7 +103,8 @@ const SCENARIOS = {
     const { requests, shown } = await agent.session("Look for the settings once more", replies, { resume: true, guarded: true });
 
     const [looped, retried, last] = requests;
-    assert.ok(looped.raw.includes("in the south") && looped.hungUp && looped.sentChars < ENDLESS_CHARS);
+    assert.ok(looped.raw.includes("in the south"), "the earlier prompt is still there");
+    assert.ok(looped.hungUp && looped.sentChars < ENDLESS_CHARS);
     assert.deepEqual([retried.raw.includes(CORRECTION), holdsLoop(retried), holdsLoop(last)], [true, false, false]);
     assert.equal(occurrences(last.raw, PREFERENCE), 1);
     assert.match(shown, /It is missing\./);
