@@ -1,6 +1,7 @@
 //! Copilot CLI's hook payloads. They have no id for a turn or a call.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use pawl_machine::environment::variable;
@@ -16,8 +17,30 @@ use crate::hooks::reply::{self, Said};
 use crate::hooks::{HookCall, Hooks};
 use crate::logs::json::media;
 
+const LOG_FILE: &str = "events.jsonl";
+const LOG_WAIT: Duration = Duration::from_secs(2);
+
+/// A session's log is first written about 100 ms after its first turn has ended, and only the log has the turn's id.
+fn wait_for_log(path: &Path) {
+    let deadline = Instant::now() + LOG_WAIT;
+    while !path.metadata().is_ok_and(|file| file.len() > 0) && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
 impl Hooks for Copilot {
-    fn read(&self, payload: Value) -> Result<Option<HookCall>> {
+    fn read(&self, mut payload: Value) -> Result<Option<HookCall>> {
+        // As in the log, a sub-agent's calls are part of its parent's turn.
+        if let Some(parent) = payload["parent_agent_id"].as_str().map(str::to_owned) {
+            if !payload["tool_name"].is_string() {
+                return Ok(None);
+            }
+            (payload["session_id"], payload["agent_id"]) = (parent.into(), Value::Null);
+        }
+        let log = payload["transcript_path"].as_str().map(Path::new).filter(|path| path.ends_with(LOG_FILE));
+        if let Some(log) = log.filter(|_| payload["hook_event_name"] == "Stop") {
+            wait_for_log(log);
+        }
         payload::read(self, payload)
     }
 
@@ -46,7 +69,7 @@ impl Variant for Copilot {
     /// Only the end of a turn names it.
     fn transcript(&self, payload: &Payload) -> Option<PathBuf> {
         let sessions = self.folder().ok()?.join(FACTS.log_folders[0]);
-        payload.named_transcript().or_else(|| Some(sessions.join(payload.field("session_id")?).join("events.jsonl")))
+        payload.named_transcript().or_else(|| Some(sessions.join(payload.field("session_id")?).join(LOG_FILE)))
     }
 
     fn own_words(&self, payload: &Payload) -> Option<String> {

@@ -24,6 +24,7 @@ const NO_RESPONSE: &str = "[The previous response was interrupted before it comp
 
 #[derive(Default)]
 pub struct Chat {
+    /// The hooks cannot tell a sub-agent's calls from its parent's, so its own log would count them again.
     is_delegated: bool,
     /// The ids of the messages so far.
     seen: HashSet<String>,
@@ -61,10 +62,10 @@ impl Reader for Chat {
             session.clone_into(&mut drafts.session);
             self.is_delegated = line["kind"] == "subagent";
         }
-        let Some(id) = line["id"].as_str() else { return };
+        let Some(id) = line["id"].as_str().filter(|_| !self.is_delegated) else { return };
         let is_new = self.seen.insert(id.to_owned());
         if line["type"] == "user" && is_new {
-            return self.prompt(id, line, offset, drafts);
+            return Self::prompt(id, line, offset, drafts);
         }
         let Some(draft) = drafts.open() else { return };
         match text(&line["type"]) {
@@ -77,7 +78,7 @@ impl Reader for Chat {
 }
 
 impl Chat {
-    fn prompt(&self, id: &str, line: &Value, offset: u64, drafts: &mut Drafts) {
+    fn prompt(id: &str, line: &Value, offset: u64, drafts: &mut Drafts) {
         let content = &line["content"];
         if let Some(open) = drafts.open().filter(|_| joined(content).starts_with(OWN_GUARD)) {
             open.guards += 1;
@@ -85,9 +86,7 @@ impl Chat {
         let words: Vec<String> = texts(content).filter_map(own_words).collect();
         if !words.is_empty() && items(content).iter().all(|part| part["functionResponse"].is_null()) {
             // A file that the user named with `@` follows in parts of its own.
-            let mut draft = Draft::new(id, &words[0], time(&line["timestamp"]), offset);
-            draft.delegated = self.is_delegated;
-            drafts.begin(draft, None);
+            drafts.begin(Draft::new(id, &words[0], time(&line["timestamp"]), offset), None);
         }
     }
 
