@@ -134,6 +134,9 @@ impl Relay {
         self.cut();
         let events = self.dialect.finish(text, ending);
         self.send(events);
+        if let Some(trailer) = self.dialect.trailer(text, ending) {
+            self.output.extend_from_slice(trailer.to_string().as_bytes());
+        }
     }
 
     fn has_cut_call(&self) -> bool {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use pawl_harness::Harness;
-use pawl_harness::hooks::{Event, HookCall, StoppedAgent};
+use pawl_harness::hooks::{Briefing, Event, HookCall, StoppedAgent};
 use pawl_harness::launch::session_note;
 use pawl_machine::environment::now;
 use pawl_machine::home::Home;
@@ -156,6 +156,10 @@ impl<'a> Hook<'a> {
         EventKind::Start { version: Some(env!("CARGO_PKG_VERSION").to_owned()), has_profile, instructions }
     }
 
+    fn briefing(&self) -> Briefing {
+        self.harness.hooks().map_or(Briefing::FirstStart, |hooks| hooks.briefing())
+    }
+
     fn status(&mut self) -> Result<answer::SessionStatus> {
         let Caller { harness, session, agent, project, .. } = self.caller.clone();
         let earlier = self.courier.earlier(&mut self.client).unwrap_or_default();
@@ -181,7 +185,12 @@ impl<'a> Hook<'a> {
         let is_known = is_resumed && self.status()?.cursor.is_some();
         // What a session did before pawl met it is learned only when the user asks, with `pawl learn`.
         let cursor = (!is_known).then(|| if is_resumed { Cursor::at_end(self.call) } else { Cursor::default() });
-        self.send(self.start_event(is_known), cursor)?;
+        let has_profile = match self.briefing() {
+            Briefing::FirstStart => is_known,
+            Briefing::EachStart => false,
+            Briefing::FirstPrompt => true,
+        };
+        self.send(self.start_event(has_profile), cursor)?;
         // The project's skills may have yet to be linked in this work tree.
         let has_work = self.effects.iter().any(|effect| matches!(effect, Effect::Work { .. }));
         if has_work
@@ -197,6 +206,12 @@ impl<'a> Hook<'a> {
     fn prompt(&mut self, text: &str) -> Result<()> {
         if self.call.turn.is_none() {
             self.end_unannounced_turn(Some(text))?;
+        }
+        if self.briefing() == Briefing::FirstPrompt {
+            let status = self.status()?;
+            if status.turn.is_none() && status.brief.is_empty() {
+                self.send(self.start_event(false), None)?;
+            }
         }
         // Without an id from the harness, the transcript gives the turn its real one when it ends.
         let provisional = || format!("{}:{}:{}", self.harness.name(), self.call.session, now());

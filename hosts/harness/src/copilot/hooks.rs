@@ -14,7 +14,7 @@ use crate::Harness;
 use crate::claude_code::ClaudeCode;
 use crate::hooks::payload::{self, Payload, Variant};
 use crate::hooks::reply::{self, Said};
-use crate::hooks::{HookCall, Hooks};
+use crate::hooks::{Briefing, HookCall, Hooks};
 use crate::logs::json::media;
 
 const LOG_FILE: &str = "events.jsonl";
@@ -60,6 +60,10 @@ impl Hooks for Copilot {
             || variable("CLAUDE_CODE_SESSION_ID").is_some_and(|id| payload["session_id"] == id);
         let is_cursors = !payload["cursor_version"].is_null();
         registered_for == ClaudeCode.name() && !payload["timestamp"].is_null() && !is_claudes && !is_cursors
+    }
+
+    fn briefing(&self) -> Briefing {
+        Briefing::EachStart
     }
 }
 

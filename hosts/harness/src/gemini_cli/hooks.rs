@@ -13,7 +13,7 @@ use crate::Harness;
 use crate::claude_code::ClaudeCode;
 use crate::hooks::payload::{self, Payload, Variant};
 use crate::hooks::reply::{self, Said};
-use crate::hooks::{HookCall, Hooks};
+use crate::hooks::{Briefing, HookCall, Hooks};
 use crate::logs::parts::result_text;
 
 impl Hooks for GeminiCli {
@@ -40,6 +40,11 @@ impl Hooks for GeminiCli {
 
     fn repeat_limit(&self) -> Option<u32> {
         Some(5)
+    }
+
+    /// Under `-p`, the context of a session's start is put before the prompt, and a resume drops both.
+    fn briefing(&self) -> Briefing {
+        Briefing::FirstPrompt
     }
 }
 

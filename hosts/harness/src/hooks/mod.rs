@@ -33,6 +33,21 @@ pub trait Hooks {
     fn repeat_limit(&self) -> Option<u32> {
         None
     }
+
+    fn briefing(&self) -> Briefing {
+        Briefing::FirstStart
+    }
+}
+
+/// When a session is given the preferences and the brief.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Briefing {
+    /// When it starts. They stay in its history.
+    FirstStart,
+    /// Also when it is resumed, since the harness does not keep them.
+    EachStart,
+    /// With its first prompt.
+    FirstPrompt,
 }
 
 /// One run of a hook, in no harness's format.

@@ -14,7 +14,7 @@ use crate::claude_code::ClaudeCode;
 use crate::hooks::payload::{self, Payload, Variant};
 use crate::hooks::reply::{self, Said};
 use crate::hooks::tail::{TAIL_BYTES, tail};
-use crate::hooks::{HookCall, Hooks};
+use crate::hooks::{Briefing, HookCall, Hooks};
 use crate::logs::parts::result_text;
 
 impl Hooks for QwenCode {
@@ -38,6 +38,10 @@ impl Hooks for QwenCode {
 
     fn repeat_limit(&self) -> Option<u32> {
         Some(5)
+    }
+
+    fn briefing(&self) -> Briefing {
+        Briefing::EachStart
     }
 }
 

@@ -35,6 +35,15 @@ fn strings(value: &Value) -> Vec<&str> {
     }
 }
 
+fn error(message: &str, ending: Ending) -> Option<Value> {
+    let (code, status) = match ending {
+        Ending::Failed => (400, "INVALID_ARGUMENT"),
+        Ending::Overloaded => (503, "UNAVAILABLE"),
+        Ending::Normal | Ending::Truncated => return None,
+    };
+    Some(json!({ "error": { "code": code, "status": status, "message": message } }))
+}
+
 impl Gemini {
     fn event(&self, text: &str, reason: Option<&str>) -> Value {
         let mut candidate = json!({ "content": { "role": "model", "parts": [{ "text": text }] }, "index": 0 });
@@ -96,15 +105,14 @@ impl Dialect for Gemini {
         vec![event]
     }
 
-    /// Gemini CLI asks again after a stream that has no `finishReason`.
     fn finish(&mut self, text: &str, ending: Ending) -> Vec<Value> {
-        let error = |code: u16, status: &str| json!({ "error": { "code": code, "status": status, "message": text } });
-        vec![match ending {
-            Ending::Normal => self.event(&self.paragraph(text), Some("STOP")),
-            Ending::Truncated => self.event(&self.paragraph(text), Some("MAX_TOKENS")),
-            Ending::Failed => error(400, "INVALID_ARGUMENT"),
-            Ending::Overloaded => error(503, "UNAVAILABLE"),
-        }]
+        let reason = if ending == Ending::Truncated { "MAX_TOKENS" } else { "STOP" };
+        vec![error(text, ending).unwrap_or_else(|| self.event(&self.paragraph(text), Some(reason)))]
+    }
+
+    /// Gemini CLI overlooks an error within a frame, and after a tool's result would end the turn in silence.
+    fn trailer(&self, text: &str, ending: Ending) -> Option<Value> {
+        error(text, ending)
     }
 }
 

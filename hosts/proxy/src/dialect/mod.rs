@@ -102,6 +102,11 @@ pub trait Dialect: Send {
 
     /// Ends the response with a text, which may be empty, leaving what was cut open: clients keep a closed block in their history.
     fn finish(&mut self, text: &str, ending: Ending) -> Vec<Value>;
+
+    /// What follows the events of `finish`, outside any frame.
+    fn trailer(&self, _text: &str, _ending: Ending) -> Option<Value> {
+        None
+    }
 }
 
 /// Whether a model's server refuses a tool turn that comes back without its reasoning. These do not tie reasoning to
