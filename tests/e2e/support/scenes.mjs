@@ -52,22 +52,3 @@ export async function assertGoesOn(model, agent, options) {
   const request = model.requests.at(-1);
   assert.ok(request.raw.includes(TASK) && !holdsLoop(request));
 }
-
-const PITFALL = "ledgerfmt: command not found";
-
-/**
- * Runs three sessions, of which the first two call a program that does not exist. Only the third is warned, and before it acts.
- * `ask(task)` runs a new session. The tasks are unlike, so that no recall can carry the error.
- */
-export async function assertPitfallIsBriefed(model, { shell, ask }) {
-  async function session(task, ...replies) {
-    const first = model.requests.length;
-    model.queue(...replies, [text("That is all.")]);
-    await ask(task);
-    return model.requests.slice(first).map((request) => request.raw.includes(PITFALL));
-  }
-  for (const task of ["Tidy up the quarterly accounts", "See whether any invoice is overdue"]) {
-    assert.deepEqual(await session(task, [shell("ledgerfmt --check")]), [false, true], task);
-  }
-  assert.deepEqual(await session("Write a greeting for new colleagues"), [true]);
-}
