@@ -86,7 +86,7 @@ patterns! {
     DIFFED_FILE = r"^diff --git a/\S+ b/\S+\n[^nd]";
     SCRATCH_NAME = r"(?i)(?:\A|_)(?:repro|replicate|scratch|tmp|temp[^a-z]|debug|verify)";
     TEST_PATH = r"(?i)(?:\A|[/_.-])(?:tests?|testing|spec)[/_.-]";
-    HOME_FOLDER = r"/(?:home|Users)/[\w.-]+|[A-Z]:\\+Users\\+[\w.-]+";
+    HOME_FOLDER = r"(?:/var|/usr|/export|/mnt/[a-z])?/(?:home|Users)/[\w.-]+|[A-Z]:\\+Users\\+[\w.-]+";
     DEFINITION = r"\b(?:def|class|fn|func|function|struct) \w+";
 
     // What differs between two runs of one call without meaning anything: ids, clocks and durations.

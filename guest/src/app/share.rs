@@ -6,7 +6,7 @@ use pawl_protocol::library::SkillState;
 
 use super::{Context, report};
 use crate::base::error::{Error, Result};
-use crate::base::pattern::HOME_FOLDER;
+use crate::base::pattern::without_homes;
 use crate::base::redact::{Source, redact_as};
 use crate::base::{hash, text};
 use crate::memory::brief;
@@ -33,7 +33,7 @@ impl Personal<'_> {
             // Claude Code spells a folder with dashes in the names of its own.
             text = replace_folder(&text, home, "~").replace(&format!("{}-", home.replace('/', "-")), "-");
         }
-        HOME_FOLDER.replace(&text, "~")
+        without_homes(&text)
     }
 
     /// It can neither end the block nor pass for a mark.

@@ -50,6 +50,17 @@ impl Pattern {
     }
 }
 
+/// Puts `~` for anyone's home folder. A folder named `home` within another path is none.
+pub fn without_homes(text: &str) -> String {
+    let starts_path = |place: &Range<usize>| {
+        let before = &text[..place.start];
+        let earlier = before.trim_end_matches(|c: char| c.is_alphanumeric() || "_.-".contains(c));
+        // A flag such as `-I`, or an escape such as `\n`, may stand right before a path.
+        earlier.len() == before.len() || before[earlier.len()..].starts_with('-') || earlier.ends_with('\\')
+    };
+    splice(text, HOME_FOLDER.ranges(text).filter(starts_path), "~")
+}
+
 /// Replaces ranges that are sorted by their start. Overlapping ones become one.
 pub fn splice(text: &str, ranges: impl IntoIterator<Item = Range<usize>>, with: &str) -> String {
     let mut result = String::with_capacity(text.len());
@@ -90,3 +101,11 @@ macro_rules! pattern {
 }
 
 include!(concat!(env!("OUT_DIR"), "/patterns.rs"));
+
+#[test]
+fn a_home_is_hidden_only_where_a_path_begins() {
+    let homes = r"/home/ann/a -I/Users/bo/b x\n/var/home/cy file:///home/di C:\Users\ed\c";
+    assert_eq!(without_homes(homes), r"~/a -I~/b x\n~ file://~ ~\c");
+    let others = "src/pages/home/index.tsx ./home/page.ts /srv/shop/home/banner";
+    assert_eq!(without_homes(others), others);
+}

@@ -10,7 +10,7 @@ use super::format::{self, Skill};
 use super::library::{self, Record};
 use super::recurrence;
 use crate::base::error::Result;
-use crate::base::pattern::{HOME_FOLDER, PATH};
+use crate::base::pattern::{PATH, without_homes};
 use crate::base::redact::{Source, excerpt, redact_as};
 use crate::base::text;
 use crate::base::time::MINUTE;
@@ -51,7 +51,7 @@ fn trace(window: &Window, limit: usize) -> String {
     let errors = part("Errors", window.pieces.iter().flat_map(|piece| &piece.errors), &mut for_errors);
     for_actions += for_requests + for_errors;
     let actions = part("Actions", window.pieces.iter().flat_map(|piece| &piece.actions), &mut for_actions);
-    defuse(&HOME_FOLDER.replace(&(requests + &actions + &errors), "~"))
+    defuse(&without_homes(&(requests + &actions + &errors)))
 }
 
 pub fn prompt(tx: &mut Tx, settings: &Settings, window: &Window) -> Result<Prompt> {
@@ -84,7 +84,7 @@ pub fn prompt(tx: &mut Tx, settings: &Settings, window: &Window) -> Result<Promp
 fn repair(reply: &str) -> std::result::Result<(Skill, Vec<String>), String> {
     let written = text::clean_file(reply);
     let redacted = redact_as(Source::Skill, &written);
-    let reply = HOME_FOLDER.replace(&redacted, "~");
+    let reply = without_homes(&redacted);
     let unfenced = match reply
         .find("```")
         .filter(|&fence| reply.find("---").is_some_and(|start| fence < start))

@@ -25,7 +25,9 @@ pub fn sweep(folder: &Path) {
     let is_temporary =
         |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(TEMPORARY));
     for path in entries(folder).into_iter().filter(is_temporary) {
-        if fs::File::open(&path).is_ok_and(|file| file.try_lock().is_ok()) {
+        if let Ok(file) = fs::File::open(&path)
+            && file.try_lock().is_ok()
+        {
             fs::remove_file(path).ok();
         }
     }
@@ -35,10 +37,15 @@ pub fn sweep(folder: &Path) {
 pub fn temporary_in(folder: &Path) -> std::io::Result<NamedTempFile> {
     create_private_folder(folder)?;
     sweep(folder);
-    let file = tempfile::Builder::new().prefix(TEMPORARY).tempfile_in(folder)?;
-    // Some network file systems have no locks.
-    file.as_file().try_lock().ok();
-    Ok(file)
+    loop {
+        let file = tempfile::Builder::new().prefix(TEMPORARY).tempfile_in(folder)?;
+        // Some network file systems have no locks.
+        file.as_file().lock().ok();
+        // Another process may have swept it away before it was locked.
+        if file.path().try_exists()? {
+            return Ok(file);
+        }
+    }
 }
 
 /// A text with the byte-order mark and the kind of line end that an earlier one had.
@@ -84,4 +91,16 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     paths.sort();
     paths
+}
+
+#[test]
+fn a_file_that_is_being_written_is_never_swept_away() {
+    let folder = tempfile::tempdir().unwrap();
+    std::thread::scope(|scope| {
+        for writer in 0..8 {
+            let (folder, path) = (folder.path(), folder.path().join(writer.to_string()));
+            scope.spawn(move || (0..500).for_each(|_| _ = temporary_in(folder).unwrap().persist(&path).unwrap()));
+        }
+    });
+    assert_eq!(entries(folder.path()).len(), 8);
 }

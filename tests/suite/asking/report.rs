@@ -193,7 +193,7 @@ fn tests_that_exit_well_have_passed_whatever_they_log_and_a_blocked_run_has_not(
             shop.session(name, "Round the totals", vec![bash("pnpm test", false, error)]);
         }
         shop.session("d", "Cache the rates", vec![bash("pnpm test -- cart", true, later)]);
-        assert_eq!(shop.pitfall(&["error"]) == json!([error]), is_pitfall, "{error}");
+        assert_eq!(shop.report()["pitfalls"].to_string().contains(error), is_pitfall, "{error}");
     }
 }
 

@@ -80,9 +80,9 @@ pub fn looks_failed(output: &str) -> bool {
 }
 
 /// Whether tests failed although their runner's status says that they passed. A line that merely looks like an error
-/// is no proof in a run of any length, since tests and what they start log such lines.
+/// is no proof once tests have run, since tests and what they start log such lines.
 pub fn belies_status(output: &str) -> bool {
-    let is_only_logging = output.len() > 400
+    let is_only_logging = (output.len() > 400 || TEST_TOTALS.is_match(output))
         && !FAILING_RUN.is_match(output)
         && !EXIT_STATUS.is_match(text::head(output, 200))
         && error_lines(output).all(|(tier, line)| tier < Tier::Exception && !SHELL_VOICE.is_match(line));
