@@ -115,6 +115,8 @@ export function qwenCode(box, url) {
   const settings = {
     security: { auth: { selectedType: "openai" } },
     general: { enableAutoUpdate: false },
+    // As on its screen. Without a terminal, it loses the output of a quick command on a busy machine.
+    tools: { shell: { enableInteractiveShell: true } },
     // Its own memory would ask the model again after a turn.
     memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
     ...NO_REPORTS,
