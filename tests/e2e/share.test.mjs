@@ -90,7 +90,7 @@ for (const [name, start] of Object.entries(SERVERS)) {
       assert.deepEqual([again.path, again.diff, again.items.every(({ shared }) => shared)], [file, "", true]);
       assert.deepEqual(
         again.warnings,
-        ["Codex", "pi"].map((title) => `${title} reads another file of this project, and not ${file}`),
+        ["Codex", "pi", "opencode", "Qwen Code", "Cursor"].map((title) => `${title} reads another file of this project, and not ${file}`),
       );
     });
 

@@ -13,6 +13,10 @@ export type InstructionFiles = string[][];
 export const INSTRUCTION_FILES = {
   "claude-code": [["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"], ["AGENTS.md"]],
   codex: [["AGENTS.override.md"], ["AGENTS.md"]],
+  copilot: [["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"]],
+  cursor: [["AGENTS.md"]],
+  "gemini-cli": [["GEMINI.md"]],
+  "qwen-code": [["QWEN.md", "AGENTS.md"]],
   dsh: [["AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"]],
   opencode: [["AGENTS.md"]],
   pi: [["AGENTS.override.md"], ["AGENTS.md"], ["AGENTS.MD"], ["CLAUDE.md"], ["CLAUDE.MD"]],
@@ -62,7 +66,7 @@ export function readInstructions(root: string, groups: InstructionFiles, imports
   return text.slice(0, read) || undefined;
 }
 
-/** What a harness that pawl knows would read in a project. Only Claude Code follows imports. */
+/** What a harness that pawl knows would read in a project. Only Claude Code and Gemini CLI follow imports. */
 export function instructionsOf(harness: HarnessName, root: string): string | undefined {
-  return readInstructions(root, INSTRUCTION_FILES[harness], harness === "claude-code" ? ["AGENTS.md"] : []);
+  return readInstructions(root, INSTRUCTION_FILES[harness], ["claude-code", "gemini-cli"].includes(harness) ? ["AGENTS.md"] : []);
 }

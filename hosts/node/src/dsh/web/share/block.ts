@@ -10,7 +10,17 @@ const AGENTS = "AGENTS.md";
 const CLAUDE = "CLAUDE.md";
 const BLOCK = "<!-- pawl:begin -->";
 
-const TITLES: Record<HarnessName, string> = { "claude-code": "Claude Code", codex: "Codex", pi: "pi", dsh: "DSH", opencode: "opencode" };
+const TITLES: Record<HarnessName, string> = {
+  "claude-code": "Claude Code",
+  codex: "Codex",
+  pi: "pi",
+  dsh: "DSH",
+  opencode: "opencode",
+  "gemini-cli": "Gemini CLI",
+  "qwen-code": "Qwen Code",
+  copilot: "Copilot CLI",
+  cursor: "Cursor",
+};
 
 function hasBlock(path: string): boolean {
   try {
