@@ -510,8 +510,8 @@ export type DayStats = {
 /** Something that was derived from a forgotten turn, and goes with it. */
 export type Dependant = {
   /**
-   * `preference`, `fact`, `draft`, `advice` (the user's, on a pitfall), `follow-up` (a later record that loses the task it went on
-   * with) or `copy` (the same turn, filed in another project).
+   * `preference`, `fact`, `draft`, `advice` (the user's, on a pitfall), `pitfall` (one of the machine, which goes in every project),
+   * `follow-up` (a later record that loses the task it went on with) or `copy` (the same turn, filed in another project).
    */
   kind: string;
   /** Its text, name or title. */

@@ -48,6 +48,8 @@ class EventBase(TypedDict):
     """
     provider: NotRequired[str | None]
     """The provider's name."""
+    repeatLimit: NotRequired[int | None]
+    """The number of equal calls in a row at which the harness steps in by itself. The guard then acts before that."""
     session: str
     """The harness's id for the session."""
     settings: NotRequired[_records.Settings]
@@ -556,8 +558,9 @@ class Dependant(TypedDict):
     """Something that was derived from a forgotten turn, and goes with it."""
 
     kind: str
-    """`preference`, `fact`, `draft`, `advice` (the user's, on a pitfall), `follow-up` (a later record that loses
-    the task it went on with) or `copy` (the same turn, filed in another project).
+    """`preference`, `fact`, `draft`, `advice` (the user's, on a pitfall), `pitfall` (one of the machine, which
+    goes in every project), `follow-up` (a later record that loses the task it went on with) or `copy` (the same
+    turn, filed in another project).
     """
     text: str
     """Its text, name or title."""
