@@ -120,21 +120,27 @@ describe("Claude Code", () => {
     assert.equal(runs(box), RUNS + 1);
   });
 
-  test("ends a sub-agent's turn, and its parent goes on", async (t) => {
-    const { box, model, harness } = await withHooks(t, "claude-code", claudeCode);
-    const delegate = call("Agent", { description: "Look", prompt: "Read it", subagent_type: "general-purpose", run_in_background: false });
-    const parent = [[delegate], [text("It is stuck.")], [text("Hello.")]];
-    model.answerWith(({ raw }, index) => {
-      if (raw.includes(TASK)) return parent.shift();
-      return [index < PATIENCE ? harness.shell(STUCK) : text("I give up.")];
-    });
+  for (const place of ["foreground", "background"]) {
+    test(`ends the turn of a sub-agent in the ${place}, says why, and its parent goes on`, async (t) => {
+      const { box, model, harness } = await withHooks(t, "claude-code", claudeCode);
+      const isBackground = place === "background";
+      const brief = { description: "Look", prompt: "Read it", subagent_type: "general-purpose", run_in_background: isBackground };
+      const replies = [[call("Agent", brief)], ...(isBackground ? [[text("I will wait.")]] : []), [text("It is stuck.")]];
+      const parent = [...replies, [text("Hello.")]];
+      model.answerWith(({ raw }, index) => {
+        if (raw.includes(TASK)) return parent.shift();
+        return [index < PATIENCE ? harness.shell(STUCK) : text("I give up.")];
+      });
 
-    const stdout = await harness.succeed([...CLAUDE_FLAGS, "--", TASK]);
-    assert.deepEqual([model.requests.length, jsonLines(stdout).at(-1).result], [RUNS + DENIALS + 2, "It is stuck."], stdout);
-    assert.equal(occurrences(stdout, ENDED), 1);
-    await assertOneLoop(box);
-    assert.match(await harness.succeed([...CLAUDE_FLAGS, "-c", "--", NEXT]), /Hello\./);
-  });
+      const stdout = await harness.succeed([...CLAUDE_FLAGS, "--", TASK]);
+      assert.deepEqual([model.requests.length, jsonLines(stdout).at(-1).result], [RUNS + DENIALS + replies.length, "It is stuck."], stdout);
+      assert.equal(occurrences(stdout, ENDED), 1);
+      await assertOneLoop(box);
+      const [{ turns, verdicts }] = jsonLines(await box.pawl("stats", "--json"));
+      assert.deepEqual([turns, verdicts.fail], [2, 1]);
+      assert.match(await harness.succeed([...CLAUDE_FLAGS, "-c", "--", NEXT]), /Hello\./);
+    });
+  }
 });
 
 describe("Codex", () => {
