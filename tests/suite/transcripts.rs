@@ -27,6 +27,17 @@ fn read_fixture(name: &str) -> Vec<Value> {
     read_with_warnings(&Sandbox::new(), &fixture(&format!("transcripts/{name}"))).0
 }
 
+fn read_opencode(dump: &str) -> Vec<Value> {
+    let sandbox = Sandbox::new();
+    let path = sandbox.root.join("opencode.db");
+    let rows = fs::read_to_string(fixture(&format!("transcripts/opencode/{dump}"))).unwrap();
+    rusqlite::Connection::open(&path).unwrap().execute_batch(&rows).unwrap();
+    let before = fs::read(&path).unwrap();
+    let turns = read_with_warnings(&sandbox, path.to_str().unwrap()).0;
+    assert_eq!(fs::read(&path).unwrap(), before);
+    turns
+}
+
 fn read_lines(lines: &[Value]) -> Vec<Value> {
     let sandbox = Sandbox::new();
     let path = sandbox.write("log.jsonl", &lines.iter().map(|line| format!("{line}\n")).collect::<String>());
@@ -314,15 +325,19 @@ fn gemini_cli_qwen_code_and_copilot_give_calls_with_their_bare_errors() {
 #[test]
 fn opencodes_database_is_read_in_both_versions_and_left_as_it_is() {
     for version in [1, 2] {
-        let sandbox = Sandbox::new();
-        let path = sandbox.root.join("opencode.db");
-        let rows = fs::read_to_string(fixture(&format!("transcripts/opencode/port-{version}.sql"))).unwrap();
-        rusqlite::Connection::open(&path).unwrap().execute_batch(&rows).unwrap();
-        let before = fs::read(&path).unwrap();
-        let turns = read_with_warnings(&sandbox, path.to_str().unwrap()).0;
+        let turns = read_opencode(&format!("port-{version}.sql"));
         assert_eq!(each(&turns, "/id"), json!(["opencode:msg_0001"]));
         assert_eq!(steps(&turns[0]), json!([["cat app.ini", false], ["cat app.toml", true]]));
         assert_eq!(turns[0]["project"]["folder"], "/home/dev/shop");
-        assert_eq!(fs::read(&path).unwrap(), before);
+    }
+}
+
+#[test]
+fn a_hint_of_pawls_is_no_part_of_the_result_that_it_was_added_to() {
+    let logs = ["gemini-cli", "qwen-code", "copilot"].map(|harness| read_fixture(&format!("{harness}/hinted.jsonl")));
+    for turns in logs.into_iter().chain([read_opencode("hinted-2.sql")]) {
+        let steps = turns[0]["steps"].as_array().unwrap();
+        assert_eq!((turns.len(), each(steps, "/ok")), (1, json!([false, true])));
+        assert!(!steps[0]["output"].as_str().unwrap().contains("<pawl"), "{steps:?}");
     }
 }
