@@ -47,8 +47,14 @@ async function playTurn(trial, ids, number) {
   const { task, steps, final } = makeTurn(number);
   const events = [{ hook_event_name: "UserPromptSubmit", prompt: task }];
   for (const [index, { tool, input, ok, output }] of steps.entries()) {
-    const call = { tool_name: tool, tool_input: tool === "Bash" ? { command: input } : JSON.parse(input), tool_use_id: `${number}-${index}` };
-    const result = ok ? { hook_event_name: "PostToolUse", tool_response: output } : { hook_event_name: "PostToolUseFailure", error: output };
+    const call = {
+      tool_name: tool,
+      tool_input: tool === "Bash" ? { command: input } : JSON.parse(input),
+      tool_use_id: `${number}-${index}`,
+    };
+    const result = ok
+      ? { hook_event_name: "PostToolUse", tool_response: output }
+      : { hook_event_name: "PostToolUseFailure", error: output };
     events.push({ hook_event_name: "PreToolUse", ...call }, { ...result, ...call });
   }
   events.push({ hook_event_name: ids.agent_id ? "SubagentStop" : "Stop", last_assistant_message: final });
