@@ -3,11 +3,9 @@
 use super::sightings::mix;
 use super::{BLOCK, Window};
 
-/// Of 256: one anchor in sixteen bytes. Twice as many gains little.
-const DENSITY: u8 = 16;
-/// Each seed below this samples positions that no other does.
+/// A seed samples one position in sixteen, and none that another does. Twice as many gains little.
 #[cfg(not(target_family = "wasm"))]
-pub const SEEDS: u8 = (256 / DENSITY as usize) as u8;
+pub const SEEDS: u8 = 16;
 
 /// Where each class is counted in a table entry. The low byte is random, and picks anchors.
 const LETTER: u32 = 16;
@@ -42,6 +40,16 @@ static ENTRIES: [u64; 256] = {
     entries
 };
 
+/// A bit for each of eight bytes whose upper half is the seed.
+#[inline]
+fn sampled(rolls: [u8; 8], seed: u8) -> u64 {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    let differences = (u64::from_le_bytes(rolls) >> 4 & (0x0f * ONES)) ^ (u64::from(seed) * ONES);
+    let equal = !(differences + 0x0f * ONES) >> 4 & ONES;
+    // The product gathers the lowest bit of each byte in its top byte.
+    equal.wrapping_mul(0x0102_0408_1020_4080) >> 56
+}
+
 pub struct Census {
     pub letters: u8,
     pub digits: u8,
@@ -55,13 +63,16 @@ impl Census {
     /// Also gives a bit for each byte that ends an anchor. An anchor depends on the last four bytes, all digits being alike.
     #[inline]
     pub fn take(block: &[u8; BLOCK], roll: &mut u32, seed: u8) -> (Self, u64) {
-        let (mut sum, mut anchors) = (0, 0);
-        for (at, &byte) in block.iter().enumerate() {
-            let entry = ENTRIES[usize::from(byte)];
-            sum += entry;
-            *roll = roll.wrapping_mul(4).wrapping_add(entry as u32);
-            anchors |= u64::from((*roll as u8) / DENSITY == seed) << at;
+        let (mut sum, mut rolls) = (0, [[0_u8; 8]; BLOCK / 8]);
+        for (bytes, rolls) in block.as_chunks::<8>().0.iter().zip(&mut rolls) {
+            for (&byte, rolled) in bytes.iter().zip(rolls) {
+                let entry = ENTRIES[usize::from(byte)];
+                sum += entry;
+                *roll = roll.wrapping_mul(4).wrapping_add(entry as u32);
+                *rolled = *roll as u8;
+            }
         }
+        let anchors = rolls.iter().rev().fold(0, |anchors, &rolls| anchors << 8 | sampled(rolls, seed));
         let count = |class: u32| (sum >> class) as u8;
         (
             Self {

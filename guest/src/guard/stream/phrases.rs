@@ -15,7 +15,6 @@ const STALE: u16 = (8000 / BLOCK) as u16;
 const FORGOTTEN: u16 = (32_000 / BLOCK) as u16;
 
 /// How many of a block's phrases are of each age. Those that are near are stale too.
-#[derive(Default)]
 pub struct Tally {
     pub near: i32,
     pub stale: i32,
@@ -58,15 +57,16 @@ impl Phrases {
         }
         let word = |start: usize| u64::from_le_bytes(masked[start..start + 8].try_into().unwrap_or_default());
 
-        let mut tally = Tally::default();
-        for end in 17..17 + BLOCK {
-            let hash = word(end - 8).wrapping_add(word(end - 10) << 3).wrapping_mul(self.multiplier);
-            let stamp = &mut stamps[(hash >> (64 - SLOTS.ilog2())) as usize];
-            let age = now.wrapping_sub(std::mem::replace(stamp, now));
-            tally.near += i32::from(age < NEAR);
-            tally.stale += i32::from(age < STALE);
-            tally.new += i32::from(age >= FORGOTTEN);
+        // Eight at a time, since the sandbox checks its deadline in each round of a loop.
+        let mut ages = [0_u16; BLOCK];
+        for first in (0..BLOCK / 8).map(|eighth| 8 * eighth) {
+            for (offset, age) in ages[first..first + 8].iter_mut().enumerate() {
+                let end = 17 + first + offset;
+                let hash = word(end - 8).wrapping_add(word(end - 10) << 3).wrapping_mul(self.multiplier);
+                *age = now.wrapping_sub(std::mem::replace(&mut stamps[(hash >> (64 - SLOTS.ilog2())) as usize], now));
+            }
         }
-        tally
+        let younger = |limit: u16| i32::from(ages.iter().map(|&age| u16::from(age < limit)).sum::<u16>());
+        Tally { near: younger(NEAR), stale: younger(STALE), new: BLOCK as i32 - younger(FORGOTTEN) }
     }
 }
