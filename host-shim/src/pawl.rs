@@ -13,7 +13,7 @@ use crate::runtime::Runtime;
 use crate::store::{Access, MemoryStore, Store};
 use pawl_protocol::{Evaluation, Query, Selection, Turn};
 
-/// An instance of the component with its store. JSON arguments and results are those of `docs/protocol.md`,
+/// An instance of the component with its store. JSON arguments and results are those of `docs/reference/protocol.md`,
 /// and `now` is in Unix milliseconds.
 pub struct Pawl {
     runtime: Runtime,

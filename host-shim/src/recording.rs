@@ -1,4 +1,4 @@
-//! Recording calls and replaying them, in the format of `docs/hosting.md`.
+//! Recording calls and replaying them, in the format of `docs/internals/hosting.md`.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;

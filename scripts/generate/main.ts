@@ -32,8 +32,8 @@ function generate(document: Document): Record<string, string> {
     "hosts/python/src/pawl/protocol.py": python.types(protocol),
     "hosts/python/src/pawl/_console.py": python.consoleCalls(protocol),
     "hosts/python/src/pawl/_constants.py": python.constants(protocol),
-    "docs/protocol.md": markdown.protocolPage(protocol),
-    "docs/settings.md": markdown.settingsPage(document.settings),
+    "docs/reference/protocol.md": markdown.protocolPage(protocol),
+    "docs/reference/settings.md": markdown.settingsPage(document.settings),
   };
 }
 

@@ -124,7 +124,7 @@ function typedDict(struct: Struct, declared: Set<string>): string[] {
 export function types(protocol: Protocol): string {
   const lines = [
     `# ${notice()}`,
-    '"""The JSON that `docs/protocol.md` describes. A call that is given one of these requests has a typed answer."""',
+    '"""The JSON that `docs/reference/protocol.md` describes. A call that is given one of these requests has a typed answer."""',
     "",
     "from collections.abc import Mapping, Sequence",
     "from typing import Any, Literal, NotRequired, TypeAlias, TypedDict",

@@ -26,7 +26,7 @@ test("npm installs the tarball alone, the manual's example runs, and its types c
   assert.deepEqual([manifest.dependencies, manifest.scripts], [undefined, undefined]);
 
   const example = join(ROOT, "hosts/node/examples/embed.mjs");
-  assert.ok(readFileSync(join(ROOT, "docs/node.md"), "utf8").includes(readFileSync(example, "utf8")));
+  assert.ok(readFileSync(join(ROOT, "docs/reference/node.md"), "utf8").includes(readFileSync(example, "utf8")));
   copyFileSync(example, join(box.work, "embed.ts"));
   copyFileSync(example, join(box.work, "embed.mjs"));
   const first = await box.run("node", ["embed.mjs"]);

@@ -17,7 +17,7 @@ const modelAt = ({ url }) => ({ env: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_
 test("the wheel carries the component, runs the manual's example, and shares the command's store", async (t) => {
   const box = sandbox(t);
   assert.ok(readFileSync(join(installed, "pawl.wasm")).equals(readFileSync(built("pawl.wasm"))));
-  assert.ok(readFileSync(join(ROOT, "docs/python.md"), "utf8").includes(readFileSync(example("embed.py"), "utf8")));
+  assert.ok(readFileSync(join(ROOT, "docs/reference/python.md"), "utf8").includes(readFileSync(example("embed.py"), "utf8")));
   const first = await box.run(bare, ["-W", "error", example("embed.py")]);
   assert.match(first.stdout, /^\ncut after \d+ characters\n(pass|unknown)\n$/);
   assert.equal(first.stderr, "");

@@ -1,4 +1,4 @@
-// Makes docs/page.png from invented sessions, with what dist holds: .tools/node/bin/node tests/e2e/screenshot.mjs
+// Makes docs/guide/page.png from invented sessions, with what dist holds: .tools/node/bin/node tests/e2e/screenshot.mjs
 
 import { join } from "node:path";
 import { launchBrowser } from "./support/browser.mjs";
@@ -15,7 +15,7 @@ try {
   const { newPage } = await launchBrowser(scope);
   const page = await newPage(scope, { viewport: { width: 1088, height: 600 }, deviceScaleFactor: 1.5 });
   await visit(page, url, "report");
-  await page.screenshot({ path: join(ROOT, "docs/page.png"), fullPage: true });
+  await page.screenshot({ path: join(ROOT, "docs/guide/page.png"), fullPage: true });
 } finally {
   for (const cleanUp of cleanUps) await cleanUp();
 }

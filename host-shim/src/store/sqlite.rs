@@ -1,4 +1,4 @@
-//! The default store: one SQLite file in WAL mode, laid out as `docs/hosting.md` says.
+//! The default store: one SQLite file in WAL mode, laid out as `docs/internals/hosting.md` says.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};

@@ -1,4 +1,4 @@
-//! Events that met a locked store. Each waits, redacted, in a file of its own, as `docs/hosting.md` says.
+//! Events that met a locked store. Each waits, redacted, in a file of its own, as `docs/internals/hosting.md` says.
 //! The component ignores one that it has had, so any number of processes may catch up at once.
 
 use std::fs;

@@ -1,5 +1,5 @@
 //! What pawl knows of each harness. A harness is one folder here and one line in the [`registry`]; the other
-//! modules are what harnesses have in common. `docs/adding-a-harness.md` tells how to add one.
+//! modules are what harnesses have in common. `docs/internals/adding-a-harness.md` tells how to add one.
 
 pub mod claude_code;
 pub mod codex;

@@ -1,4 +1,4 @@
-//! Finds what the component needs to identify a project, as `docs/hosting.md` says. It reads git's files
+//! Finds what the component needs to identify a project, as `docs/internals/hosting.md` says. It reads git's files
 //! itself, since starting git would cost a hook more than all its other work.
 
 use std::fs;

@@ -1,4 +1,4 @@
-//! The streaming detector, which `docs/guard.md` explains.
+//! The streaming detector, which `docs/reference/guard.md` explains.
 //!
 //! Text is read in 64-byte blocks at fixed positions, so its chunking cannot matter. At every byte a table says
 //! when the last 10 bytes (a phrase) came before. About one byte in sixteen is an anchor, chosen by content,

@@ -1,4 +1,4 @@
-// The component's records, and the JSON that `docs/protocol.md` describes field by field. A type that is declared here
+// The component's records, and the JSON that `docs/reference/protocol.md` describes field by field. A type that is declared here
 // takes the place of the generated one with its name, so that programs written for the first release still compile.
 
 import type { Query as WitQuery } from "../../component/interfaces/pawl-core-experiences.js";

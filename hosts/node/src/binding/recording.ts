@@ -1,4 +1,4 @@
-// Writes calls down in the format of `docs/hosting.md`.
+// Writes calls down in the format of `docs/internals/hosting.md`.
 
 import { randomUUID } from "node:crypto";
 import { appendFileSync } from "node:fs";

@@ -1,4 +1,4 @@
-// The events that were kept while the store was busy, laid out as `docs/hosting.md` says.
+// The events that were kept while the store was busy, laid out as `docs/internals/hosting.md` says.
 
 import { createHash } from "node:crypto";
 import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";

@@ -1,4 +1,4 @@
-// The default store, laid out as `docs/hosting.md` says.
+// The default store, laid out as `docs/internals/hosting.md` says.
 
 import { appendFileSync, existsSync } from "node:fs";
 import { dirname } from "node:path";

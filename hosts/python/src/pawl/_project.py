@@ -1,4 +1,4 @@
-"""Finds what the component needs to identify a project, as `docs/hosting.md` says, without running git."""
+"""Finds what the component needs to identify a project, as `docs/internals/hosting.md` says, without running git."""
 
 import os
 from dataclasses import dataclass

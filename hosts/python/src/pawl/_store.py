@@ -1,4 +1,4 @@
-"""The store: one SQLite file, laid out as `docs/hosting.md` says."""
+"""The store: one SQLite file, laid out as `docs/internals/hosting.md` says."""
 
 import os
 import re

@@ -1,5 +1,5 @@
 # Generated from the protocol crate by `./x generate`. Do not edit.
-"""The JSON that `docs/protocol.md` describes. A call that is given one of these requests has a typed answer."""
+"""The JSON that `docs/reference/protocol.md` describes. A call that is given one of these requests has a typed answer."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
