@@ -92,7 +92,7 @@ export function protocolPage({ calls, consoleBase, operations, definitions }: Pr
   return page([
     "# The JSON protocol",
     paragraph(
-      "This page lists what travels as JSON through the calls of [`wit/`](../wit). Ignore the fields, effects and names that you do " +
+      "This page lists what travels as JSON through the calls of [`wit/`](../../wit). Ignore the fields, effects and names that you do " +
         "not know. In a request, a field is optional unless it is marked as required. Times are in Unix milliseconds.",
     ),
     table(
@@ -107,7 +107,7 @@ export function protocolPage({ calls, consoleBase, operations, definitions }: Pr
     "A request is an object with an `op`, that operation's fields, and any of these:",
     fieldList(consoleBase),
     paragraph(
-      "Before an operation that needs a sync, a host reports [the library folder](hosting.md#the-library-folder). " +
+      "Before an operation that needs a sync, a host reports [the library folder](../internals/hosting.md#the-library-folder). " +
         "A `preview` needs one if its `command` does.",
     ),
     "## Queries",
