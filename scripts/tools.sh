@@ -13,6 +13,8 @@
 #   python-lint  .tools/python-lint/bin/: ruff and mypy
 #   python       .tools/python/bin/python, with what builds, types and tests the wheel
 #   python-wheels  .tools/python-wheels/: what the wheel depends on, for installing it offline
+#   wheel, uv, pipx   .tools/NAME/bin/NAME: what packs the command's wheel, and what installs it
+#   pip-wheel    .tools/pip-wheel/: a pip new enough for pipx, for running it offline
 #   actionlint   .tools/actionlint/bin/actionlint
 #   oh-my-pi     .tools/oh-my-pi/package/, a peer for the benchmarks
 #   secretlint   .tools/secretlint/node_modules/, a peer for redaction
@@ -148,8 +150,12 @@ install() {
     google-genai) with_node google-genai @google/genai@3.12.0 from_npm ;;
     chromium) link_chromium ;;
     python-lint) once python-lint 'ruff==0.17.8 mypy==2.5.0' into_venv ;;
+    wheel) once wheel wheel==0.48.0 into_venv ;;
+    uv) once uv uv==0.14.0 into_venv ;;
+    pipx) once pipx pipx==1.21.8 into_venv ;;
+    pip-wheel) once pip-wheel pip==26.3.1 as_wheels ;;
     actionlint) once actionlint actionlint=1.7.12 from_conda ;;
-    python) once python 'build==1.6.1 flit_core==4.2.0 openai==3.76.1 pytest==9.2.0 wasmtime==51.0.0' into_venv ;;
+    python) once python 'build==1.6.1 flit_core==4.2.0 openai==3.76.1 psycopg[binary]==3.3.11 pytest==9.2.0 wasmtime==51.0.0' into_venv ;;
     python-wheels) once python-wheels wasmtime==51.0.0 as_wheels ;;
     oh-my-pi) with_node oh-my-pi @oh-my-pi/pi-ai@18.2.11 from_npm_alone ;;
     secretlint)
