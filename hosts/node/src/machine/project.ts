@@ -32,10 +32,17 @@ function configValue(config: string, section: string, key: string): string | und
   return undefined;
 }
 
+/** `C:\x`, `C:/x` or `\\server\share`. A log from Windows may be read on any platform. */
+const isWindowsPath = (path: string) => /^([a-z]:[\\/]|\\\\)/i.test(path);
+
+const isAbsoluteAnywhere = (path: string) => isAbsolute(path) || isWindowsPath(path);
+
 /** The project that a working folder belongs to. */
 export function projectAt(workingFolder: string = process.cwd()): Project {
-  const folder = resolved(isAbsolute(workingFolder) ? workingFolder : resolve(workingFolder));
-  const workTree = workTreeOf(folder);
+  // This machine would take another platform's path for one within the current folder.
+  const isForeign = isWindowsPath(workingFolder) && !isAbsolute(workingFolder);
+  const folder = isForeign ? workingFolder : resolved(isAbsolute(workingFolder) ? workingFolder : resolve(workingFolder));
+  const workTree = isForeign ? undefined : workTreeOf(folder);
   const repository = workTree && commonDirectory(workTree);
   const config = (repository && readText(join(repository, "config"))) ?? "";
   return {
@@ -47,7 +54,7 @@ export function projectAt(workingFolder: string = process.cwd()): Project {
 }
 
 /** As the command reads `--project`: an absolute path is a working folder, and anything else is a name. */
-export const projectOf = (workspace: string): Project => (isAbsolute(workspace) ? projectAt(workspace) : { name: workspace });
+export const projectOf = (workspace: string): Project => (isAbsoluteAnywhere(workspace) ? projectAt(workspace) : { name: workspace });
 
 function isGone(root: string, file: string): boolean {
   if (isAbsolute(file) || file.split(/[\\/]/).includes("..")) return false;
