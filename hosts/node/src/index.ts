@@ -8,5 +8,6 @@ export { apply, inject, name } from "./dsh/index.js";
 export { isOff } from "./machine/environment.js";
 export { projectAt, projectOf } from "./machine/project.js";
 export { MemoryStore } from "./store/memory.js";
+export { PostgresStore } from "./store/postgres/store.js";
 export { SqliteStore } from "./store/sqlite.js";
 export type { Access, Change, Entry, Store } from "./store/store.js";

@@ -1,7 +1,8 @@
 import { locale, settingsFromVariables, storeAddress, variable } from "../machine/environment.js";
-import { SqliteStore } from "../store/sqlite.js";
+import { storeAt } from "../store/open.js";
 import type { Store, Tables } from "../store/store.js";
-import { PawlError } from "./error.js";
+import { pause } from "../store/waiting.js";
+import { isBusy, PawlError } from "./error.js";
 import { CALLS, type CallName, type Input, Instance, type Output } from "./instance.js";
 import { cut, textLimit, toJson } from "./limits.js";
 import type * as Protocol from "./protocol.js";
@@ -10,7 +11,7 @@ import { Recorder, tap } from "./recording.js";
 import { Watch } from "./watch.js";
 
 export interface PawlOptions {
-  /** A store, or the path of a SQLite file. The default is the one that the `pawl` command uses. */
+  /** A store, the path of a SQLite file, or a `postgres://` URL. The default is the one that the `pawl` command uses. */
   store?: Store | string;
   /** A file to which every call is appended, for `replay`. The default is `PAWL_RECORD`. */
   record?: string;
@@ -58,7 +59,7 @@ export class Pawl implements Disposable {
   readonly #recorder: Recorder | undefined;
 
   constructor({ store = storeAddress(), record = variable("PAWL_RECORD") }: PawlOptions = {}) {
-    this.#store = typeof store === "string" ? new SqliteStore(store) : store;
+    this.#store = typeof store === "string" ? storeAt(store) : store;
     this.#recorder = record ? new Recorder(record) : undefined;
   }
 
@@ -152,6 +153,18 @@ export class Pawl implements Disposable {
   }
 
   #call<Name extends CallName>(call: Name, input: Input<Name>, now: number): Output<Name> {
+    for (let conflicts = 0; ; conflicts++) {
+      try {
+        return this.#attempt(call, input, now);
+      } catch (error) {
+        const pauseMs = isBusy(error) ? this.#store.retryAfter?.(conflicts) : undefined;
+        if (pauseMs === undefined) throw error;
+        pause(pauseMs);
+      }
+    }
+  }
+
+  #attempt<Name extends CallName>(call: Name, input: Input<Name>, now: number): Output<Name> {
     const transact = (tables: Tables) => {
       this.#store.begin(CALLS[call].access);
       try {

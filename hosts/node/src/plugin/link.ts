@@ -9,7 +9,7 @@ import { CatchUp } from "../pending/catch-up.js";
 import { PendingFiles } from "../pending/files.js";
 import { Rehearser } from "../pending/rehearsal.js";
 import { MemoryStore } from "../store/memory.js";
-import { SqliteStore } from "../store/sqlite.js";
+import { storeAt } from "../store/open.js";
 import { BRIEF_WAIT_MS } from "../store/waiting.js";
 
 /** The agent waits for the answer to these, so they wait only briefly for the lock. */
@@ -24,7 +24,7 @@ const CATCH_UP_MS = 1000;
 export class Link {
   /** It waits only briefly for the lock. */
   readonly pawl: Pawl;
-  readonly #store = new SqliteStore(storeAddress(), BRIEF_WAIT_MS);
+  readonly #store = storeAt(storeAddress(), BRIEF_WAIT_MS);
   readonly #storeless = new Pawl({ store: new MemoryStore() });
   readonly #files = new PendingFiles();
   readonly #rehearser: Rehearser;

@@ -5,7 +5,7 @@ import { setImmediate as nextTick, setTimeout as sleep } from "node:timers/promi
 import { isBusy } from "../binding/error.js";
 import { Pawl } from "../binding/pawl.js";
 import type { Project } from "../binding/protocol.js";
-import { storeAddress } from "../machine/environment.js";
+import { isServer, storeAddress } from "../machine/environment.js";
 import { recordFault } from "../machine/faults.js";
 import { backUp } from "../store/backups.js";
 import { SqliteStore } from "../store/sqlite.js";
@@ -51,6 +51,8 @@ export class Rebuilder {
   }
 
   start(project: Project | undefined): void {
+    // A team's store is rebuilt only when asked, since nobody here can back it up.
+    if (isServer(storeAddress())) return;
     this.#queue = this.#queue.then(() => this.#work(project)).catch((error) => recordFault(this.#harness, error));
   }
 

@@ -1,4 +1,5 @@
-import type { Change, Entry, Store } from "./store.js";
+import { refuseIfReading } from "./access.js";
+import type { Access, Change, Entry, Store } from "./store.js";
 
 /** Keys sort by their UTF-8, which is not the order of JavaScript's strings. */
 const compareKeys = (a: string, b: string) => Buffer.compare(Buffer.from(a), Buffer.from(b));
@@ -7,6 +8,7 @@ const compareKeys = (a: string, b: string) => Buffer.compare(Buffer.from(a), Buf
 export class MemoryStore implements Store {
   readonly #values: Map<string, Uint8Array>;
   #undo: Change[] = [];
+  #access: Access | undefined;
 
   constructor(entries: Iterable<[string, Uint8Array]> = []) {
     this.#values = new Map(entries);
@@ -25,21 +27,25 @@ export class MemoryStore implements Store {
   }
 
   write(changes: Change[]): void {
+    refuseIfReading(this.#access);
     for (const change of changes) {
       this.#undo.push({ key: change.key, value: this.#values.get(change.key) });
       this.#apply(change);
     }
   }
 
-  begin(): void {
+  begin(access?: Access): void {
+    this.#access = access;
     this.#undo = [];
   }
 
   commit(): void {
+    this.#access = undefined;
     this.#undo = [];
   }
 
   rollback(): void {
+    this.#access = undefined;
     for (const change of this.#undo.splice(0).reverse()) this.#apply(change);
   }
 

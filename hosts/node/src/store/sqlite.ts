@@ -4,10 +4,11 @@ import { appendFileSync, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { messageOf, PawlError } from "../binding/error.js";
-import { isServer } from "../machine/environment.js";
 import { makePrivateFolder } from "../machine/files.js";
+import { refuseIfReading } from "./access.js";
 import { Checkpointer, emptyLog, hasWalResetBug } from "./checkpoint.js";
 import type { Access, Change, Entry, Store } from "./store.js";
+import { pause } from "./waiting.js";
 
 const SETUP = `
   PRAGMA synchronous = NORMAL;
@@ -33,7 +34,6 @@ const SQLITE_LOCKED = 6;
 
 /** SQLite's own back-off sleeps up to 100 ms, and so would miss the short gaps that bulk work leaves. */
 const POLL_MS = 1;
-const SLEEPER = new Int32Array(new SharedArrayBuffer(4));
 
 /** Loaded late, so that the guard works without it, and quietly, as Node 22's warning would land in a harness's screen. */
 export function loadSqlite(): typeof import("node:sqlite") {
@@ -91,6 +91,7 @@ export class SqliteStore implements Store {
   }
 
   write(changes: Change[]): void {
+    refuseIfReading(this.#access);
     this.#ask((connection) => {
       for (const { key, value } of changes) {
         if (value) connection.put.run(key, value);
@@ -107,9 +108,11 @@ export class SqliteStore implements Store {
   commit(): void {
     this.#ask(({ database }) => database.exec("COMMIT"));
     if (this.#access === "write") this.#connection?.checkpointer?.keepLogShort();
+    this.#access = undefined;
   }
 
   rollback(): void {
+    this.#access = undefined;
     try {
       this.#connection?.database.exec("ROLLBACK");
     } catch {
@@ -129,11 +132,11 @@ export class SqliteStore implements Store {
   }
 
   #ask<T>(question: (connection: Connection) => T): T {
-    if (isServer(this.#path)) {
+    if (/^[a-z][a-z0-9+.-]+:\/\//i.test(this.#path)) {
       // The address is left out, as it may hold a password.
-      throw new PawlError("store", "pawl cannot use a PostgreSQL store; set PAWL_STORE to a SQLite file, or unset it");
+      throw new PawlError("store", "this URL is no SQLite file's path; the only other store is PostgreSQL, at a postgres:// URL");
     }
-    for (const deadline = performance.now() + this.lockWaitMs; ; Atomics.wait(SLEEPER, 0, 0, POLL_MS)) {
+    for (const deadline = performance.now() + this.lockWaitMs; ; pause(POLL_MS)) {
       try {
         this.#connection ??= connect(this.#path);
         return question(this.#connection);

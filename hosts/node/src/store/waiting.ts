@@ -7,6 +7,11 @@ export const BRIEF_WAIT_MS = 25;
 /** Leaves the thread to others between tries. */
 const PAUSE_MS = 25;
 
+const SLEEPER = new Int32Array(new SharedArrayBuffer(4));
+
+/** Stops this thread. */
+export const pause = (ms: number): void => void Atomics.wait(SLEEPER, 0, 0, ms);
+
 /** Tries `action` until the store is not busy. After `limitMs` or on `signal`, it throws the last `busy`. */
 export async function whenFree<T>(action: () => T, limitMs: number, signal?: AbortSignal): Promise<T> {
   const deadline = performance.now() + limitMs;

@@ -10,7 +10,8 @@ import { noteHeldBack } from "../../machine/held-back.js";
 import { CatchUp } from "../../pending/catch-up.js";
 import { PendingFiles } from "../../pending/files.js";
 import { changeFiles } from "../../plugin/jobs.js";
-import { SqliteStore } from "../../store/sqlite.js";
+import { storeAt } from "../../store/open.js";
+import type { Store } from "../../store/store.js";
 import { BRIEF_WAIT_MS, whenFree } from "../../store/waiting.js";
 import { HARNESS } from "../conversation.js";
 
@@ -41,18 +42,22 @@ function summed(earlier: Answer, batch: Answer): Answer {
 }
 
 /** Leaves the purge to the console, so that `busy` from a batch always means that the batch was not applied. */
-class PageStore extends SqliteStore {
-  override purge(): void {}
-
-  purgeNow(): void {
-    super.purge();
-  }
-}
+const withoutPurge = (store: Store): Store => ({
+  getMany: (keys) => store.getMany(keys),
+  scan: (prefix, after, limit) => store.scan(prefix, after, limit),
+  write: (changes) => store.write(changes),
+  begin: (access) => store.begin(access),
+  commit: () => store.commit(),
+  rollback: () => store.rollback(),
+  retryAfter: (conflicts) => store.retryAfter?.(conflicts),
+  purge() {},
+  close: () => store.close(),
+});
 
 /** The console for the page, with the work on files that the component leaves to its host. */
 export class PageConsole {
-  readonly #store = new PageStore(storeAddress(), BRIEF_WAIT_MS);
-  readonly #pawl = new Pawl({ store: this.#store });
+  readonly #store = storeAt(storeAddress(), BRIEF_WAIT_MS);
+  readonly #pawl = new Pawl({ store: withoutPurge(this.#store) });
   readonly #pending = new PendingFiles();
   readonly #closed = new AbortController();
   readonly #onWork: () => void;
@@ -112,7 +117,7 @@ export class PageConsole {
     }
     // The command may have changed a setting.
     tolerate(HARNESS, () => noteHeldBack(this.#pawl.plan({ harness: HARNESS, session: "" })));
-    if (answer.erased) await this.#whenFree(LONG_WAIT_MS, () => this.#store.purgeNow());
+    if (answer.erased) await this.#whenFree(LONG_WAIT_MS, () => this.#store.purge());
     if (answer.work) await this.#whenFree(LONG_WAIT_MS, () => this.#doFileJobs());
     return answer;
   }
