@@ -1,5 +1,6 @@
 """The calls that use the store: one at a time, each in one transaction."""
 
+import itertools
 import json
 import threading
 import time
@@ -10,6 +11,7 @@ from typing import Any
 from . import _environment
 from ._component import Instance, load, unwrap
 from ._errors import PawlError
+from ._postgres.store import PostgresStore
 from ._recording import Recorder, Tap
 from ._signals import shielded
 from ._store import SqliteStore
@@ -32,7 +34,7 @@ class Calls:
     def __init__(self, address: str | None, recorder: Recorder | None, deadline: float) -> None:
         self.recorder = recorder
         self.deadline = deadline
-        self._store = SqliteStore(address)
+        self._store = _store_at(address)
         self._instance: Instance | None = None
         self._lock = threading.Lock()
 
@@ -52,12 +54,22 @@ class Calls:
             raise PawlError("busy", "another thread is using the store")
         try:
             instance = self._instance = self._instance or Instance(self.deadline)
-            answer = self._transact(instance, call, argument, time.time_ns() // 1_000_000 if now is None else now, wait)
+            answer = self._retry(instance, call, argument, time.time_ns() // 1_000_000 if now is None else now, wait)
             if call == "command" and json.loads(answer).get("erased"):
                 self._store.purge()
             return answer
         finally:
             self._lock.release()
+
+    def _retry(self, instance: Instance, call: str, argument: Any, now: int, wait: float) -> Any:
+        for conflicts in itertools.count():
+            try:
+                return self._transact(instance, call, argument, now, wait)
+            except PawlError as error:
+                pause = self._store.retry_after(conflicts) if error.kind == "busy" else None
+                if pause is None:
+                    raise
+            time.sleep(pause)
 
     def _transact(self, instance: Instance, call: str, argument: Any, now: int, wait: float) -> Any:
         tap = Tap(self._store) if self.recorder else None
@@ -74,6 +86,12 @@ class Calls:
         if self.recorder and tap:
             self.recorder.append(call=call, input=argument, now=now, output=outcome, reads=tap.reads, writes=tap.writes)
         return unwrap(outcome)
+
+
+def _store_at(address: str | None) -> PostgresStore | SqliteStore:
+    if address and address.startswith(("postgres://", "postgresql://")):
+        return PostgresStore(address)
+    return SqliteStore(address)
 
 
 class _RefusedError(Exception):

@@ -12,7 +12,7 @@ from . import _environment, _platform
 from ._calls import Calls
 from ._errors import PawlError
 from ._limits import to_json
-from ._store import MEMORY
+from ._store import MEMORY, absolute
 from .protocol import Plan
 
 
@@ -20,12 +20,12 @@ class HeldBack:
     """The mark in the home folder is about the command's store. For any other, this object alone remembers."""
 
     def __init__(self, address: str | None) -> None:
-        self._file = os.path.abspath(address) if address and address != MEMORY else None
+        self._address = None if address == MEMORY else absolute(address)
         self._mark: Path | None = None
         self._was_noted = False
         # A user with no home folder gives a RuntimeError.
         with suppress(RuntimeError):
-            if self._file == os.path.abspath(_environment.store() or ""):
+            if self._address and self._address == absolute(_environment.store()):
                 self._mark = _environment.home() / "guard-held-back"
 
     def is_noted(self) -> bool:
@@ -45,6 +45,6 @@ class HeldBack:
 
     def refresh(self, deadline: float, wait: float) -> None:
         """For after a change of settings. It is no call of the program's, and so stays out of a recording."""
-        if self._file:
-            with suppress(PawlError), closing(Calls(self._file, None, deadline)) as calls:
+        if self._address:
+            with suppress(PawlError), closing(Calls(self._address, None, deadline)) as calls:
                 self.note(json.loads(calls.run("plan", to_json({"harness": "python", "session": ""}), None, wait)))

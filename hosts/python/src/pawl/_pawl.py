@@ -42,7 +42,7 @@ class Pawl(Console):
     ) -> None:
         """
         Args:
-            store: A SQLite file, or `":memory:"`. The default is the store of the `pawl` command.
+            store: A SQLite file, a `postgres://` URL, or `":memory:"`. The default is the store of the `pawl` command.
             record: A file to which every call is appended, for `replay`. The default is `PAWL_RECORD`.
             lock_wait: How many seconds a call waits for another writer.
             deadline: How many seconds a call may run. It can only abort a call, never change its result.

@@ -1,4 +1,4 @@
-"""The store: one SQLite file, laid out as `docs/internals/hosting.md` says."""
+"""The default store: one SQLite file, laid out as `docs/internals/hosting.md` says."""
 
 import os
 import re
@@ -54,12 +54,12 @@ class SqliteStore:
     """A store that several processes may share. It is made, with its folder, on first use."""
 
     def __init__(self, address: str | None) -> None:
-        # A path is fixed now, as the program may change its folder before the first call.
-        self._address = address if not address or address == MEMORY or _is_url(address) else os.path.abspath(address)
+        self._address = absolute(address)
         self._connection: sqlite3.Connection | None = None
         # The connection's file, if its checkpoints are made here and not by SQLite.
         self._checkpointed: str | None = None
         self._wait = 0.0
+        self._only_reads = False
 
     def get_many(self, keys: list[str]) -> list[bytes | None]:
         return self._ask(lambda sql: [(sql.execute(_GET, [key]).fetchone() or [None])[0] for key in keys])
@@ -68,6 +68,8 @@ class SqliteStore:
         return self._ask(lambda sql: sql.execute(_SCAN, {"prefix": prefix, "after": after, "limit": limit}).fetchall())
 
     def write(self, changes: list[tuple[str, bytes | None]]) -> None:
+        if self._only_reads:
+            raise PawlError("store", "a call that only reads tried to write")
         self._ask(
             lambda sql: [
                 sql.execute(_DELETE, [key]) if value is None else sql.execute(_PUT, [key, value])
@@ -78,7 +80,7 @@ class SqliteStore:
     @contextmanager
     def transaction(self, writes: bool, wait: float) -> Iterator[None]:
         """Commits unless its body raises. `wait` is how many seconds to wait for another process's lock."""
-        self._wait = wait
+        self._wait, self._only_reads = wait, not writes
         try:
             self._ask(lambda sql: sql.execute("BEGIN IMMEDIATE" if writes else "BEGIN"))
             yield
@@ -86,10 +88,15 @@ class SqliteStore:
             if writes and self._connection and self._checkpointed:
                 _checkpoint.keep_log_short(self._connection, self._checkpointed)
         finally:
+            self._only_reads = False
             # It does nothing after a commit, or if SQLite has rolled back already.
             with suppress(sqlite3.Error):
                 if self._connection:
                     self._connection.rollback()
+
+    def retry_after(self, conflicts: int) -> float | None:
+        """A busy call is not run again, since it has waited already."""
+        return None
 
     def purge(self) -> None:
         """Destroys what is left of deleted values."""
@@ -126,11 +133,7 @@ class SqliteStore:
             raise PawlError("store", "the user's folders are unknown; set PAWL_HOME")
         if _is_url(self._address):
             # The address is left out, as it may hold a password.
-            raise PawlError(
-                "store",
-                "the Python package cannot use a PostgreSQL store, or any at a URL; "
-                "set PAWL_STORE to a SQLite file, or unset it",
-            )
+            raise PawlError("store", "a store must be a SQLite file's path or a postgres:// URL")
         with _creating:
             if self._address != MEMORY and not (path := Path(self._address)).exists():
                 _platform.make_private_folder(path.parent)
@@ -146,6 +149,11 @@ class SqliteStore:
             connection.close()
             raise
         return connection
+
+
+def absolute(address: str | None) -> str | None:
+    """Fixes a path now, as the program may change its folder before the first call."""
+    return address if not address or address == MEMORY or _is_url(address) else os.path.abspath(address)
 
 
 def _is_url(address: str) -> bool:
