@@ -177,7 +177,7 @@ test("bad input is refused with its cause, and odd text is not", (t) => {
   assert.throws(() => pawl.evaluateTurn({ ...turn, project: "shop" }), failsWith("invalid", /a project is needed/));
   assert.throws(() => pawl.evaluateTurn(turn, -1), failsWith("invalid", /Unix milliseconds/));
   assert.throws(() => pawl.query({ op: "nonsense" }), failsWith("invalid", /nonsense/));
-  assert.throws(() => new Pawl({ store: "postgres://127.0.0.1:1/pawl" }).evaluateTurn(turn), failsWith("store", /PostgreSQL/));
+  assert.throws(() => new Pawl({ store: "postgres://127.0.0.1:1/pawl" }).evaluateTurn(turn), failsWith("store", /ECONNREFUSED/));
 
   const caller = { harness: "test", session: "one", project };
   assert.deepEqual(pawl.handle({ ...caller, type: "prompt", turn: "one", text: "half a pair: \ud83d" }), []);

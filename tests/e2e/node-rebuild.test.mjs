@@ -5,6 +5,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from "node
 import { join } from "node:path";
 import { test } from "node:test";
 import { enterSandbox, importPacked } from "./support/package.mjs";
+import { startServer } from "./support/postgres.mjs";
 import { dump } from "./support/recordings.mjs";
 import { eventually } from "./support/sandbox.mjs";
 import { inSession } from "./support/session.mjs";
@@ -63,6 +64,16 @@ test("a rebuild that fails keeps its backup, and the one before", async (t) => {
   const [first, backup, ...others] = backups(box);
   assert.deepEqual([box.faults(), first, others], [["a record cannot be read"], earlier, []]);
   assert.ok(dump(backup).some(({ key }) => key === "format"));
+});
+
+test("a team's store is neither backed up nor rebuilt unasked", async (t) => {
+  const { url } = startServer(t);
+  const box = enterSandbox(t);
+  process.env.PAWL_STORE = url;
+  const batches = askForRebuild(t, () => ({ more: false }));
+  const nextJob = t.mock.method(Pawl.prototype, "nextJob");
+  await inSession(box, () => eventually("the rest of the work", () => nextJob.mock.callCount() > 0));
+  assert.deepEqual([batches, backups(box), box.faults()], [[], [], []]);
 });
 
 for (const place of ["bin/pawl", "elsewhere/pawl"]) {

@@ -92,3 +92,17 @@ test("a folder is the same project to all", async (t) => {
     remote: "git@example.com:team/shop.git",
   });
 });
+
+test("a Windows path is a folder on any platform, and stays as it is written", async (t) => {
+  const box = sandbox(t);
+  // Taken for a relative path, it would belong to this repository.
+  box.write(".git/config", '[remote "origin"]\n\turl = https://example.com/team/shop.git\n');
+  const unset = { name: null, folder: null, repository: null, remote: null };
+  for (const language of BINDINGS) {
+    const host = startHost(box, language);
+    for (const folder of ["C:\\x\\y", "c:/x/y", "\\\\server\\share\\x"]) {
+      for (const action of ["workspace", "project"]) assert.deepEqual(await host.ask(action, folder), { ...unset, folder }, language);
+    }
+    for (const name of ["shop", "C:shop", "team\\shop"]) assert.equal((await host.ask("workspace", name)).name, name, language);
+  }
+});

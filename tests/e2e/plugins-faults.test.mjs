@@ -14,7 +14,10 @@ const storeOf = (box) => join(box.pawlHome, "store.sqlite");
 const BROKEN_STORES = {
   // Permissions do not bind root. SQLite treats a file with an unknown write version as read-only for everyone.
   "read-only": { fault: /readonly/, spoil: (_, box) => writeFileSync(storeOf(box), readFileSync(storeOf(box)).fill(3, 18, 19)) },
-  PostgreSQL: { fault: /cannot use a PostgreSQL store/, spoil: () => ({ PAWL_STORE: "postgres://user:hunter2@127.0.0.1:1/pawl" }) },
+  "stopped PostgreSQL": {
+    fault: /PostgreSQL at 127.0.0.1:1: .*ECONNREFUSED/,
+    spoil: () => ({ PAWL_STORE: "postgres://user:hunter2@127.0.0.1:1/pawl" }),
+  },
 };
 
 for (const name of ["dsh", "pi"]) {

@@ -1,36 +1,15 @@
-// The command on a real PostgreSQL. The store's own contract is in tests/stores.
+// The command on a real PostgreSQL. The store's own contract is in tests/stores, and TLS in postgres-hosts.test.mjs.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { assertDurable, makeTurns, startWriter, write } from "./support/durability.mjs";
-import { built, eventually, jsonLines, ROOT, sandbox, tool } from "./support/sandbox.mjs";
+import { member, startServer, startSilentServer } from "./support/postgres.mjs";
+import { built, eventually, jsonLines, ROOT, sandbox } from "./support/sandbox.mjs";
 
 const TURNS = join(ROOT, "fixtures/turns/shop.jsonl");
 const LIKE_A_LEARNED_TASK = "Wrong checkout total with two discount codes";
-
-function startServer(t) {
-  const folder = mkdtempSync(join(tmpdir(), "pawl-e2e-postgres-"));
-  const control = (action) => execFileSync(join(ROOT, "scripts/postgres.sh"), [action, folder], { encoding: "utf8" }).trim();
-  const url = control("start");
-  t.after(() => {
-    control("crash");
-    rmSync(folder, { recursive: true, force: true });
-  });
-  const sql = (query) => execFileSync(tool("postgres", "bin/psql"), ["-XAtc", query, url], { encoding: "utf8" }).trim();
-  return { url, sql, control, certificate: join(folder, "data/server.crt") };
-}
-
-function member(t, url) {
-  const box = sandbox(t);
-  box.env.PAWL_STORE = url;
-  return Object.assign(box, { json: async (...args) => jsonLines(await box.pawl(...args, "--json")) });
-}
 
 const hook = (box) =>
   box.run(built("pawl"), ["hook", "claude-code"], {
@@ -75,47 +54,9 @@ test("an export moves from a file to the server whole, and the doctor rebuilds a
   assert.equal((await team.json("recall", "--project", "shop", LIKE_A_LEARNED_TASK)).length > 0, true);
 });
 
-test("TLS is verified as the URL asks, and no error shows the password", async (t) => {
-  const { url, certificate } = startServer(t);
-  const box = sandbox(t);
-  const named = url.replace("127.0.0.1", "localhost");
-  const stranger = join(box.root, "stranger.crt");
-  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -config /dev/null -keyout key";
-  await box.succeed(tool("postgres", "bin/openssl"), [...request.split(" "), "-out", stranger]);
-  for (const [store, refusal, env] of [
-    [`${named}?sslmode=verify-full&sslrootcert=${certificate}`],
-    [`${url}?sslmode=require`],
-    [url.replace(":sesame", ""), undefined, { PGPASSWORD: "sesame" }],
-    [`${named}?sslmode=verify-full`, /invalid peer certificate/],
-    [`${url}?sslmode=verify-full&sslrootcert=${certificate}`, /not valid for name/],
-    // As in libpq, the modes below `verify-full` check who signed the certificate, and not whose it is.
-    [`${url}?sslmode=require&sslrootcert=${certificate}`],
-    [`${url}?sslmode=verify-ca&sslrootcert=${certificate}`],
-    [`${url}?sslmode=require&sslrootcert=${stranger}`, /invalid peer certificate/],
-    [`${url}?sslmode=verify-ca&sslrootcert=${stranger}`, /invalid peer certificate/],
-    [`${named}?sslmode=verify-ca`, /invalid peer certificate/],
-    [named, /invalid peer certificate/, { PGSSLMODE: "verify-full" }],
-    [named, undefined, { PGSSLMODE: "verify-full", PGSSLROOTCERT: certificate }],
-    [`${named}?sslmode=require`, undefined, { PGSSLMODE: "verify-full" }],
-    [`${url}?sslmode=allow&gssencmode=disable`],
-    [`${url}?gssencmode=prefer`],
-    [`${url}?gssencmode=require`, /encrypts only with TLS/],
-    [url.replace("sesame", "sesame-seed"), /password authentication failed/],
-    [url.replace("postgres://", "mysql://"), /SQLite file's path or a postgres:\/\/ URL/],
-  ]) {
-    const { code, stdout, stderr } = await box.run(built("pawl"), ["stats"], { env: { PAWL_STORE: store, ...env } });
-    assert.equal(code, refusal ? 2 : 0, store + stderr);
-    assert.match(stderr, refusal ?? /^$/);
-    assert.doesNotMatch(stdout + stderr, /sesame/);
-  }
-});
-
 test("a server that never answers costs a hook one time-out, and the agent goes on", async (t) => {
-  const sockets = [];
-  const silent = createServer((socket) => sockets.push(socket.resume()));
-  await once(silent.listen(0, "127.0.0.1"), "listening");
-  t.after(() => silent.close());
-  const box = member(t, `postgres://pawl:sesame@127.0.0.1:${silent.address().port}/pawl`);
+  const { url, sockets } = await startSilentServer(t);
+  const box = member(t, url);
   const { code, stdout } = await hook(box);
   assert.deepEqual([code, stdout, sockets.length], [0, "", 1]);
   assert.match(box.faults().join(), /PostgreSQL at 127\.0\.0\.1:\d+: no answer within 1s$/);

@@ -203,8 +203,8 @@ def test_bad_input_is_refused_with_its_cause(pawl, call, message):
 
 
 @pytest.mark.parametrize("scheme", ["postgres", "postgresql"])
-def test_a_postgres_store_is_refused_clearly(scheme):
-    with fails_with("store", "cannot use a PostgreSQL store"):
+def test_a_postgres_server_that_is_stopped_is_named(scheme):
+    with fails_with("store", "PostgreSQL at 127.0.0.1:1: .*Connection refused"):
         Pawl(f"{scheme}://127.0.0.1:1/pawl").evaluate_turn(TURN)
 
 

@@ -267,7 +267,7 @@ def test_loops_are_cut_with_a_postgres_address_whose_password_is_never_shown(run
     with pytest.raises(LoopError):
         run(Pawl(), LOOP)
     [fault] = faults()
-    assert "cannot use a PostgreSQL store" in fault and "hunter2" not in fault + caplog.text
+    assert "PostgreSQL at 127.0.0.1:1" in fault and "hunter2" not in fault + caplog.text
 
 
 def test_under_a_locked_store_the_users_mode_still_holds(pawl, run, home, faults):

@@ -1,6 +1,7 @@
 // The Node and Python packages behind one interface, each in a process of its own.
 //
 // A driver reads lines of `{action, input, now}` and answers each with `{ok}` or `{err: {kind, message}}`.
+// After the action `open`, others reach the store itself, with values in hexadecimal.
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
@@ -15,7 +16,7 @@ let python;
 /** The command and arguments that start a binding's driver. */
 export function driver(language) {
   if (language === "node") return [process.execPath, [join(import.meta.dirname, "drivers/node.mjs"), unpacked()]];
-  python ??= installWheel();
+  python ??= installWheel({ tools: true });
   return [python, [join(import.meta.dirname, "drivers/python.py")]];
 }
 

@@ -11,7 +11,7 @@ const sitePackages = (venv) => globSync(join(venv, "lib/python*/site-packages"))
 
 /**
  * Installs the wheel and its dependency in a new virtual environment, which lasts as long as this process.
- * With `tools`, it also sees pytest and the OpenAI client. Returns the interpreter's path.
+ * With `tools`, it also sees pytest, psycopg and the OpenAI client. Returns the interpreter's path.
  */
 export function installWheel({ tools = false } = {}) {
   const [wheel] = globSync(join(ROOT, "dist/pawl-*-py3-none-any.whl"));

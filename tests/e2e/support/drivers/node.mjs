@@ -4,10 +4,46 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 
-const { Pawl, PawlError, projectAt, projectOf, replay } = await import(pathToFileURL(join(process.argv[2], "lib/index.js")));
-const pawl = new Pawl();
+const binding = await import(pathToFileURL(join(process.argv[2], "lib/index.js")));
+const { MemoryStore, Pawl, PawlError, PostgresStore, projectAt, projectOf, replay, SqliteStore } = binding;
+let pawl = new Pawl();
+let store;
+/** How many more of the store's calls succeed before one fails. */
+let countdown = -1;
+
+function openStore({ address, waitMs }) {
+  if (address === ":memory:") store = new MemoryStore();
+  else store = address.startsWith("postgres:") ? new PostgresStore(address, waitMs) : new SqliteStore(address, waitMs);
+  for (const name of ["begin", "getMany", "scan", "write", "commit"]) {
+    const call = store[name].bind(store);
+    store[name] = (...args) => {
+      if (countdown-- === 0) throw new PawlError("store", "the disk is full");
+      return call(...args);
+    };
+  }
+  pawl.close();
+  pawl = new Pawl({ store });
+}
+
+const hex = (value) => value && Buffer.from(value).toString("hex");
+
+const STORE_ACTIONS = {
+  open: openStore,
+  "fail-after"(calls) {
+    const left = countdown;
+    countdown = calls;
+    return left;
+  },
+  begin: (access) => store.begin(access),
+  commit: () => store.commit(),
+  rollback: () => store.rollback(),
+  get: (keys) => store.getMany(keys).map(hex),
+  list: ([prefix, after, limit]) => store.scan(prefix, after ?? undefined, limit).map(({ key, value }) => [key, hex(value)]),
+  write: (changes) => store.write(changes.map(([key, value]) => ({ key, value: value === null ? undefined : Buffer.from(value, "hex") }))),
+};
 
 const ACTIONS = {
+  ...STORE_ACTIONS,
   learn({ workspace, final, ...turn }, now) {
     const evaluation = pawl.evaluateTurn({ ...turn, project: projectOf(workspace), answer: final }, now);
     return { ...evaluation, stored: evaluation.experience !== undefined };
@@ -28,6 +64,7 @@ const ACTIONS = {
   query: (request, now) => pawl.query(request, now),
   command: (request, now) => pawl.command(request, now),
   project: projectAt,
+  workspace: projectOf,
   replay,
 };
 
