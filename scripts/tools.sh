@@ -22,6 +22,9 @@
 #   postgres     .tools/postgres/bin/, which scripts/postgres.sh runs
 #   llama-cpp    .tools/llama-cpp/bin/llama-server
 #   smollm2      .tools/smollm2/model.gguf
+#   zig          .tools/zig/bin/: cargo-zigbuild, and the Python that holds its linker
+#   powershell   .tools/powershell/bin/pwsh
+#   mingw, wine, qemu   Debian's packages, on PATH: a compiler for Windows, and what runs Windows' and ARM's programs
 set -eu
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -122,6 +125,18 @@ link_chromium() {
     ln -sf "$(realpath -s "$(find_chromium)" 2>/dev/null || find_chromium)" "$tools/chromium/chromium"
 }
 
+# The arguments are packages. They go into the system, so dpkg knows whether they are there.
+from_debian() {
+    missing=
+    for package; do
+        [ "$(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing="$missing $package"
+    done
+    [ -n "$missing" ] || return 0
+    echo "tools.sh: installing$missing" >&2
+    { command -v apt-get >/dev/null && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends $missing; } >&2 ||
+        fail "Debian's packages are needed, and could not be installed. On Debian or Ubuntu, run: sudo apt-get install$missing"
+}
+
 with_node() {
     install node
     once "$@"
@@ -166,6 +181,11 @@ install() {
     postgres) once postgres postgresql=18.6 from_conda ;;
     llama-cpp) once llama-cpp 'llama.cpp=9222=cpu*' from_conda ;;
     smollm2) once smollm2 HuggingFaceTB/SmolLM2-135M-Instruct from_hugging_face ;;
+    zig) once zig 'cargo-zigbuild==0.24.1 ziglang==0.17.1' into_venv ;;
+    powershell) once powershell powershell=7.6.6 from_conda ;;
+    mingw) from_debian gcc-mingw-w64-x86-64 ;;
+    wine) from_debian wine wine64 ;;
+    qemu) from_debian qemu-user libc6-arm64-cross libgcc-s1-arm64-cross ;;
     *) fail "there is no tool named '$1'. The names are at the top of this script." ;;
     esac
 }
