@@ -1,6 +1,6 @@
 //! Runs the pawl component under wasmtime, over a key-value store.
 //!
-//! A [`Runtime`] compiles the component once. From it, a [`Guard`] watches model streams and needs no
+//! A [`Runtime`] loads the component, which was compiled when this library was built. From it, a [`Guard`] watches model streams and needs no
 //! store, and a [`Pawl`] learns, recalls and handles sessions, each call in one transaction. Both survive
 //! a trap or a missed deadline: the call fails, and the next one gets a fresh instance.
 //!
@@ -9,7 +9,7 @@
 //! ```
 
 mod bindings;
-mod cache;
+mod compiled;
 mod error;
 mod guard;
 mod instance;

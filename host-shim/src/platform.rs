@@ -4,7 +4,7 @@
 use std::fs::{DirBuilder, OpenOptions};
 use std::io;
 #[cfg(unix)]
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 
 /// Makes a folder and its missing parents, for the user alone.
@@ -22,12 +22,4 @@ pub fn private_file() -> OpenOptions {
     #[cfg(unix)]
     options.mode(0o600);
     options
-}
-
-/// Whether nobody but its owner can change a folder or file.
-pub(crate) fn is_protected(path: &Path) -> bool {
-    #[cfg(unix)]
-    return path.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o022 == 0);
-    #[cfg(not(unix))]
-    path.exists()
 }

@@ -1,14 +1,13 @@
 //! The engine and the compiled component, shared by every instance.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use wasmtime::component::{Component, HasSelf, Linker};
-use wasmtime::{Config, Engine};
 
 use crate::bindings::{Pawl, PawlPre};
-use crate::cache::Cache;
+use crate::compiled;
 use crate::error::{Error, Result};
 use crate::instance::State;
 use crate::recording::Recorder;
@@ -23,7 +22,7 @@ const TICK: Duration = Duration::from_millis(50);
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Options {
-    /// A folder in which to keep the compiled component. Compiling takes seconds; loading, a millisecond.
+    /// It has no effect, since the component is compiled when pawl is built.
     pub cache: Option<PathBuf>,
     /// How long one call may run. It can only abort a call, never change its result. The default is 30 s.
     pub deadline: Duration,
@@ -40,7 +39,7 @@ impl Default for Options {
 }
 
 impl Options {
-    /// The defaults, with a cache.
+    /// The defaults. The folder is not used.
     pub fn cached_in(folder: impl Into<PathBuf>) -> Self {
         Self { cache: Some(folder.into()), ..Self::default() }
     }
@@ -57,56 +56,40 @@ pub(crate) struct Shared {
     pub recorder: Option<Recorder>,
 }
 
+/// Gives a component its import, and starts the clock of its engine's deadlines.
+fn link(component: Component) -> wasmtime::Result<PawlPre<State>> {
+    let mut linker = Linker::new(component.engine());
+    Pawl::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+    let engine = component.engine().weak();
+    std::thread::Builder::new().name("pawl-deadline".to_owned()).spawn(move || {
+        while engine.upgrade().map(|engine| engine.increment_epoch()).is_some() {
+            std::thread::sleep(TICK);
+        }
+    })?;
+    PawlPre::new(linker.instantiate_pre(&component)?)
+}
+
 impl Runtime {
-    /// Compiles the component, or loads it from the cache. A cache that cannot be used only costs time.
+    /// Loads the component, in under a millisecond.
     pub fn new(options: Options) -> Result<Self> {
-        Self::load(COMPONENT, options)
+        // Code that runs in place can be loaded only once, so every runtime of a process shares it.
+        static BUILT_IN: LazyLock<std::result::Result<PawlPre<State>, String>> =
+            LazyLock::new(|| compiled::built_in().and_then(link).map_err(|error| format!("{error:#}")));
+        Self::with(BUILT_IN.clone().map_err(Error::Load)?, options)
     }
 
-    /// Whether another process would find the compiled component in this folder.
-    pub fn is_cached_in(&self, folder: &std::path::Path) -> bool {
-        let engine = self.0.linked.engine();
-        Cache::new(folder, engine).load(engine).is_some()
+    /// Always true: no process has to compile the component.
+    pub fn is_cached_in(&self, _folder: &std::path::Path) -> bool {
+        true
     }
 
-    /// Compiles another release's component. The cache is not used, since it holds this one's.
+    /// Compiles another release's component, on the machine where pawl was built.
     #[doc(hidden)]
     pub fn of_component(component: &[u8], options: Options) -> Result<Self> {
-        Self::load(component, Options { cache: None, ..options })
+        Self::with(compiled::other(component).and_then(link).map_err(Error::load)?, options)
     }
 
-    fn load(wasm: &[u8], options: Options) -> Result<Self> {
-        let mut config = Config::new();
-        // With NaNs made canonical and relaxed SIMD off, every machine computes the same bits.
-        config
-            .epoch_interruption(true)
-            .cranelift_nan_canonicalization(true)
-            .wasm_relaxed_simd(false)
-            .generate_address_map(false);
-        let engine = Engine::new(&config).map_err(Error::load)?;
-        let cache = options.cache.as_deref().map(|folder| Cache::new(folder, &engine));
-        let component = match cache.as_ref().and_then(|cache| cache.load(&engine)) {
-            Some(component) => component,
-            None => {
-                let component = Component::new(&engine, wasm).map_err(Error::load)?;
-                cache.map(|cache| cache.save(&component));
-                component
-            }
-        };
-        let mut linker = Linker::new(&engine);
-        Pawl::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state).map_err(Error::load)?;
-        let linked = linker.instantiate_pre(&component).and_then(PawlPre::new).map_err(Error::load)?;
-
-        let ticking = engine.weak();
-        let tick = move || {
-            while ticking.upgrade().map(|engine| engine.increment_epoch()).is_some() {
-                std::thread::sleep(TICK);
-            }
-        };
-        std::thread::Builder::new()
-            .name("pawl-deadline".to_owned())
-            .spawn(tick)
-            .map_err(|error| Error::Load(error.to_string()))?;
+    fn with(linked: PawlPre<State>, options: Options) -> Result<Self> {
         Ok(Self(Arc::new(Shared {
             linked,
             // One more, as the first tick may come at once.

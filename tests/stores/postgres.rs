@@ -16,8 +16,7 @@ use self::calls::*;
 const BRIEF: Duration = Duration::from_millis(50);
 
 fn runtime() -> &'static Runtime {
-    const CACHE: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/compiled");
-    static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new(Options::cached_in(CACHE)).unwrap());
+    static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new(Options::default()).unwrap());
     &RUNTIME
 }
 

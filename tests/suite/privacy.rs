@@ -163,7 +163,7 @@ fn forgetting_a_live_turn_takes_all_that_was_derived_from_it() {
 }
 
 fn holds(folder: &Path, word: &str) -> bool {
-    let files = walkdir::WalkDir::new(folder).into_iter().filter_entry(|entry| entry.file_name() != "cache").flatten();
+    let files = walkdir::WalkDir::new(folder).into_iter().flatten();
     files.filter_map(|file| std::fs::read(file.path()).ok()).any(|bytes| String::from_utf8_lossy(&bytes).contains(word))
 }
 

@@ -1,11 +1,11 @@
-//! The host library: its stores, transactions, limits, cache and recordings.
+//! The host library: its stores, transactions, limits and recordings.
 
 use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use pawl_host::store::{Access, Change, MemoryStore, SqliteStore, Store, StoreError, dump};
-use pawl_host::{Channel, Error, Guard, Pawl, Runtime, recording};
+use pawl_host::{Channel, Error, Guard, Options, Pawl, Runtime, recording};
 use serde_json::{Value, json};
 
 use self::calls::*;
@@ -46,7 +46,7 @@ fn a_second_writer_is_refused_and_a_reader_sees_only_what_was_committed() {
 fn the_memory_cap_costs_one_call() {
     let mut probe = Pawl::new(runtime(), MemoryStore::default());
     probe.query(STATUS, NOW).unwrap();
-    let mut options = options();
+    let mut options = Options::default();
     options.memory_bytes = probe.memory_bytes() + (8 << 20);
     let capped = Runtime::new(options).unwrap();
     let huge = json!({ "op": "redact", "text": "a".repeat(16 << 20) }).to_string();
@@ -62,7 +62,7 @@ fn the_memory_cap_costs_one_call() {
 
 #[test]
 fn a_missed_deadline_costs_one_call() {
-    let mut options = options();
+    let mut options = Options::default();
     options.deadline = Duration::from_secs(1);
     let stall = || {
         std::thread::sleep(Duration::from_secs(4));
@@ -75,26 +75,6 @@ fn a_missed_deadline_costs_one_call() {
     assert!(error.to_string().contains("missed its deadline"), "{error}");
     assert!(contents(&mut pawl).is_empty());
     assert!(pawl.evaluate_turn(&turns()[0], NOW).unwrap().experience.is_some());
-}
-
-#[test]
-fn a_damaged_cache_file_is_compiled_again() {
-    let folder = tempfile::tempdir().unwrap();
-    let (mut options, own) = (options(), folder.path().join("cache"));
-    pawl_host::platform::create_private_folder(&own).unwrap();
-    let files =
-        |folder: &Path| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect::<Vec<_>>();
-    let mut damaged = Vec::new();
-    for path in files(&options.cache.replace(own.clone()).unwrap()) {
-        // One bit, which wasmtime itself would not notice.
-        let (mut bytes, copy) = (std::fs::read(&path).unwrap(), own.join(path.file_name().unwrap()));
-        let middle = bytes.len() / 2;
-        bytes[middle] ^= 1;
-        std::fs::copy(&path, &copy).and_then(|_| std::fs::write(&copy, &bytes)).unwrap();
-        damaged.push(bytes);
-    }
-    Pawl::new(&Runtime::new(options).unwrap(), MemoryStore::default()).query(STATUS, NOW).unwrap();
-    assert!(files(&own).iter().any(|path| !damaged.contains(&std::fs::read(path).unwrap())));
 }
 
 #[test]
@@ -138,7 +118,7 @@ fn fields_of_a_later_release_survive_a_rewrite() {
 #[test]
 fn a_recording_replays_and_a_changed_one_shows_where() {
     let folder = tempfile::tempdir().unwrap();
-    let (mut options, path) = (options(), folder.path().join("calls.jsonl"));
+    let (mut options, path) = (Options::default(), folder.path().join("calls.jsonl"));
     options.recording = Some(path.clone());
     let recorder = Runtime::new(options).unwrap();
     let calls = exercise(&mut Pawl::new(&recorder, sqlite(folder.path())), 1).len();
@@ -186,4 +166,42 @@ fn holds(whole: &Value, part: &Value) -> bool {
         }
         _ => whole == part,
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn under_a_cap_on_address_space_the_command_learns_the_same() {
+    let learn = |limit: &str| {
+        let sandbox = Sandbox::new();
+        let script = format!(r#"ulimit -v {limit} && exec "$0" learn --json "$1" "$2""#);
+        let inputs = [fixture("turns/shop.jsonl"), fixture("transcripts/codex/looping-reasoning.jsonl")];
+        let mut command = std::process::Command::new("/bin/sh");
+        command.args(["-c", &script, env!("CARGO_BIN_EXE_pawl")]).args(inputs);
+        let output = command.env_clear().env("PAWL_HOME", &sandbox.pawl_home).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        json_lines(&String::from_utf8(output.stdout).unwrap())
+    };
+    assert_eq!(learn("1048576"), learn("$(ulimit -v)"));
+}
+
+#[test]
+fn an_instance_does_not_see_what_another_wrote_over_the_components_data() {
+    let first = exercise(&mut Pawl::new(runtime(), MemoryStore::default()), 1);
+    let again = exercise(&mut Pawl::new(&Runtime::new(Options::default()).unwrap(), MemoryStore::default()), 1);
+    assert_eq!(first, again);
+}
+
+#[test]
+fn a_log_that_hooks_leave_stays_short_and_is_read_by_everyone() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, log) = (folder.path().join("store"), folder.path().join("store-wal"));
+    let mut lengths = Vec::new();
+    for number in 1..=60 {
+        let mut store = SqliteStore::open(&path, Duration::ZERO).unwrap().leaving_short_log();
+        commit(&mut store, &[(number.to_string(), Some(vec![7; 9000]))]);
+        drop(store);
+        lengths.push(log.metadata().map_or(0, |log| log.len()));
+        assert_eq!(dump(&mut SqliteStore::open_read_only(&path).unwrap()).unwrap().len(), number);
+    }
+    assert!(lengths[0] > 0 && lengths.contains(&0) && lengths.iter().all(|&length| length < 400_000), "{lengths:?}");
 }

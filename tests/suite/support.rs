@@ -9,19 +9,10 @@ use pawl_host::store::MemoryStore;
 use pawl_host::{Options, Pawl, Runtime};
 use serde_json::Value;
 
-/// Compiled once for all tests, and linked into each sandbox.
-const CACHE: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/compiled");
-
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new(Options::cached_in(CACHE)).unwrap());
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new(Options::default()).unwrap());
 
 pub fn runtime() -> &'static Runtime {
     &RUNTIME
-}
-
-/// Options that use the tests' compiled component.
-pub fn options() -> Options {
-    runtime();
-    Options::cached_in(CACHE)
 }
 
 pub fn fixture(name: &str) -> String {
@@ -51,17 +42,10 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn new() -> Self {
         let folder = tempfile::tempdir_in(std::env::temp_dir()).unwrap();
-        let root = folder.path().canonicalize().unwrap();
+        let root = dunce::canonicalize(folder.path()).unwrap();
         let (home, pawl_home) = (root.join("home"), root.join("pawl"));
         std::fs::create_dir(&home).unwrap();
-        pawl_host::platform::create_private_folder(&pawl_home.join("cache")).unwrap();
-        runtime();
-        for compiled in std::fs::read_dir(CACHE).unwrap().flatten() {
-            let own = pawl_home.join("cache").join(compiled.file_name());
-            std::fs::hard_link(compiled.path(), &own)
-                .or_else(|_| std::fs::copy(compiled.path(), own).map(drop))
-                .unwrap();
-        }
+        pawl_host::platform::create_private_folder(&pawl_home).unwrap();
         Self { root, home, pawl_home, _folder: folder }
     }
 
@@ -75,6 +59,11 @@ impl Sandbox {
             .env("HOME", &self.home)
             .env("PAWL_HOME", &self.pawl_home)
             .env("TZ", "UTC");
+        if cfg!(windows) {
+            command
+                .env("USERPROFILE", &self.home)
+                .envs(std::env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)));
+        }
         command
     }
 

@@ -35,7 +35,7 @@ fn concerns_library(request: &Value) -> bool {
 
 impl PageConsole {
     pub fn new(home: Home) -> Result<Self> {
-        Ok(Self { runtime: runtime(&home)?, home })
+        Ok(Self { runtime: runtime()?, home })
     }
 
     /// Opened for each request, so that a store which was repaired or restarted is found again.

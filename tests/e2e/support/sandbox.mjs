@@ -11,7 +11,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 export const ROOT = resolve(import.meta.dirname, "../../..");
 const RUN_LIMIT_MS = 120_000;
 
-/** Compiling the component takes the command seconds, so all sandboxes share one cache. */
+/** Compiling the component takes Python seconds, so all sandboxes share one cache. */
 const COMPILED = join(ROOT, "target/tmp/e2e-cache");
 
 function required(path, remedy) {

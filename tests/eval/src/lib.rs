@@ -70,9 +70,9 @@ pub fn project() -> Project {
 /// The time of every call, so that nothing lapses.
 pub const NOW: u64 = 1_800_000_000_000;
 
-/// The component, compiled once beside the running program.
+/// The component.
 pub fn runtime() -> Result<Runtime> {
-    Ok(Runtime::new(Options::cached_in(std::env::current_exe()?.with_file_name("compiled")))?)
+    Ok(Runtime::new(Options::default())?)
 }
 
 /// The records of a JSON Lines file, which may be gzipped.

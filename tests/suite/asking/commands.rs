@@ -171,19 +171,6 @@ fn claude_codes_memory_becomes_an_agents_notes_in_its_project() {
 }
 
 #[test]
-fn the_doctor_finds_a_cache_that_cannot_be_used() {
-    let sandbox = Sandbox::new();
-    let broken = || {
-        let findings = json_lines(&sandbox.run(&["doctor", "--json"]).stdout);
-        column(&findings.into_iter().filter(|finding| finding["status"] == "broken").collect::<Vec<_>>(), "check")
-    };
-    assert_eq!(broken(), json!([]));
-    std::fs::remove_dir_all(sandbox.pawl_home.join("cache")).unwrap();
-    sandbox.write("pawl/cache", "in the way");
-    assert_eq!(broken(), json!(["cache"]));
-}
-
-#[test]
 fn completions_for_a_reader_that_has_left_are_no_panic() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);

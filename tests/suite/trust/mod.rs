@@ -99,8 +99,7 @@ impl Sandbox {
 
     /// Whether any of pawl's files holds a word, in any case.
     pub fn holds(&self, word: &str) -> bool {
-        let files =
-            walkdir::WalkDir::new(&self.pawl_home).into_iter().filter_entry(|entry| entry.file_name() != "cache");
+        let files = walkdir::WalkDir::new(&self.pawl_home).into_iter();
         let mut contents = files.flatten().filter_map(|file| std::fs::read(file.path()).ok());
         contents.any(|bytes| String::from_utf8_lossy(&bytes).to_lowercase().contains(&word.to_lowercase()))
     }

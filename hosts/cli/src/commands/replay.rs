@@ -6,7 +6,6 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 use pawl_client::input;
 use pawl_host::{Options, Runtime, recording};
-use pawl_machine::home::Home;
 use pawl_machine::words::count;
 use serde_json::json;
 
@@ -22,7 +21,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     // Never recorded, lest a replay grow the file that it reads.
-    let runtime = Runtime::new(Options::cached_in(Home::locate()?.cache))?;
+    let runtime = Runtime::new(Options::default())?;
     let replay = recording::replay(&runtime, input::open(&args.file)?).with_context(|| input::name(&args.file))?;
     if replay.calls == 0 {
         bail!("{}: it is empty", input::name(&args.file));

@@ -13,7 +13,6 @@ use pawl_client::input::records::{self, Kind};
 use pawl_client::{Client, runtime};
 use pawl_harness::logs;
 use pawl_host::Guard;
-use pawl_machine::home::Home;
 use pawl_machine::words::count;
 use pawl_protocol::console::answer::CallsVerdict;
 use pawl_protocol::console::{Operation, query};
@@ -78,7 +77,7 @@ struct Scanner {
 pub fn run(args: Args) -> Result<ExitCode> {
     let named = input::files(&args.files, &["jsonl", "ndjson", "txt", "log"])?;
     let files = [named.clone(), if args.all { logs::discover()? } else { Vec::new() }].concat();
-    let runtime = runtime(&Home::locate()?)?;
+    let runtime = runtime()?;
     let settings = [("guard.preset".to_owned(), args.preset)].into_iter().chain(args.set);
     let settings = settings.map(|(name, value)| (name, value.into())).collect();
     let (guard, client, progress) = (Guard::new(&runtime), Client::without_store(&runtime), input::progress(&files));

@@ -41,8 +41,8 @@ impl<'a> Hook<'a> {
     pub fn open(harness: &'static dyn Harness, call: &'a HookCall) -> Result<Self> {
         let home = Home::locate()?;
         let (client, can_read) = match open_store(&home, Patience::Hook) {
-            Err(error) if is_busy(&error) => (Client::without_store(&runtime(&home)?), false),
-            store => (Client::new(&runtime(&home)?, store?), true),
+            Err(error) if is_busy(&error) => (Client::without_store(&runtime()?), false),
+            store => (Client::new(&runtime()?, store?), true),
         };
         let may_queue_jobs = !matches!(call.event, Event::ToolCall { .. } | Event::ToolResult { .. });
         let has_model = may_queue_jobs

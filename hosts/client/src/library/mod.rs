@@ -134,7 +134,7 @@ impl Library {
     /// A client over a copy of the store in memory, in step with the files.
     pub fn scratch_copy(&self) -> Result<Client> {
         let copy: MemoryStore = store::dump(Client::reader(&self.home)?.pawl.store())?.into_iter().collect();
-        let mut client = Client::new(&runtime(&self.home)?, Box::new(copy));
+        let mut client = Client::new(&runtime()?, Box::new(copy));
         client.command(self.report()?)?;
         Ok(client)
     }

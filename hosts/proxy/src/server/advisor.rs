@@ -87,7 +87,7 @@ pub struct Advisor {
 
 impl Advisor {
     pub fn start(home: &Home) -> Result<Self> {
-        let runtime = runtime(home)?;
+        let runtime = runtime()?;
         let (queue, waiting) = mpsc::channel::<Work>();
         let waiting = Arc::new(Mutex::new(waiting));
         for _ in 0..THREADS {

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{Seek, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use futures_util::future::{BoxFuture, FutureExt, Shared};
 use pawl_client::{Client, signals};
 use pawl_host::store::SqliteStore;
-use pawl_machine::files::{create_private_folder, entries, private_file};
+use pawl_machine::files::{create_private_folder, private_file};
 use pawl_machine::home::Home;
 use pawl_machine::json::plain;
 use pawl_machine::platform;
@@ -56,7 +56,6 @@ pub struct Bench {
     agent: Vec<String>,
     timeout: Duration,
     settings: Values,
-    cache: PathBuf,
     runtime: tokio::runtime::Runtime,
     /// Made once, so that a request which comes between two runs is not lost.
     stop: Shared<BoxFuture<'static, ()>>,
@@ -72,11 +71,6 @@ impl Scratch {
     pub fn new(bench: &Bench, store: Option<&Path>) -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let scratch = Self { home: Home::at(folder.path().to_owned()), folder };
-        // Otherwise one arm would be charged for compiling the component.
-        create_private_folder(&scratch.home.cache)?;
-        for compiled in entries(&bench.cache).iter().filter(|path| path.is_file()) {
-            fs::copy(compiled, scratch.home.cache.join(compiled.file_name().unwrap_or_default()))?;
-        }
         if let Some(store) = store {
             fs::copy(store, scratch.store()?)?;
         } else {
@@ -127,7 +121,7 @@ impl Bench {
         settings.extend([("holdout".to_owned(), 0.into()), ("skills.enabled".to_owned(), false.into())]);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let stop = runtime.block_on(async { signals::stop_request() })?.boxed().shared();
-        Ok(Self { agent: located(agent.to_vec())?, timeout, settings, cache: home.cache.clone(), runtime, stop })
+        Ok(Self { agent: located(agent.to_vec())?, timeout, settings, runtime, stop })
     }
 
     pub fn run(

@@ -1,7 +1,7 @@
-//! Whether a hook could do its work: write to the home and the store, and load the compiled component.
+//! Whether a hook could do its work: write to the home and the store.
 
 use anyhow::Result;
-use pawl_client::{Patience, is_busy, open_store, runtime};
+use pawl_client::{Patience, is_busy, open_store};
 use pawl_harness::setup::findings::Findings;
 use pawl_host::store::Access;
 use pawl_machine::files::temporary_in;
@@ -23,9 +23,5 @@ pub fn examine(home: &Home, findings: &mut Findings) {
         let detail =
             format!("{} or its store cannot be written to, so nothing is learned: {error:#}", home.folder.display());
         findings.broken("home", &detail, "make it writable; under an agent's sandbox, run `pawl doctor` outside it");
-    }
-    if runtime(home).is_ok_and(|runtime| !runtime.is_cached_in(&home.cache)) {
-        let detail = format!("{} cannot be used, so every hook spends seconds compiling", home.cache.display());
-        findings.broken("cache", &detail, "delete it, or make it a folder that you alone can write to");
     }
 }

@@ -53,7 +53,7 @@ fn examine_all(home: &Home, repair: bool, findings: &mut Findings) -> Result<Opt
         return status(&mut Client::reader(home)?).map(Some);
     }
     if let Some(damage) = damage(path)? {
-        refuse_newer_format(home, path)?;
+        refuse_newer_format(path)?;
         if !repair {
             let mend =
                 "close your agents and run `pawl doctor --repair`, which keeps the file and salvages what it can";
@@ -119,9 +119,9 @@ fn damage(path: &Path) -> Result<Option<String>> {
 }
 
 /// Not even a corrupt store is repaired by a pawl that does not know its format.
-fn refuse_newer_format(home: &Home, path: &Path) -> Result<()> {
+fn refuse_newer_format(path: &Path) -> Result<()> {
     let Ok(store) = SqliteStore::open_read_only(path) else { return Ok(()) };
-    match status(&mut Client::new(&runtime(home)?, Box::new(store))) {
+    match status(&mut Client::new(&runtime()?, Box::new(store))) {
         Err(error) if refusal(&error) == Some("newer-format") => Err(error),
         _ => Ok(()),
     }
@@ -137,7 +137,7 @@ fn place(project: Option<&ProjectItem>) -> Option<Project> {
 }
 
 fn back_up(home: &Home, path: &Path) -> Result<PathBuf> {
-    refuse_newer_format(home, path)?;
+    refuse_newer_format(path)?;
     rebuild::back_up(home, path)
 }
 
