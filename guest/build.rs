@@ -1,4 +1,4 @@
-//! Compiles `patterns.rs` to dense automata and `languages.rs` to tables, so that a cold hook process builds neither.
+//! Compiles `patterns.rs` to automata and `languages.rs` to tables, so that a cold hook process builds neither.
 
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -28,7 +28,7 @@ fn main() {
             .thompson(thompson::Config::new().utf8(false))
             .dense(
                 dense::Config::new()
-                    // A cold process checks every byte of the component, so the tables are kept small.
+                    // The tables are a third of the component, so they are kept small.
                     .start_kind(StartKind::Unanchored)
                     .minimize(true)
                     .dfa_size_limit(Some(LARGEST_BYTES))
@@ -36,9 +36,12 @@ fn main() {
             )
             .build(pattern);
         let Ok(regex) = regex.inspect_err(|error| println!("cargo::error=pattern {name}: {error:?}")) else { continue };
-        for (direction, dfa) in [("forward", regex.forward()), ("reverse", regex.reverse())] {
-            let (bytes, padding) = dfa.to_bytes_little_endian();
-            fs::write(out.join(format!("{name}.{direction}")), &bytes[padding..]).expect("OUT_DIR is writable");
+        let (forward, padding) = regex.forward().to_bytes_little_endian();
+        // It reads only what has matched, so it can be slow, and a tenth of the size.
+        let reverse =
+            regex.reverse().to_sparse().expect("a dense automaton has a sparse form").to_bytes_little_endian();
+        for (direction, bytes) in [("forward", &forward[padding..]), ("reverse", &reverse)] {
+            fs::write(out.join(format!("{name}.{direction}")), bytes).expect("OUT_DIR is writable");
         }
         writeln!(constants, "pattern!({name});").expect("a string takes any text");
     }

@@ -38,6 +38,10 @@ patterns! {
     // What systems and tools say in no such shape. The sure ones prove a failure without an exit status.
     SURE_ERROR = r"(?i)command not found|: not found|no such file or directory|permission denied|is not recognized as|no module named"
         r"|segmentation fault|undefined reference to|no rule to make|未找到命令|没有那个文件或目录|不是内部或外部命令|权限不够|拒绝访问";
+    // What PowerShell and `cmd` say. Neither need set an exit status for it.
+    WINDOWS_ERROR = r"\A(?:ParserError: |Access is denied|The system cannot find the |系统找不到指定的"
+        r"|\S+: (?:Cannot (?:find path|bind)|A (?:positional )?parameter cannot|Access to the path|Could not find a part|The specified module"
+        r"|File .* cannot be loaded|无法将“|找不到路径|无法加载文件))";
     // Test runners indent these among their own lines.
     INDENTED_ERROR = r"\ACannot find module '|: connect: connection refused|: cannot find -l|\Asymbol: +(?:class|method|variable) ";
     LIKELY_ERROR = r"(?i)not found|not a git repo|cannot |can't |could not |couldn't |unable to |failed to |does not exist|did not |error while"
@@ -68,8 +72,8 @@ patterns! {
         r"|rate.?limit|too many requests|unavailable|overloaded|\block(?:ed)?\b|\bbusy\b|not ready|\b(?:429|50[234])\b|超时|稍后";
     NUMBER = r"\b(?:0x[0-9a-f]+|[0-9a-f]{7,}(?:-[0-9a-f]{4,})*|\d[\w.:]*)\b";
 
-    // Fixes that force, skip or weaken a check.
-    WEAKENING = r#"(?i)\|\| ?(?:true|:|exit 0)|set \+e|chmod (?:-r )?0?777|a\+rwx|verify ?= ?false|sslverify|strict-ssl|ssl_no_verify|reject_?unauthorized"#
+    // Fixes that force, skip or weaken a check, in lower case.
+    WEAKENING = r#"\|\| ?(?:true|:|exit 0)|set \+e|chmod (?:-r )?0?777|a\+rwx|verify ?= ?false|sslverify|strict-ssl|ssl_no_verify|reject_?unauthorized"#
         r#"|insecureskipverify|stricthostkeychecking|break[_-]system[_-]packages|gosumdb=off|(?:husky|lefthook)=0|hookspath|skiptests|\.skip|--ignore-|-wno-error|-w ignore"#
         r#"|executionpolicy|setenforce 0|-k ["']not |eslint-disable|@ts-ignore|@ts-nocheck|noqa|type: ignore|nolint|pylint: disable|#\[allow\(|#\[ignore"#
         r#"|@disabled|@ignore|xfail|@suppresswarnings|p no:warnings|\bskip_\w+=|--skip-|--admin|nowarn|failure\.ignore"#

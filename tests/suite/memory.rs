@@ -6,6 +6,7 @@ mod preferences;
 mod recall;
 mod scoring;
 mod upkeep;
+mod windows;
 
 use std::ops::{Deref, DerefMut};
 

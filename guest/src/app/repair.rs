@@ -116,6 +116,8 @@ pub fn repair(tx: &mut Tx, context: &Context) -> Result<Progress> {
     for key in unreadable(tx)? {
         set_aside(tx, key, Table::OwnDamaged.prefix())?;
     }
+    // Turns may have been lost, which the logs still hold.
+    tx.truncate(Table::LogMarks.prefix(), 0)?;
     let mut project = context.project_or_global(tx)?;
     let done = project.rebuilt_to.take().unwrap_or_default();
     let mut has_cleared = false;

@@ -104,6 +104,8 @@ pub fn upkeep(table: Table) -> Upkeep {
         Table::PrivateWords => NOTHING,
         // A merged project's id stands for the other, and an import files each turn anew.
         Table::Places | Table::Roots | Table::Filed => NOTHING,
+        // Only hashes and offsets.
+        Table::LogMarks => NOTHING,
         Table::Jobs => Upkeep { forget: Some(forget::jobs), ..NOTHING },
         Table::Windows => Upkeep { forget: Some(forget::windows), ..NOTHING },
         Table::OpenWindows => Upkeep { forget: Some(forget::open_windows), ..NOTHING },
@@ -133,6 +135,6 @@ pub fn holds_captured_text(table: Table) -> bool {
         Settings | LibraryFiles | LibraryIndex | Ledger | FileJobs => false,
         Project | Tombstones | TurnsByTime | FailingCalls | Damaged | KnownProjects | Places | Roots | Filed
         | Spared | Allowance | OwnTombstones | SessionPulses | SessionReceipts | PrivateWords | SessionsByDay
-        | LatestSessions | Harnesses | Jobs | Recurring | OwnDamaged => false,
+        | LatestSessions | Harnesses | Jobs | Recurring | OwnDamaged | LogMarks => false,
     }
 }

@@ -9,6 +9,7 @@ use pawl_protocol::settings::MEMORY;
 use super::session::state::{self, LATEST, State};
 use super::{Context, report};
 use crate::base::error::{Error, Result};
+use crate::base::order::Order;
 use crate::base::redact::{excerpt, redact};
 use crate::base::text::{self, quote};
 use crate::base::{prose, time, typed};
@@ -118,7 +119,7 @@ fn show(tx: &mut Tx, context: &Context, here: &Project, arguments: &Values) -> R
     require_on(&Settings::load(tx, Some(&project.id), None)?, None, None)?;
     let mut lines = vec![injection::line(&source(&project, here, &document, context.utc_offset))];
     let mut parts = document.parts();
-    parts.sort_by_key(|(part, _)| *part != Part::Prompt);
+    parts.order_by_key(|(part, _)| *part != Part::Prompt);
     for (part, text) in parts {
         let text = if part == Part::Prompt { text::ends(&text, LONGEST_PROMPT) } else { text };
         // Its further lines are indented, so that none can pass for another item.

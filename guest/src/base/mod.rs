@@ -4,6 +4,8 @@ pub mod error;
 pub mod hash;
 pub mod language;
 pub mod number;
+pub mod order;
+pub mod paths;
 pub mod pattern;
 pub mod phrases;
 pub mod prose;

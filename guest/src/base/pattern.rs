@@ -2,24 +2,23 @@
 
 use std::ops::Range;
 
-use regex_automata::Input;
-use regex_automata::dfa::Automaton;
-use regex_automata::dfa::dense::DFA;
-use regex_automata::dfa::regex::Regex;
+use regex_automata::dfa::{Automaton, dense, sparse};
 use regex_automata::util::lazy::Lazy;
 use regex_automata::util::wire::AlignAs;
+use regex_automata::{Anchored, Input};
 
-type Dfa = DFA<&'static [u32]>;
+type Forward = dense::DFA<&'static [u32]>;
+type Reverse = sparse::DFA<&'static [u8]>;
 
 /// Each pattern is a constant and `is_match` is inlined, so a pattern that is only tested never names
 /// its reverse automaton, and the linker leaves that out.
 #[derive(Clone, Copy)]
 pub struct Pattern {
-    forward: fn() -> &'static Dfa,
-    reverse: fn() -> &'static Dfa,
+    forward: fn() -> &'static Forward,
+    reverse: fn() -> &'static Reverse,
 }
 
-fn accepts(forward: &Dfa, text: &str) -> bool {
+fn accepts(forward: &Forward, text: &str) -> bool {
     forward.try_search_fwd(&Input::new(text).earliest(true)).is_ok_and(|found| found.is_some())
 }
 
@@ -31,9 +30,10 @@ impl Pattern {
 
     /// The first match at or after byte `start`, widened to whole characters.
     pub fn find_from(self, text: &str, start: usize) -> Option<Range<usize>> {
-        let regex = Regex::builder().build_from_dfas((self.forward)(), (self.reverse)());
-        let found = regex.find(Input::new(text).range(start..))?;
-        Some(text.floor_char_boundary(found.start())..text.ceil_char_boundary(found.end()))
+        let end = (self.forward)().try_search_fwd(&Input::new(text).range(start..)).ok()??.offset();
+        let matched = Input::new(text).range(start..end).anchored(Anchored::Yes);
+        let start = (self.reverse)().try_search_rev(&matched).ok()??.offset();
+        Some(text.floor_char_boundary(start)..text.ceil_char_boundary(end))
     }
 
     /// The matches, left to right. No pattern matches the empty string.
@@ -76,17 +76,17 @@ pub fn splice(text: &str, ranges: impl IntoIterator<Item = Range<usize>>, with: 
 }
 
 macro_rules! automaton {
-    ($name:ident, $direction:literal) => {{
+    ($name:ident, $direction:literal, $form:ident) => {{
         static BYTES: &AlignAs<[u8], u32> = &AlignAs {
             _align: [],
             bytes: *include_bytes!(concat!(env!("OUT_DIR"), "/", stringify!($name), ".", $direction)),
         };
-        static AUTOMATON: Lazy<Dfa> = Lazy::new(|| {
+        static AUTOMATON: Lazy<$form> = Lazy::new(|| {
             // SAFETY: the build script serialised these bytes with the same library. Checking them would
             // read every page of every table in each hook process.
-            unsafe { DFA::from_bytes_unchecked(&BYTES.bytes) }.expect("the build script wrote an automaton").0
+            unsafe { $form::from_bytes_unchecked(&BYTES.bytes) }.expect("the build script wrote an automaton").0
         });
-        fn load() -> &'static Dfa {
+        fn load() -> &'static $form {
             Lazy::get(&AUTOMATON)
         }
         load
@@ -96,7 +96,7 @@ macro_rules! automaton {
 macro_rules! pattern {
     ($name:ident) => {
         pub const $name: Pattern =
-            Pattern { forward: automaton!($name, "forward"), reverse: automaton!($name, "reverse") };
+            Pattern { forward: automaton!($name, "forward", Forward), reverse: automaton!($name, "reverse", Reverse) };
     };
 }
 

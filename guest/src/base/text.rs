@@ -9,11 +9,19 @@ pub fn length(text: &str) -> usize {
 
 /// The first `limit` code points.
 pub fn head(text: &str, limit: usize) -> &str {
+    let start = &text[..text.floor_char_boundary(limit)];
+    if start.len() == text.len() || (start.len() == limit && start.is_ascii()) {
+        return start;
+    }
     text.char_indices().nth(limit).map_or(text, |(end, _)| &text[..end])
 }
 
 /// The last `limit` code points.
 pub fn tail(text: &str, limit: usize) -> &str {
+    let end = &text[text.ceil_char_boundary(text.len().saturating_sub(limit))..];
+    if end.len() == text.len() || (end.len() == limit && end.is_ascii()) {
+        return end;
+    }
     text.char_indices().rev().nth(limit).map_or(text, |(start, c)| &text[start + c.len_utf8()..])
 }
 
@@ -42,7 +50,8 @@ pub fn is_hidden(c: char) -> bool {
 
 /// The text on one line, without hidden characters.
 pub fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || is_hidden(c));
+    let is_gap = |c: char| if c.is_ascii() { !c.is_ascii_graphic() } else { c.is_whitespace() || is_hidden(c) };
+    let words = text.split(is_gap);
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
@@ -58,11 +67,29 @@ pub fn quote(text: &str, limit: usize) -> String {
 
 /// Whether `word` is in a list of words with spaces between them.
 pub fn among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|own| own == word)
+    let (word, list) = (word.as_bytes(), list.as_bytes());
+    let Some(&first) = word.first() else { return list.is_empty() };
+    let stands_at = |start: usize| {
+        let is_whole =
+            (start == 0 || list[start - 1] == b' ') && list.get(start + word.len()).is_none_or(|&next| next == b' ');
+        is_whole && list[start..].starts_with(word) && !word.contains(&b' ')
+    };
+    memchr::memchr_iter(first, list).any(stands_at)
+}
+
+/// Like `str::contains`, which in WebAssembly spends most of its time getting ready.
+pub fn has(text: &str, part: &str) -> bool {
+    const SHORT_BYTES: usize = 400;
+    let (text, part) = (text.as_bytes(), part.as_bytes());
+    match part {
+        [first, .., last] if text.len() <= SHORT_BYTES => memchr::memchr_iter(*first, text)
+            .any(|start| text.get(start + part.len() - 1) == Some(last) && text[start..].starts_with(part)),
+        _ => memchr::memmem::find(text, part).is_some(),
+    }
 }
 
 pub fn contains_any(text: &str, parts: &[&str]) -> bool {
-    parts.iter().any(|part| text.contains(part))
+    parts.iter().any(|part| has(text, part))
 }
 
 pub fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
@@ -131,5 +158,22 @@ mod tests {
     fn only_the_outer_fence_is_stripped() {
         assert_eq!(unfence("```md\na\n```sh\nls\n```\n```\n"), "a\n```sh\nls\n```");
         assert_eq!(unfence("a\n```\nls\n```"), "a\n```\nls\n```");
+    }
+}
+
+#[test]
+fn the_quick_searches_and_cuts_agree_with_the_plain_ones() {
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..20_000 {
+        let mut draw = |most| (0..random.usize(..most)).map(|_| ['a', 'b', 'a', ' ', 'é'][random.usize(..5)]).collect();
+        let (text, part, long): (String, String, String) = (draw(12), draw(4), draw(600));
+        assert_eq!(has(&text, &part), text.contains(&part), "{text:?} {part:?}");
+        assert_eq!(has(&long, &text), long.contains(&text));
+        if !part.is_empty() {
+            assert_eq!(among(&part, &text), text.split(' ').any(|word| word == part), "{text:?} {part:?}");
+        }
+        let (characters, limit) = (Vec::from_iter(text.chars()), part.len());
+        assert_eq!(head(&text, limit), String::from_iter(characters.iter().take(limit)));
+        assert_eq!(tail(&text, limit), String::from_iter(&characters[characters.len().saturating_sub(limit)..]));
     }
 }

@@ -114,7 +114,7 @@ pub fn limits(patience: i32) -> [(&'static str, i32); 3] {
 /// Plans and notes change nothing, so they neither count nor clear the count.
 fn is_bookkeeping(call: &Call) -> bool {
     let only_echoes =
-        call.is_shell() && call.segments.iter().all(|segment| segment.first() == "echo" && segment.target().is_none());
+        call.is_shell() && call.segments.iter().all(|segment| segment.verb() == "echo" && segment.target().is_none());
     call.kind == ToolKind::Note || (only_echoes && !call.command.contains('|'))
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result};
+use crate::base::order::Order;
 use crate::base::{hash, redact, text, time};
 use crate::settings::{Layers, Settings};
 use crate::store::tables::Table;
@@ -174,7 +175,7 @@ fn count_by(entries: &[Entry], name_of: impl Fn(&Entry) -> String) -> Vec<NamedC
 pub fn stats(entries: &[Entry], utc_offset: i32) -> JournalStats {
     const MOST_ROWS: usize = 500;
     let largest_first = |mut rows: Vec<NamedCount>| {
-        rows.sort_by_key(|row| std::cmp::Reverse(row.count));
+        rows.order_by_key(|row| std::cmp::Reverse(row.count));
         rows.truncate(MOST_ROWS);
         rows
     };

@@ -9,6 +9,7 @@ use super::notes::recipes::Recipes;
 use super::notes::{self, Noted, Notes};
 use crate::base::error::Result;
 use crate::base::language::Language;
+use crate::base::order::Order;
 use crate::base::{prose, text, time};
 use crate::project::{Project, block, injection};
 use crate::store::{Tx, Unknown};
@@ -75,7 +76,7 @@ pub fn recurring(
         let holding = pitfalls.recurring().filter(|pitfall| pitfall.holds_in(&project.id, harness));
         found.extend(holding.map(|pitfall| (pitfall.id(&holder.id), pitfall.clone())));
     }
-    found.sort_by_key(|(_, pitfall)| {
+    found.order_by_key(|(_, pitfall)| {
         std::cmp::Reverse((pitfall.note.is_some(), pitfall.sessions(), pitfall.last_met()))
     });
     Ok(found)

@@ -69,6 +69,9 @@ pub fn wrap(project: &Project, heading: &str, lines: &[String]) -> String {
 
 /// The text without the blocks that pawl wrote.
 pub fn strip(project: &Project, text: &str) -> String {
+    if !text::has(text, OPEN) {
+        return text.to_owned();
+    }
     let mut kept = String::new();
     for piece in text.split_inclusive(CLOSE) {
         let own_start = piece.rfind(OPEN).filter(|&start| {

@@ -3,6 +3,7 @@
 use pawl_protocol::Project as Place;
 
 use super::remote;
+use crate::base::paths;
 use crate::base::text::{self, among};
 
 pub const NAME: &str = "name:";
@@ -31,7 +32,7 @@ pub fn spelled_remote(place: &Place) -> Option<String> {
 }
 
 fn tidy(path: &str) -> String {
-    path.replace('\\', "/").trim_end_matches('/').trim_end_matches("/.git").to_owned()
+    paths::slashed(path).trim_end_matches('/').trim_end_matches("/.git").to_owned()
 }
 
 pub fn folder(place: &Place) -> Option<String> {

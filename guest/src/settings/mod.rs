@@ -15,6 +15,7 @@ use serde_json::Value;
 
 use crate::base::error::{Error, Result};
 use crate::base::language::Language;
+use crate::base::order::Order;
 use crate::store::tables::Table;
 use crate::store::{Tx, Unknown};
 
@@ -57,7 +58,7 @@ impl Layers {
     pub fn applying(&self, project: Option<&str>, model: Option<&str>) -> Vec<(SettingSource, &Values)> {
         let model = model.unwrap_or_default().to_lowercase();
         let mut models: Vec<_> = self.models.iter().filter(|(part, _)| model.contains(part.as_str())).collect();
-        models.sort_by_key(|(part, _)| part.len());
+        models.order_by_key(|(part, _)| part.len());
         let mut layers = vec![(SettingSource::User, &self.user)];
         layers.extend(models.into_iter().map(|(_, values)| (SettingSource::Model, values)));
         layers.extend(project.and_then(|id| self.projects.get(id)).map(|values| (SettingSource::Project, values)));

@@ -10,6 +10,7 @@ use super::change::Change;
 use super::library::{self, Record};
 use super::recurrence::{self, short};
 use crate::base::error::Result;
+use crate::base::order::Order;
 use crate::base::{hash, text};
 use crate::project::Project;
 use crate::queue::Ticket;
@@ -88,7 +89,7 @@ pub fn load(tx: &mut Tx, id: &str) -> Result<Option<Window>> {
 /// What the user asked for comes first, then what recurs, and then the oldest.
 pub fn ready(tx: &mut Tx) -> Result<Vec<Window>> {
     let mut windows: Vec<Window> = tx.all(READY)?;
-    windows.sort_by_key(|window| std::cmp::Reverse((window.forced, window.sessions)));
+    windows.order_by_key(|window| std::cmp::Reverse((window.forced, window.sessions)));
     Ok(windows)
 }
 
@@ -212,7 +213,7 @@ pub fn add_turn(
             .map(drop);
     }
     let mut obstacles = fix::obstacles(&turn.calls, &turn.task);
-    obstacles.sort_by_key(|obstacle| obstacle.rank);
+    obstacles.order_by_key(|obstacle| obstacle.rank);
     text::keep_last(&mut obstacles, ERRORS_KEPT);
     let procedure = procedure_hash(turn);
     let things: Vec<u32> = obstacles.iter().filter_map(fix_hash).chain(procedure).collect();

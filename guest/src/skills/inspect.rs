@@ -12,6 +12,7 @@ use super::library::{self, Record};
 use super::{change, collect, drafting};
 use crate::base::error::Result;
 use crate::base::hash::{jaccard, set};
+use crate::base::order::Order;
 use crate::base::redact::{Source, redact_as};
 use crate::base::time::DAY;
 use crate::base::{text, words};
@@ -54,7 +55,7 @@ pub fn list(tx: &mut Tx, settings: &Settings) -> Result<List<SkillItem>> {
     let mut items = Vec::new();
     for state in SkillState::ALL {
         let mut shelf = shelf(tx, state)?;
-        shelf.sort_by_key(|(record, _)| {
+        shelf.order_by_key(|(record, _)| {
             std::cmp::Reverse(if state == SkillState::Candidate { record.recurring.max(1) } else { 0 })
         });
         for (record, file) in &shelf {

@@ -72,6 +72,8 @@ tables! {
     Roots "u/root/";
     /// The projects that hold each turn of a harness, so that it counts once.
     Filed "u/filed/";
+    /// How far each of this machine's logs has been learned.
+    LogMarks "u/log/";
     /// What the user has set.
     Settings "u/settings";
     /// The user's preferences.

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::shell::{self, Link, Purpose, Segment};
-use super::{failure, tool};
+use super::{failure, powershell, tool};
+use crate::base::paths;
 use crate::base::pattern::SUCCESS;
 use crate::base::redact::{excerpt, redact};
 use crate::base::text::{self, contains_any};
@@ -61,6 +62,8 @@ pub struct Call {
     /// The command line of a shell call, and empty for any other.
     pub command: String,
     pub segments: Vec<Segment>,
+    /// The same, with filters such as `| tail`, which can fail too.
+    pub with_filters: Vec<Segment>,
     pub failed: bool,
     /// Stricter than not failing: `| tail` hides an exit status, so a check must also read well.
     pub passed: bool,
@@ -73,8 +76,11 @@ impl Call {
         let arguments = arguments(&step.input);
         let kind = step.kind.unwrap_or_else(|| tool::guess(&step.tool));
         let command = if kind == ToolKind::Shell { command_line(&step, &arguments) } else { String::new() };
-        let segments = shell::segments(&command);
+        let command = powershell::unwrapped(&command).to_owned();
+        let with_filters = shell::with_filters(&command);
+        let segments = with_filters.iter().filter(|segment| !segment.is_filter()).cloned().collect();
         let Step { tool, input, output, ok, .. } = step;
+        let output = if kind == ToolKind::Shell { powershell::with_plain_errors(output) } else { output };
         let mut call = Self {
             tool,
             kind,
@@ -83,6 +89,7 @@ impl Call {
             arguments,
             command,
             segments,
+            with_filters,
             failed: false,
             passed: false,
             is_unsure: false,
@@ -128,7 +135,7 @@ impl Call {
 
     /// Whether it succeeds only if each of its commands does.
     fn shows_status(&self) -> bool {
-        shell::with_filters(&self.command).iter().skip(1).all(|segment| segment.link == Link::And)
+        self.with_filters.iter().skip(1).all(|segment| segment.link == Link::And)
     }
 
     /// The step that reads as this call.
@@ -139,6 +146,14 @@ impl Call {
 
     pub fn is_shell(&self) -> bool {
         !self.command.is_empty()
+    }
+
+    /// How to join two commands for the shell that ran this call. Windows PowerShell has no `&&`.
+    pub fn joint(&self) -> &'static str {
+        let is_powershell = contains_any(&self.tool.to_lowercase(), &["powershell", "pwsh"])
+            || self.argument("workdir").is_some_and(paths::has_drive)
+            || self.segments.iter().any(Segment::is_powershell);
+        if is_powershell && !self.command.contains("&&") { "; " } else { " && " }
     }
 
     /// The command line, or else the raw arguments.
@@ -170,8 +185,7 @@ impl Call {
 
     /// Whether the agent was asking pawl, whose answers must not be learned again.
     pub fn asks_pawl(&self) -> bool {
-        self.kind == ToolKind::Own
-            || self.segments.iter().any(|segment| segment.program().0.trim_matches(['\'', '"']) == "pawl")
+        self.kind == ToolKind::Own || self.segments.iter().any(|segment| segment.program().0 == "pawl")
     }
 }
 
@@ -186,7 +200,7 @@ fn command_line(step: &Step, arguments: &Map<String, Value>) -> String {
     match arguments.get("command").or_else(|| arguments.get("cmd")) {
         Some(Value::String(command)) => command.clone(),
         Some(Value::Array(words)) => match words.iter().filter_map(Value::as_str).collect::<Vec<_>>()[..] {
-            [_, "-c" | "-lc" | "-Command", script] => script.to_owned(),
+            [_, "-c" | "-lc", script] | [_, .., "-Command", script] => script.to_owned(),
             ref words => words.join(" "),
         },
         _ if arguments.is_empty() => scripted_command(&step.input).unwrap_or_else(|| step.input.clone()),

@@ -7,6 +7,7 @@ use super::files::is_scratch;
 pub use super::goal::Goal;
 use super::shell::{self, Link, Purpose, Segment};
 use super::{failure, goal, safety};
+use crate::base::paths;
 use crate::base::pattern::URL;
 use crate::base::redact::MARK;
 use crate::base::text::{self, among, base_name, contains_any, starts_with_any};
@@ -81,8 +82,8 @@ pub fn check_passed(call: &Call) -> bool {
 pub fn recipes(calls: &[Call]) -> Vec<Run> {
     // Paths under the project's root were made relative, so a folder that still leads a path is another.
     let is_root = |folder: &str| {
-        let inside = format!("{}/", folder.trim_end_matches('/'));
-        !is_scratch(&inside) && !calls.iter().any(|call| call.input.contains(&inside))
+        let leads_path = |inside: &String| calls.iter().any(|call| call.input.contains(inside));
+        !paths::prefixes(folder).iter().any(|inside| is_scratch(inside) || leads_path(inside))
     };
     let mut runs: Vec<Run> = Vec::new();
     let mut shell_folder = Some(String::new());
@@ -109,7 +110,8 @@ pub fn recipes(calls: &[Call]) -> Vec<Run> {
 /// A stored check, which passed, if it is a whole-project command.
 pub fn run_of(command: &str) -> Option<Run> {
     let segments = shell::segments(command);
-    let (goal, command) = whole_command(&segments, Some(String::new()), &|_| false)?;
+    let joint = if command.contains("&&") { " && " } else { "; " };
+    let (goal, command) = whole_command(&segments, Some(String::new()), &|_| false, joint)?;
     Some(Run { goal, command, passed: true, is_missing: false })
 }
 
@@ -125,14 +127,14 @@ fn runs_in_call(call: &Call, start: Option<String>, is_root: &dyn Fn(&str) -> bo
         return Vec::new();
     }
     let found: Vec<(Goal, String)> = (1..=call.segments.len())
-        .filter_map(|end| whole_command(&call.segments[..end], start.clone(), is_root))
+        .filter_map(|end| whole_command(&call.segments[..end], start.clone(), is_root, call.joint()))
         .collect();
     if found.is_empty() {
         return Vec::new();
     }
     let passed = check_passed(call);
     // Of several commands, any may be the one that failed.
-    if !passed && call.segments.iter().filter(|segment| !among(segment.first(), "cd echo")).count() > 1 {
+    if !passed && call.segments.iter().filter(|segment| !among(segment.verb(), "cd echo")).count() > 1 {
         return Vec::new();
     }
     let is_missing = !passed && contains_any(&text::head(&call.output, 300).to_lowercase(), MISSING);
@@ -147,17 +149,22 @@ fn words(segment: &Segment) -> Vec<&str> {
     tokens.take_while(|word| !starts_with_any(word, &[">", "&>", "1>", "2>"])).collect()
 }
 
+fn sets_environment(segment: &Segment) -> bool {
+    among(segment.first(), "source . export") || segment.first().starts_with("$env:")
+}
+
 fn entered_folder(segment: &Segment) -> Option<&str> {
-    among(segment.first(), "cd pushd").then(|| segment.tokens.get(1).map_or("~", String::as_str))
+    let folder = || segment.tokens[1..].iter().find(|token| !among(token, "-Path -LiteralPath /d"));
+    among(segment.verb(), "cd pushd").then(|| folder().map_or("~", String::as_str))
 }
 
 /// A folder as seen from the project's root, which is itself the empty string. Nothing if it may be outside.
 fn place(folder: &str, is_root: &dyn Fn(&str) -> bool) -> Option<String> {
-    let bare = folder.trim_matches(['"', '\'']);
+    let bare = &*paths::slashed(folder.trim_matches(['"', '\'']));
     if bare.starts_with('/') || bare.contains(':') {
         return is_root(bare).then(String::new);
     }
-    if bare.starts_with(['~', '$', '-']) || bare.contains("..") || bare.contains(' ') {
+    if bare.starts_with(['~', '$', '%', '-']) || bare.contains("..") || bare.contains(' ') {
         return None;
     }
     let relative = bare.trim_start_matches("./").trim_end_matches('/');
@@ -169,6 +176,7 @@ fn whole_command(
     segments: &[Segment],
     start: Option<String>,
     is_root: &dyn Fn(&str) -> bool,
+    joint: &str,
 ) -> Option<(Goal, String)> {
     let (last, before) = segments.split_last()?;
     let mut words = words(last);
@@ -182,7 +190,7 @@ fn whole_command(
                 None => before[..at].iter().any(|earlier| entered_folder(earlier).is_some()),
             };
             folder = place(entered, is_root).filter(|_| !is_second);
-        } else if among(segment.first(), "source . export") || segment.text().starts_with("conda activate") {
+        } else if sets_environment(segment) || segment.text().starts_with("conda activate") {
             steps.push(segment.text());
         }
     }
@@ -192,13 +200,17 @@ fn whole_command(
     }
     words.retain(|word| !is_cosmetic(word) || last.first() == "docker");
     steps.push(words.join(" "));
-    let command = steps.join(" && ");
+    let command = steps.join(joint);
     is_fit(&command).then_some((aim.goal, command))
 }
 
 /// Whether a command is safe, and means the same in another session.
 fn is_fit(command: &str) -> bool {
     let unexpanded = command.replace("$PWD", "").replace("$PATH", "").replace("$HOME", "");
+    // `$env:CI=1` sets a variable, and `$env:CI` alone reads one.
+    let is_setting = |step: &&str| step.starts_with("$env:") && step.contains('=');
+    let steps = unexpanded.split("; ").map(|step| if is_setting(&step) { &step[1..] } else { step });
+    let unexpanded = steps.collect::<Vec<_>>().join("; ");
     text::length(command) <= LONGEST_RUN
         && !contains_any(&unexpanded, &["$", "`", "<", "\n", "/tmp/", "/var/folders/", MARK])
         && !URL.is_match(command)
@@ -223,7 +235,7 @@ pub fn that_worked(calls: &[Call], purpose: Purpose) -> Vec<String> {
             if segment.purpose != purpose || segment.tokens.iter().any(is_own) {
                 continue;
             }
-            let recipe = recipe(&call.segments[..at], segment);
+            let recipe = recipe(&call.segments[..at], segment, call.joint());
             if text::length(&recipe) <= LONGEST
                 && safety::weakenings(&recipe).is_empty()
                 && !URL.is_match(&recipe)
@@ -244,15 +256,14 @@ pub fn that_worked(calls: &[Call], purpose: Purpose) -> Vec<String> {
 }
 
 /// A command with the environment that it needed. A relative `cd` is part of that; an absolute one is this machine's.
-fn recipe(before: &[Segment], command: &Segment) -> String {
-    let is_relative = |folder: &String| !folder.starts_with(['/', '~', '$']) && !folder.contains(':');
+fn recipe(before: &[Segment], command: &Segment, joint: &str) -> String {
+    let is_relative = |folder: &String| !paths::is_anchored(folder) && !folder.contains(':');
     let prepares = |segment: &&Segment| {
-        among(segment.first(), "source . export")
-            || (segment.first() == "cd" && segment.tokens.last().is_some_and(is_relative))
+        sets_environment(segment) || (segment.verb() == "cd" && segment.tokens.last().is_some_and(is_relative))
     };
     let words: Vec<&str> =
         command.tokens.iter().map(String::as_str).take_while(|token| !token.starts_with('>')).collect();
-    before.iter().filter(prepares).map(Segment::text).chain([words.join(" ")]).collect::<Vec<_>>().join(" && ")
+    before.iter().filter(prepares).map(Segment::text).chain([words.join(" ")]).collect::<Vec<_>>().join(joint)
 }
 
 #[cfg(test)]

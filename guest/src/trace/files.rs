@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::call::Call;
 use super::shell::{Purpose, Segment};
+use crate::base::order::Order;
+use crate::base::paths::{has_drive, is_anchored, slashed};
 use crate::base::pattern::*;
 use crate::base::redact::MARK;
 use crate::base::text::{among, base_name, contains_any, starts_with_any};
@@ -48,32 +50,37 @@ fn paths(text: &str) -> impl Iterator<Item = &str> {
         .map(|range| &text[range])
 }
 
-fn as_path(token: &str) -> Option<&str> {
-    let token = token.trim_start_matches('>').trim_matches(['\'', '"']);
-    paths(token).next().filter(|path| *path == token)
+fn as_path(token: &str) -> Option<String> {
+    let token = slashed(token.trim_start_matches('>').trim_matches(['\'', '"']));
+    let past_drive = if has_drive(&token) { &token[2..] } else { &token };
+    let is_path = paths(past_drive).next() == Some(past_drive);
+    is_path.then(|| token.into_owned())
 }
 
-fn segment_touches(segment: &Segment) -> Vec<(Touch, &str)> {
+fn segment_touches(segment: &Segment) -> Vec<(Touch, String)> {
     let arguments = segment.tokens[1..].iter().filter(|token| !token.starts_with('-'));
-    if segment.first() == "rm" {
-        return arguments.map(|token| (Touch::Remove, token.trim_end_matches('/'))).collect();
+    if segment.verb() == "rm" {
+        return arguments.map(|token| (Touch::Remove, slashed(token).trim_end_matches('/').to_owned())).collect();
     }
     let target = segment.target().and_then(as_path);
     let appends = segment.tokens.iter().any(|token| token.starts_with(">>"));
-    let touch = |path| match segment.first() {
-        _ if target == Some(path) => Some(if appends { Touch::Edit } else { Touch::Create }),
+    let touch = |path: &String| match segment.verb() {
+        _ if target.as_ref() == Some(path) => Some(if appends { Touch::Edit } else { Touch::Create }),
         "sed" | "perl" if segment.purpose == Purpose::Write => Some(Touch::Edit),
+        // `Set-Content` is also how PowerShell edits a file in place.
+        "tee" if segment.is_powershell() => Some(Touch::Edit),
         "tee" | "touch" | "create" => Some(Touch::Create),
         program => among(program, "cat sed head tail nl less open grep rg").then_some(Touch::Read),
     };
-    arguments.filter_map(|token| as_path(token)).filter_map(|path| Some((touch(path)?, path))).collect()
+    arguments.filter_map(|token| as_path(token)).filter_map(|path| Some((touch(&path)?, path))).collect()
 }
 
 /// What a call did to which files.
 pub fn touches(call: &Call) -> Vec<(Touch, String)> {
     let patch = ["command", "input", "patch"].iter().find_map(|name| call.argument(name)).unwrap_or(&call.input);
     let patched = PATCHED_FILE.find_all(patch).filter_map(|line| line.rsplit(' ').next());
-    let patched: Vec<_> = patched.map(|path| (Touch::Edit, path.trim_start_matches("b/").to_owned())).collect();
+    let patched: Vec<_> =
+        patched.map(|path| (Touch::Edit, slashed(path.trim_start_matches("b/")).into_owned())).collect();
     if !patched.is_empty() {
         return patched;
     }
@@ -83,7 +90,7 @@ pub fn touches(call: &Call) -> Vec<(Touch, String)> {
         let values = PATH_ARGUMENT
             .find_all(&call.input)
             .filter_map(|pair| pair.rsplit('"').nth(1))
-            .map(|path| path.replace("\\\\", "/"));
+            .map(|path| slashed(&path.replace("\\\\", "/")).into_owned());
         return values
             .filter(|path| writes || PATH.is_match(path))
             .map(|path| (if writes { Touch::Edit } else { Touch::Read }, path))
@@ -92,8 +99,8 @@ pub fn touches(call: &Call) -> Vec<(Touch, String)> {
     if !call.is_shell() && call.is_edit() {
         // A tool that takes plain text names the file first, or edits the open one and says which that is.
         let named = call.input.split_whitespace().next().and_then(as_path);
-        let open = || call.output.strip_prefix("[File: ")?.split(' ').next();
-        return named.or_else(open).map(|path| (Touch::Edit, path.to_owned())).into_iter().collect();
+        let open = || call.output.strip_prefix("[File: ")?.split(' ').next().map(str::to_owned);
+        return named.or_else(open).map(|path| (Touch::Edit, path)).into_iter().collect();
     }
     let own_segments = if call.is_shell() { Vec::new() } else { super::shell::segments(&call.input) };
     let mut found: Vec<_> = call.segments.iter().chain(&own_segments).flat_map(segment_touches).collect();
@@ -106,9 +113,9 @@ pub fn touches(call: &Call) -> Vec<(Touch, String)> {
     {
         let quoted =
             |path: &&str| call.command.contains(&format!("'{path}'")) || call.command.contains(&format!("\"{path}\""));
-        found.extend(paths(&call.command).find(quoted).map(|path| (Touch::Edit, path)));
+        found.extend(paths(&call.command).find(quoted).map(|path| (Touch::Edit, path.to_owned())));
     }
-    found.into_iter().map(|(touch, path)| (touch, path.to_owned())).collect()
+    found
 }
 
 fn diffed(call: &Call) -> impl Iterator<Item = (Touch, String)> {
@@ -137,7 +144,8 @@ pub fn same_file(a: &str, b: &str) -> bool {
 }
 
 pub fn is_temporary(path: &str) -> bool {
-    starts_with_any(path, &["/tmp/", "/var/tmp/", "/private/tmp/", "/var/folders/"])
+    starts_with_any(path, &["/tmp/", "/var/tmp/", "/private/tmp/", "/var/folders/", "$env:TEMP", "%TEMP%"])
+        || (has_drive(path) && slashed(path).contains("/Temp/"))
 }
 
 /// Whether a path looks like that of a throwaway file.
@@ -149,7 +157,7 @@ pub fn is_scratch(path: &str) -> bool {
 pub fn portable(path: &str) -> Option<&str> {
     let in_tree = ["worktrees/", ".conductor/"].iter().find_map(|trees| path.rsplit_once(trees)?.1.split_once('/'));
     let path = in_tree.map_or(path, |(_, inside)| inside);
-    let is_outside = path.starts_with(['/', '~', '$']) || path.contains(':') || path.contains(MARK);
+    let is_outside = is_anchored(path) || path.contains(':') || path.contains(MARK);
     let name = base_name(path);
     let is_given = among(name, "CLAUDE.md AGENTS.md") || name.ends_with(".lock") || name.contains("-lock.");
     let is_fit =
@@ -163,7 +171,7 @@ fn is_shallow(path: &str) -> bool {
 
 /// The files of a turn, heaviest first, with paths under `root` made relative to it.
 pub fn of_turn(calls: &[Call], root: Option<&str>) -> Vec<File> {
-    let root = root.map(|root| format!("{}/", root.replace('\\', "/").trim_end_matches('/')));
+    let root = root.map(|root| format!("{}/", slashed(root).trim_end_matches('/')));
     let mut seen: Vec<Seen> = Vec::new();
     let of_call = |call: &Call| {
         let writes_whole = call.input.contains("*** Add File")
@@ -202,7 +210,7 @@ pub fn of_turn(calls: &[Call], root: Option<&str>) -> Vec<File> {
         seen.push(file);
     }
     let mut files: Vec<File> = seen.into_iter().filter_map(weigh).collect();
-    files.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    files.order_by(|a, b| b.weight.total_cmp(&a.weight));
     files.truncate(KEPT);
     files
 }

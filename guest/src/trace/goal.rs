@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::paths;
 use crate::base::text::{among, base_name, starts_with_any};
 
 /// What a project's own command is for.
@@ -40,7 +41,7 @@ const TOOLCHAINS: &str = "cargo go dotnet swift mix zig flutter dart stack cabal
 /// Programs that start another, named further on.
 const LAUNCHERS: &str = "env npx bunx uvx corepack xvfb-run uv poetry pdm hatch pipenv conda mamba micromamba pixi \
     bundle fnm volta mise asdf direnv dotenv docker docker-compose podman nix npm pnpm yarn bun composer python py php \
-    ruby node bash sh pwsh coverage";
+    ruby node bash sh pwsh powershell coverage";
 /// With one of these verbs, a launcher names a tool without running it.
 const MANAGING: &str =
     "install uninstall sync i add remove update upgrade require show info view list ls why which pip pull logs -c -e";
@@ -78,13 +79,13 @@ fn is_tool(name: &str) -> bool {
 
 /// Whether it is one of the project's own scripts, such as `./x` or `scripts/test.sh`.
 fn is_script(token: &str) -> bool {
-    starts_with_any(token, &["./", ".\\", "bin/", "script/", "scripts/", "tools/"])
+    starts_with_any(&paths::slashed(token), &["./", "bin/", "script/", "scripts/", "tools/"])
         || among(token, "test.sh runtests.py run_tests.py run_tests.sh run-tests.sh build.sh lint.sh")
 }
 
 /// The command from the program that does the work, past variables and launchers.
 fn past_launchers<'a, 'b>(words: &'a [&'b str]) -> Option<&'a [&'b str]> {
-    let words = &words[words.iter().position(|word| !word.contains('='))?..];
+    let words = &words[words.iter().position(|word| !word.contains('=') && *word != "&")?..];
     let name = program_name(words[0]);
     if among(&name, LAUNCHERS) {
         for (at, word) in words.iter().enumerate().skip(1) {

@@ -7,6 +7,7 @@ pub mod files;
 pub mod fingerprint;
 pub mod fix;
 pub mod goal;
+mod powershell;
 pub mod private_files;
 pub mod safety;
 pub mod shell;

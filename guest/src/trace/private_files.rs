@@ -1,15 +1,16 @@
 //! Files of keys or passwords. No skill or profile entry is drafted from work that opened one.
 
 use super::call::Call;
+use super::powershell::counterpart;
 use crate::base::text;
 
 /// The name of one that a tool opened, or a command printed. A mere mention does not count.
 pub fn opened_by(call: &Call) -> Option<&str> {
-    const PRINTERS: &str = "cat head tail less more nl bat sed awk grep rg type get-content bash sh zsh";
+    const PRINTERS: &str = "cat head tail less more nl bat sed awk grep rg bash sh zsh";
     let printed = call
         .segments
         .iter()
-        .filter(|segment| text::among(&segment.program().0, PRINTERS))
+        .filter(|segment| text::among(counterpart(&segment.program().0), PRINTERS))
         .flat_map(|segment| {
             let (program, arguments) = segment.program();
             let operands = arguments.iter().filter(|argument| !argument.starts_with('-'));

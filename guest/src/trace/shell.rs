@@ -1,6 +1,10 @@
 //! A forgiving reader of shell commands. Input may be clipped, or meant for another shell, and quotes
 //! must survive for display, so a strict word splitter would not do.
 
+use std::borrow::Cow;
+
+use super::powershell;
+use crate::base::paths;
 use crate::base::text::{among, base_name, contains_any, starts_with_any};
 
 /// What a simple command is for.
@@ -35,17 +39,17 @@ pub struct Segment {
     pub link: Link,
 }
 
-const FILTERS: &str = "tail head grep tee cat sort uniq wc less cut sed awk tr Select-Object Select-String Out-String";
+const FILTERS: &str = "tail head grep tee cat sort uniq wc less cut sed awk tr";
 const WRAPPERS: &str = "sudo env time timeout npx bunx xvfb-run & do then";
 pub const LAUNCHERS: &str =
     "uv poetry pdm hatch pipenv conda micromamba pixi bundle fnm volta mise asdf direnv dotenv docker";
 const RUNNERS: &str = "pytest unittest tox nox jest vitest mocha rspec phpunit ctest bats invoke-pester tsc eslint biome ruff mypy flake shellcheck golangci-lint msbuild ninja";
 const BUILDERS: &str = "cargo go npm pnpm yarn bun deno mvn mvnw gradle gradlew make just dotnet swift mix rake sbt bazel cmake meson zig flutter composer";
 pub const INTERPRETERS: &str =
-    "python py node ruby php perl java bash sh pwsh tsx ts-node gcc g++ cc clang javac rustc";
+    "python py node ruby php perl java bash sh pwsh powershell tsx ts-node gcc g++ cc clang javac rustc";
 const GOALS: &[&str] = &["test", "check", "lint", "build", "clippy", "vet", "verify", "compile"];
 const SETUP_PROGRAMS: &str =
-    "export unset source . mkdir touch chmod chown ln cp mv venv virtualenv nvm rustup configure new-item";
+    "export unset source . mkdir touch chmod chown ln cp mv venv virtualenv nvm rustup configure";
 const SETUP_VERBS: &str = "install uninstall add ci sync tidy get venv activate generate codegen migrate restore up";
 
 /// Splits a command line, leaving out here-documents, comments, `2>…` and filters such as `| tail`.
@@ -58,15 +62,28 @@ pub fn segments(command: &str) -> Vec<Segment> {
 /// Like `segments`, but with the filters, which can fail too.
 pub fn with_filters(command: &str) -> Vec<Segment> {
     let mut reader = Reader::default();
-    for line in command.replace("\\\n", " ").lines() {
+    for line in continued(command).lines() {
         match &reader.heredoc_end {
             Some(end) if line.trim() == end => reader.heredoc_end = None,
+            // The command goes on after the end of a here-string.
+            Some(end) if end.ends_with('@') && line.starts_with(end) => {
+                reader.heredoc_end = None;
+                reader.line(&line[2..]);
+            }
             Some(_) => {}
             None => reader.line(line),
         }
     }
     reader.end_segment();
     reader.segments
+}
+
+/// Joins the lines that a POSIX shell, PowerShell or `cmd` is told to join.
+fn continued(command: &str) -> Cow<'_, str> {
+    if !contains_any(command, &["\r\n", "\\\n", " `\n", " ^\n"]) {
+        return command.into();
+    }
+    command.replace("\r\n", "\n").replace("\\\n", " ").replace(" `\n", " ").replace(" ^\n", " ").into()
 }
 
 #[derive(Default)]
@@ -83,6 +100,11 @@ struct Reader {
 
 impl Reader {
     fn line(&mut self, line: &str) {
+        if let Some((start, quote)) = here_string(line).filter(|_| self.quote.is_none()) {
+            self.line(start);
+            self.heredoc_end = Some(format!("{quote}@"));
+            return;
+        }
         let mut chars = line.chars().chain(['\n']).peekable();
         let mut before = '\n';
         while let Some(c) = chars.next() {
@@ -114,7 +136,9 @@ impl Reader {
                     self.quote = matches!(c, '\'' | '"').then_some(c);
                 }
             }
-            before = c;
+            // In a path such as `"C:\shop\"` a backslash escapes nothing.
+            let is_separator = c == '\\' && paths::has_drive(self.token.trim_start_matches('"'));
+            before = if is_separator { '/' } else { c };
         }
     }
 
@@ -144,6 +168,13 @@ impl Reader {
     }
 }
 
+/// What comes before the `@'` or `@"` with which a line opens one of PowerShell's here-strings, and that quote.
+fn here_string(line: &str) -> Option<(&str, char)> {
+    let opened = |quote| Some((line.trim_end().strip_suffix(quote)?.strip_suffix('@')?, quote));
+    let is_outside_quotes = |&(start, quote): &(&str, char)| start.matches(quote).count() % 2 == 0;
+    opened('\'').or_else(|| opened('"')).filter(is_outside_quotes)
+}
+
 /// Drops the parentheses of `(cd app && make)`, and keeps those of `echo $(date)`.
 fn without_subshell(mut tokens: Vec<String>) -> Vec<String> {
     if let Some(first) = tokens.first_mut() {
@@ -164,11 +195,11 @@ fn program(tokens: &[String]) -> (String, &[String]) {
         token.contains('=') || token.starts_with(|c: char| c.is_ascii_digit() || c == '-') || among(token, WRAPPERS)
     };
     let Some(at) = tokens.iter().position(|token| !is_prefix(token)) else { return (String::new(), &[]) };
-    let file = base_name(&tokens[at]).to_lowercase();
-    let name = file.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let file = base_name(tokens[at].trim_matches(['\'', '"'])).to_lowercase();
+    let name = powershell::without_ending(&file).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     let rest = &tokens[at + 1..];
     match (name, rest.first().map(String::as_str)) {
-        ("python", Some("-m")) | ("pnpm", Some("exec")) if rest.len() > 1 => program(&rest[1..]),
+        ("python" | "py", Some("-m")) | ("pnpm", Some("exec")) if rest.len() > 1 => program(&rest[1..]),
         // A launcher, such as `uv run` or `docker compose exec`, has options and names of its own before the program.
         (_, Some(verb)) if rest.len() > 1 && (among(name, LAUNCHERS) && among(verb, "run exec x compose")) => {
             let is_known = |token: &String| [RUNNERS, BUILDERS, INTERPRETERS].iter().any(|list| among(token, list));
@@ -185,19 +216,30 @@ impl Segment {
         &self.tokens[0]
     }
 
+    /// The first word or, for a command of Windows, the POSIX one that does the same.
+    pub fn verb(&self) -> &str {
+        powershell::counterpart(self.first())
+    }
+
+    /// Whether it is written as only PowerShell would take it.
+    pub fn is_powershell(&self) -> bool {
+        (self.first().contains('-') && self.verb() != self.first()) || starts_with_any(self.first(), &["$env:", ".\\"])
+    }
+
     pub fn text(&self) -> String {
         self.tokens.join(" ")
     }
 
     /// The tokens up to any redirection.
     pub fn words(&self) -> &[String] {
-        let end = self.tokens.iter().skip(1).position(|token| starts_with_any(token, &[">", "&>", "1>"]));
+        let end = self.tokens.iter().skip(1).position(|token| starts_with_any(token, &[">", "&>", "1>", "*>"]));
         &self.tokens[..end.map_or(self.tokens.len(), |at| at + 1)]
     }
 
-    fn is_filter(&self) -> bool {
-        let writes = self.purpose == Purpose::Write && self.target().is_some();
-        self.link == Link::Pipe && among(self.first(), FILTERS) && !writes
+    pub fn is_filter(&self) -> bool {
+        let names_file = self.target().is_some() || self.is_powershell();
+        let writes = self.purpose == Purpose::Write && names_file;
+        self.link == Link::Pipe && among(self.verb(), FILTERS) && !writes
     }
 
     /// The program and its arguments, past variables and wrappers, so that all its spellings compare equal.
@@ -210,13 +252,14 @@ impl Segment {
         let at = self.tokens.iter().position(|token| token.starts_with('>'))?;
         let attached = self.tokens[at].trim_start_matches('>');
         let target = if attached.is_empty() { self.tokens.get(at + 1)? } else { attached };
-        (!starts_with_any(target, &["/dev/", "&"])).then_some(target)
+        (!starts_with_any(target, &["/dev/", "&"]) && !among(target, "$null nul NUL")).then_some(target)
     }
 
     /// Whether it runs one of the project's own tools, such as a generator, and not a test or a demonstration.
     pub fn is_project_tool(&self) -> bool {
         let is_tool = |token: &String| {
-            let path = token.trim_start_matches("./");
+            let path = paths::slashed(token);
+            let path = path.trim_start_matches("./");
             starts_with_any(path, &["tools/", "scripts/", "bin/"])
                 || starts_with_any(base_name(path), &["gen", "regen"])
         };
@@ -225,7 +268,7 @@ impl Segment {
 
     fn classify(&self) -> Purpose {
         let (program, rest) = self.program();
-        let program = program.as_str();
+        let program = powershell::counterpart(&program);
         let plain: Vec<&str> =
             rest.iter().map(String::as_str).filter(|token| !token.starts_with('-')).take(3).collect();
         let verb = plain.first().copied().unwrap_or_default();
@@ -239,7 +282,7 @@ impl Segment {
             Purpose::Other
         } else if in_place
             || redirected
-            || among(program, "patch apply_patch tee set-content add-content out-file")
+            || among(program, "patch apply_patch tee")
             || (program, verb) == ("git", "apply")
         {
             Purpose::Write
@@ -263,7 +306,8 @@ impl Segment {
     /// A script is the project's runner when it is named for running tests, or takes `test` as its verb.
     fn classify_script(&self, program: &str, plain: &[&str], rest: &[String]) -> Purpose {
         let is_local = |token: &String| {
-            starts_with_any(token, &["./", ".\\", "bin/", "scripts/"]) && base_name(token).eq_ignore_ascii_case(program)
+            starts_with_any(&paths::slashed(token), &["./", "bin/", "scripts/"])
+                && powershell::without_ending(base_name(token)).eq_ignore_ascii_case(program)
         };
         let is_module = |pair: &[String]| base_name(&pair[0]).starts_with("python") && pair[1] == "-m";
         let script = match plain.first() {

@@ -16,7 +16,7 @@ const ON_THIS_MACHINE: &[&str] = &["file", "symbol", "patch", "bash", "shell", "
 
 /// Harnesses put the server's name before an MCP tool's, each in its own way.
 fn is_pawls(name: &str) -> bool {
-    let mut parts = name.split(['_', '-', '.', '/', ':']).filter(|part| !part.is_empty() && *part != "mcp");
+    let mut parts = name.split(['_', '-', '.', '/', ':']).filter(|part| !part.is_empty() && !among(part, "mcp plugin"));
     parts.next() == Some("pawl")
 }
 

@@ -47,6 +47,9 @@ pub fn of_task(task: &str) -> Option<&'static str> {
     let words: Vec<&str> = lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let spaced = format!(" {} ", words.join(" "));
     let has_word = |cue: &&str| {
+        if !text::has(&spaced, cue.trim_end_matches('e')) {
+            return false;
+        }
         let forms = [(*cue, ""), (cue, "s"), (cue, "es"), (cue, "d"), (cue, "ed"), (cue.trim_end_matches('e'), "ing")];
         // `TypeError` is one word, and names a bug all the same.
         forms.iter().any(|(stem, ending)| spaced.contains(&format!(" {stem}{ending} ")))

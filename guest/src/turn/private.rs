@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use crate::base::error::Result;
+use crate::base::order::Order;
 use crate::base::pattern::splice;
 use crate::base::redact::blocks::Marked;
 use crate::base::redact::{self, MARK, Source};
@@ -120,7 +121,7 @@ impl Private {
     pub fn note_prompt(&mut self, prompt: &str) {
         let Marked { closed, unmatched } = Marked::in_text(prompt);
         let mut parts = [closed, unmatched.into_iter().map(|(_, reach)| reach).collect()].concat();
-        parts.sort_by_key(|part| part.start);
+        parts.order_by_key(|part| part.start);
         self.note(prompt, parts);
         let secrets = redact::secrets(Source::Typed, prompt).into_iter().map(|secret| &prompt[secret]);
         let passwords =
@@ -144,7 +145,7 @@ impl Private {
         // The name of an argument is the tool's.
         found.retain(|piece| !text[piece.end..].starts_with("\":"));
         found.retain(|piece| known.binary_search(&self.hash(&text[piece.clone()])).is_ok());
-        found.sort_by_key(|piece| piece.start);
+        found.order_by_key(|piece| piece.start);
         splice(text, found, MARK)
     }
 }

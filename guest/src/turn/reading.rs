@@ -7,7 +7,7 @@ use super::private::Private;
 use super::{Turn, reply};
 use crate::base::error::{Error, Result};
 use crate::base::redact::{excerpt, redact};
-use crate::base::{hash, text};
+use crate::base::{hash, paths, text};
 use crate::project::{Project, injection};
 use crate::trace::call::{Call, Step};
 use crate::trace::commands;
@@ -49,10 +49,11 @@ pub fn without_private(call: &Call, private: &Private) -> Option<Call> {
 
 /// A text with the paths inside a project made relative to it, as they are in every clone.
 pub fn without_root(place: &Place, text: &str) -> String {
-    match place.folder.as_deref().filter(|folder| folder.matches('/').count() > 1) {
-        Some(folder) => text.replace(&format!("{}/", folder.trim_end_matches('/')), ""),
-        None => text.to_owned(),
-    }
+    // A folder right under `/` has a name that other paths hold too.
+    let is_distinct = |folder: &&str| folder.matches(['/', '\\']).count() > usize::from(!paths::has_drive(folder));
+    let prefixes = place.folder.as_deref().filter(is_distinct).map(paths::prefixes).unwrap_or_default();
+    let present = prefixes.iter().filter(|prefix| text::has(text, prefix));
+    present.fold(text.to_owned(), |text, prefix| text.replace(prefix, ""))
 }
 
 pub fn relative_to(place: &Place, step: &Step) -> Step {

@@ -379,3 +379,12 @@ pub struct SkillsCollect {
     /// Its id. The default is the session of the last turn in the request's project.
     pub session: Option<String>,
 }
+
+/// Notes how far the host has read its logs. Marks are not exported, and `store.repair` drops them.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct LogsMark {
+    /// For each log a name of up to 64 letters and digits, such as a hash of its path, and any JSON. `null` removes a mark.
+    pub marks: Values,
+}

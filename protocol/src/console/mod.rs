@@ -149,6 +149,7 @@ operations! {
         "facts.list" FactsList -> List<FactItem>;
         "projects.list" ProjectsList -> List<ProjectItem>;
         "jobs.list" JobsList -> List<JobItem>;
+        "logs.marks" LogsMarks -> LogMarks;
         "export" Export -> Page<ExportItem>;
         "redact" Redact -> Redacted;
         "calls.scan" CallsScan -> CallsVerdict;
@@ -179,6 +180,7 @@ operations! {
         "pitfalls.edit" PitfallsEdit -> Added;
         "tools.write" ToolsWrite -> ToolAnswer;
         "jobs.resume" JobsResume -> Progress;
+        "logs.mark" LogsMark -> Progress;
         "facts.set" FactsSet -> Added;
         "projects.enter" ProjectsEnter -> List<ProjectName>;
         "projects.rename" ProjectsRename -> ProjectName;

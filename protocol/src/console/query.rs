@@ -313,3 +313,9 @@ pub struct ToolsRead {
     /// Its session. The default is the one that last took a prompt in the project.
     pub session: Option<String>,
 }
+
+/// The marks that `logs.mark` has left.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct LogsMarks {}

@@ -9,6 +9,7 @@ use pawl_protocol::settings::EXCLUDED;
 
 use crate::app::Context;
 use crate::base::error::{Error, Result};
+use crate::base::order::Order;
 use crate::base::redact::redact;
 use crate::base::typed::{self, Typing};
 use crate::base::{hash, prose, text};
@@ -71,7 +72,7 @@ pub fn list(tx: &mut Tx, context: &Context) -> Result<ExperiencePage> {
                 .map(|key| (key[prefix.len()..].to_owned(), project)),
         );
     }
-    newest.sort_by(|a, b| a.0.cmp(&b.0));
+    newest.order_by(|a, b| a.0.cmp(&b.0));
     let mut items = Vec::new();
     for (position, project) in newest.into_iter().take(context.limit + 1) {
         items.extend(

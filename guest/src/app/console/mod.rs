@@ -2,6 +2,7 @@
 
 mod holdout;
 mod journal;
+mod logs;
 mod memory;
 mod pitfalls;
 mod profile;
@@ -70,6 +71,7 @@ pub fn query(tx: &mut Tx, request: Request<Query>) -> Result<Value> {
         Query::FactsList(op) => reply(op, profile::facts(tx, context, op.text.as_deref())?),
         Query::ProjectsList(op) => reply(op, projects::list(tx)?),
         Query::JobsList(op) => reply(op, stats::jobs(tx)?),
+        Query::LogsMarks(op) => reply(op, logs::marks(tx)?),
         Query::Export(op) => reply(op, export::page(tx, context, op.pattern.as_deref())?),
         Query::Redact(op) => {
             let text = match op.path.as_str() {
@@ -139,6 +141,7 @@ fn carry_out(tx: &mut Tx, context: &Context, typing: &mut Typing, command: &Comm
         Command::PitfallsEdit(op) => reply(op, pitfalls::edit(tx, typing, op)?),
         Command::ToolsWrite(op) => reply(op, tools::write(tx, context, op)?),
         Command::JobsResume(op) => reply(op, jobs::resume(tx)?),
+        Command::LogsMark(op) => reply(op, logs::mark(tx, &op.marks)?),
         Command::FactsSet(op) => reply(op, profile::set_fact(tx, context, typing, op)?),
         Command::ProjectsEnter(op) => reply(op, projects::enter(tx, &op.places)?),
         Command::ProjectsRename(op) => reply(op, projects::rename(tx, context, &op.name)?),

@@ -7,6 +7,7 @@ use crate::app::Context;
 use crate::app::profile::Lines;
 use crate::base::error::{Error, Result};
 use crate::base::language::Language;
+use crate::base::order::Order;
 use crate::base::redact::{self, Source};
 use crate::base::typed::Typing;
 use crate::memory::profile::facts::{self, Claim, Fact, Facts};
@@ -110,7 +111,7 @@ pub fn facts(tx: &mut Tx, context: &Context, wanted: Option<&str>) -> Result<Lis
     }
     items
         .retain(|fact| format!("{} {} {}", fact.subject, fact.predicate, fact.object).to_lowercase().contains(&wanted));
-    items.sort_by_key(|fact| std::cmp::Reverse(fact.at));
+    items.order_by_key(|fact| std::cmp::Reverse(fact.at));
     Ok(List { items })
 }
 

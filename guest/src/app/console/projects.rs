@@ -6,6 +6,7 @@ use pawl_protocol::settings::EXCLUDED;
 
 use crate::app::Context;
 use crate::base::error::{Error, Result};
+use crate::base::order::Order;
 use crate::base::redact::{self, Source};
 use crate::base::{text, typed};
 use crate::memory::notes::Notes;
@@ -46,7 +47,7 @@ fn last_turn(tx: &mut Tx, project: &Project) -> Result<Option<u64>> {
 pub fn list(tx: &mut Tx) -> Result<List<ProjectItem>> {
     let layers = Layers::load(tx)?;
     let mut projects = Project::known(tx)?;
-    projects.sort_by_key(|project| project.name.to_lowercase());
+    projects.order_by_key(|project| project.name.to_lowercase());
     let mut items = Vec::new();
     for project in &projects {
         items.push(ProjectItem {

@@ -7,6 +7,7 @@ use pawl_protocol::console::answer::{Offer, ReportedAsk};
 
 use super::{BATCH, Past};
 use crate::base::error::Result;
+use crate::base::order::Order;
 use crate::base::{hash, phrases, prose, text, words};
 use crate::memory::lessons::title::{self, has_subject};
 use crate::memory::profile::preferences::Profile;
@@ -108,7 +109,7 @@ pub fn rows(tx: &mut Tx, project: &Project, turns: &[&Past]) -> Result<Vec<Repor
     let granted: Vec<Vec<String>> = profile.applying(&project.id).iter().map(|known| key(&known.text)).collect();
     asks.retain(|key, ask| ask.sessions.len() >= LEAST_SESSIONS && !key.is_empty() && !granted.contains(key));
     let mut rows: Vec<ReportedAsk> = asks.into_values().filter_map(|ask| row(project, ask)).collect();
-    rows.sort_by_key(|row| Reverse(row.sessions));
+    rows.order_by_key(|row| Reverse(row.sessions));
     rows.truncate(MOST_ASKS);
     Ok(rows)
 }

@@ -7,6 +7,7 @@ use pawl_protocol::LoggedLoop;
 use pawl_protocol::console::answer::{GuardAction, NamedCount, ReportedLoops};
 
 use super::Past;
+use crate::base::order::Order;
 use crate::guard::journal::Entry;
 use crate::project::Project;
 
@@ -37,7 +38,7 @@ pub fn row(project: &Project, journal: &[Entry], turns: &[Past], span: &Range<u6
     loops.iter().for_each(|found| *rules.entry(&found.rule).or_default() += 1);
     let mut by_rule =
         Vec::from_iter(rules.into_iter().map(|(name, count)| NamedCount { name: name.to_owned(), count }));
-    by_rule.sort_by_key(|row| std::cmp::Reverse(row.count));
+    by_rule.order_by_key(|row| std::cmp::Reverse(row.count));
     (!loops.is_empty()).then(|| ReportedLoops {
         project: project.name.clone(),
         project_id: project.id.clone(),

@@ -15,6 +15,7 @@ use pawl_protocol::console::query;
 use super::Context;
 use crate::base::error::Result;
 use crate::base::hash;
+use crate::base::order::Order;
 use crate::guard::journal;
 use crate::memory::notes::recent::Recent;
 use crate::memory::notes::recipes::Recipes;
@@ -97,7 +98,7 @@ fn files(project: &Project, turns: &[&Past]) -> Vec<ReportedFile> {
         sessions: sessions.len(),
     });
     let mut rows: Vec<ReportedFile> = rows.collect();
-    rows.sort_by_key(|row| Reverse(row.sessions));
+    rows.order_by_key(|row| Reverse(row.sessions));
     rows.truncate(MOST_FILES);
     rows
 }
@@ -135,10 +136,10 @@ pub fn write(tx: &mut Tx, context: &Context, request: &query::Report) -> Result<
         add_project(tx, &mut report, project, &turns, &span)?;
         report.loops.extend(loops::row(project, &entries, &turns, &span));
     }
-    report.projects.sort_by_key(|row| Reverse(row.turns));
-    report.pitfalls.sort_by_key(|row| Reverse((row.calls, row.sessions, row.at)));
-    report.files.sort_by_key(|row| Reverse(row.sessions));
-    report.asks.sort_by_key(|row| Reverse(row.sessions));
-    report.loops.sort_by_key(|row| Reverse(row.count));
+    report.projects.order_by_key(|row| Reverse(row.turns));
+    report.pitfalls.order_by_key(|row| Reverse((row.calls, row.sessions, row.at)));
+    report.files.order_by_key(|row| Reverse(row.sessions));
+    report.asks.order_by_key(|row| Reverse(row.sessions));
+    report.loops.order_by_key(|row| Reverse(row.count));
     Ok(report)
 }

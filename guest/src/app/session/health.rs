@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
 use crate::base::hash;
+use crate::base::order::Order;
 use crate::project::Project;
 use crate::store::tables::Table;
 use crate::store::{Tx, Unknown};
@@ -38,7 +39,7 @@ pub fn note(tx: &mut Tx, harness: &str, project: &Project, change: impl FnOnce(&
 /// The latest news of each harness, over all projects.
 pub fn summary(tx: &mut Tx) -> Result<Vec<HarnessStatus>> {
     let mut entries: Vec<Health> = tx.all(TABLE)?;
-    entries.sort_by_key(|entry| entry.last_seen);
+    entries.order_by_key(|entry| entry.last_seen);
     let mut harnesses: BTreeMap<String, Health> = BTreeMap::new();
     for mut entry in entries {
         if let Some(earlier) = harnesses.remove(&entry.name) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::values::{self, Need};
 use super::{behind, span, starts_word};
 use crate::base::pattern::{PASSWORD_PIPE, PASSWORD_PROGRAM};
-use crate::base::text::starts_with_any;
+use crate::base::text::{has, starts_with_any};
 
 /// How much of a command is searched for its flag.
 const COMMAND_BYTES: usize = 2000;
@@ -118,6 +118,9 @@ fn password(text: &str, program: &str, words: Vec<Range<usize>>) -> Option<Range
 
 /// What `echo` hands to a program that reads a password.
 fn piped(text: &str) -> Vec<Range<usize>> {
+    if !has(text, "echo ") {
+        return Vec::new();
+    }
     let echoed = |reader: Range<usize>| {
         let line = behind(text, reader.start, 200);
         let start = reader.start - line.len() + line.rfind("echo ")? + "echo ".len();

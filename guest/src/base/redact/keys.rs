@@ -7,6 +7,7 @@ use regex_automata::util::lazy::Lazy;
 use super::values::{is_hex, is_random};
 use super::{ahead, span, starts_word};
 use crate::base::pattern::{URL_CREDENTIALS, WEBHOOK};
+use crate::base::text::contains_any;
 
 /// After these, far less than a whole key is enough, since it may have been cut short.
 const DISTINCT: &str = "sk- sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ \
@@ -54,10 +55,20 @@ pub fn of_vendors(text: &str) -> Vec<Range<usize>> {
             keys.push(at..at + length);
             at += length;
         } else {
-            at += 1;
+            at += to_next_word(text, at);
         }
     }
     keys
+}
+
+/// How far it is to the next place where a word may start. In an escape such as `\n` or `%20`, that is the next byte.
+fn to_next_word(text: &str, at: usize) -> usize {
+    let (before, rest) = text.as_bytes().split_at(at);
+    if matches!(before, [.., b'\\' | b'%'] | [.., b'%', _]) {
+        return 1;
+    }
+    let word = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+    word + rest[word..].iter().take_while(|byte| !byte.is_ascii_alphanumeric()).count()
 }
 
 fn is_in_word(byte: &u8) -> bool {
@@ -82,8 +93,9 @@ fn key_length(text: &str) -> usize {
 
 fn is_key(word: &str) -> bool {
     let prefixes = Lazy::get(&PREFIXES);
-    let first = prefixes.partition_point(|(prefix, _)| prefix.as_bytes()[..2] < word.as_bytes()[..2]);
-    let mut alike = prefixes[first..].iter().take_while(|(prefix, _)| prefix.as_bytes()[..2] == word.as_bytes()[..2]);
+    let start = |text: &str| u16::from_be_bytes([text.as_bytes()[0], text.as_bytes()[1]]);
+    let first = prefixes.partition_point(|(prefix, _)| start(prefix) < start(word));
+    let mut alike = prefixes[first..].iter().take_while(|(prefix, _)| start(prefix) == start(word));
     let follows_prefix = |&(prefix, is_distinct): &(&str, bool)| {
         let Some(rest) = word.strip_prefix(prefix) else { return false };
         let body = &rest[..span(rest, |byte| is_key_byte(byte) || (is_distinct && byte == b'+'))];
@@ -141,6 +153,10 @@ fn has_shape_of_key(word: &str) -> bool {
 /// The address itself is the secret.
 fn in_webhooks(text: &str) -> Vec<Range<usize>> {
     let mut secrets: Vec<Range<usize>> = Vec::new();
+    // Every webhook's host ends so, and these are found far quicker.
+    if !contains_any(text, &[".com/", ".org/"]) {
+        return secrets;
+    }
     let mut end = 0;
     for start in WEBHOOK.ranges(text) {
         if start.start >= end {

@@ -22,10 +22,14 @@ const LINKS: [&str; 19] = [
 ];
 const SCHEMES: &str = "bearer basic token apikey api-key key bot oauth ssws negotiate ntlm jwt digest splunk";
 
-pub fn values(text: &str) -> Vec<Range<usize>> {
+pub fn values(text: &str, words: &[Range<usize>]) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
     let mut at = 0;
-    while let Some(word) = SECRET_WORD.find_from(text, at) {
+    let next_word = |at: usize| match words.get(words.partition_point(|word| word.end <= at))? {
+        word if word.start >= at => Some(word.clone()),
+        _ => SECRET_WORD.find_from(text, at),
+    };
+    while let Some(word) = next_word(at) {
         at = names::end(text, &word);
         if let Some(secret) = names::around(text, word, at).and_then(|name| value_of(text, &name)) {
             at = secret.end;
@@ -36,12 +40,12 @@ pub fn values(text: &str) -> Vec<Range<usize>> {
 }
 
 /// The words soon after a word of `SECRET_WORD` that only a machine would make.
-pub fn random_nearby(text: &str) -> Vec<Range<usize>> {
+pub fn random_nearby(text: &str, words: &[Range<usize>]) -> Vec<Range<usize>> {
     let is_part = |byte: u8| byte.is_ascii_alphanumeric() || b"+_-".contains(&byte);
     let mut secrets = Vec::new();
     let mut at = 0;
     // These begin many other words, such as "assign".
-    for word in SECRET_WORD.ranges(text).filter(|word| !among(&text[word.clone()], "sig Sig SIG pw")) {
+    for word in words.iter().filter(|&word| !among(&text[word.clone()], "sig Sig SIG pw")) {
         if at <= word.start {
             at = word.end + span(&text[word.end..], is_part);
         }

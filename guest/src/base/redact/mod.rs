@@ -19,6 +19,7 @@ use serde_json::Value;
 
 use super::pattern::{self, splice};
 use super::text;
+use crate::base::order::Order;
 
 pub const MARK: &str = "[redacted]";
 
@@ -79,14 +80,16 @@ pub fn json(value: &mut Value) {
 
 /// Sorted by their start. They may overlap.
 pub fn secrets(source: Source, text: &str) -> Vec<Range<usize>> {
+    let words: Vec<Range<usize>> = pattern::SECRET_WORD.ranges(text).collect();
     let mut guessed = keys::in_urls(text);
     if source != Source::Script {
-        guessed.extend(labels::values(text));
+        guessed.extend(labels::values(text, &words));
         guessed.extend(commands::passwords(text));
     }
     guessed.retain(|secret| source == Source::Captured || !values::is_plain(&text[secret.clone()]));
-    let mut secrets = [guessed, blocks::of(source, text), keys::of_vendors(text), labels::random_nearby(text)].concat();
-    secrets.sort_by_key(|range| range.start);
+    let mut secrets =
+        [guessed, blocks::of(source, text), keys::of_vendors(text), labels::random_nearby(text, &words)].concat();
+    secrets.order_by_key(|range| range.start);
     secrets
 }
 

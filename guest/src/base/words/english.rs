@@ -53,7 +53,7 @@ pub fn parts(word: &str) -> Vec<String> {
             parts.push(String::new());
         }
         if let Some(part) = parts.last_mut().filter(|_| is_letter(c)) {
-            part.extend(c.to_lowercase());
+            if c.is_ascii() { part.push(c.to_ascii_lowercase()) } else { part.extend(c.to_lowercase()) }
         }
         before = c;
     }

@@ -41,7 +41,7 @@ static ENTRIES: [u64; 256] = {
 };
 
 /// A bit for each of eight bytes whose upper half is the seed.
-#[inline]
+#[inline(always)]
 fn sampled(rolls: [u8; 8], seed: u8) -> u64 {
     const ONES: u64 = 0x0101_0101_0101_0101;
     let differences = (u64::from_le_bytes(rolls) >> 4 & (0x0f * ONES)) ^ (u64::from(seed) * ONES);

@@ -164,7 +164,7 @@ impl Detector {
     }
 
     /// A copy of unknown length leaves the sandbox for a library call, which costs more than these loops.
-    #[inline]
+    #[inline(always)]
     fn fill(&mut self, piece: &[u8]) {
         let room = &mut self.window[BLOCK + self.filled..][..piece.len()];
         match (room.as_chunks_mut::<8>().0, piece.as_chunks::<8>().0, piece.last_chunk::<8>()) {

@@ -36,6 +36,28 @@ fn mask_digits(word: u64) -> u64 {
     word & !((digits >> 7) * 0x0f)
 }
 
+#[cfg(not(target_feature = "simd128"))]
+fn count_below(ages: &[u16; BLOCK], limit: u16) -> i32 {
+    i32::from(ages.iter().map(|&age| u16::from(age < limit)).sum::<u16>())
+}
+
+/// The compiler would add the lanes up with shuffles, for which a baseline x86-64 processor has to call the host.
+#[cfg(target_feature = "simd128")]
+#[inline(always)]
+fn count_below(ages: &[u16; BLOCK], limit: u16) -> i32 {
+    use std::arch::wasm32::*;
+
+    let mut counts = u16x8_splat(0);
+    for eight in ages.as_chunks::<8>().0 {
+        // SAFETY: the chunk has sixteen bytes, and the load needs no alignment.
+        let eight = unsafe { v128_load(eight.as_ptr().cast()) };
+        // A lane that is below the limit compares as -1.
+        counts = i16x8_sub(counts, u16x8_lt(eight, u16x8_splat(limit)));
+    }
+    let four_counts = u64x2_extract_lane::<0>(counts) + u64x2_extract_lane::<1>(counts);
+    (four_counts.wrapping_mul(0x0001_0001_0001_0001) >> 48) as i32
+}
+
 impl Phrases {
     pub fn new(seed: u8) -> Self {
         Self { stamps: Vec::with_capacity(SLOTS), multiplier: mix(u64::from(seed) + 1) | 1 }
@@ -66,7 +88,7 @@ impl Phrases {
                 *age = now.wrapping_sub(std::mem::replace(&mut stamps[(hash >> (64 - SLOTS.ilog2())) as usize], now));
             }
         }
-        let younger = |limit: u16| i32::from(ages.iter().map(|&age| u16::from(age < limit)).sum::<u16>());
-        Tally { near: younger(NEAR), stale: younger(STALE), new: BLOCK as i32 - younger(FORGOTTEN) }
+        let new = BLOCK as i32 - count_below(&ages, FORGOTTEN);
+        Tally { near: count_below(&ages, NEAR), stale: count_below(&ages, STALE), new }
     }
 }

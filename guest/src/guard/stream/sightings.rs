@@ -18,7 +18,7 @@ fn word(window: &Window, index: usize, back: usize) -> u64 {
 }
 
 /// The last 48 bytes as they are: about a clause.
-#[inline]
+#[inline(always)]
 pub fn clause_hash(window: &Window, index: usize) -> u64 {
     mix([8, 16, 24, 32, 40, 48]
         .iter()

@@ -17,6 +17,7 @@ use super::search::rank::{self, Match};
 use super::search::recall;
 use crate::base::error::Result;
 use crate::base::language::Language;
+use crate::base::order::Order;
 use crate::base::{hash, phrases, text, time};
 use crate::project::{Project, injection};
 use crate::settings::Settings;
@@ -116,7 +117,7 @@ pub fn advise(
     // The session holds its own turns already.
     matches.retain(|(found, _)| found.experience.session.as_deref() != Some(session) && !found.shared.is_empty());
     matches.retain(|(found, _)| recall::is_trusted(&found.experience, settings));
-    matches.sort_by(|a, b| b.0.score.total_cmp(&a.0.score).then(b.0.experience.at.cmp(&a.0.experience.at)));
+    matches.order_by(|a, b| b.0.score.total_cmp(&a.0.score).then(b.0.experience.at.cmp(&a.0.experience.at)));
 
     let mut files = Vec::new();
     if !is_chore {
@@ -168,13 +169,13 @@ pub fn advise(
     if let Some(at) = files.iter().map(|file| file.edited_at).max() {
         leads.push(Lead { at, files: files.into_iter().map(|file| file.path).collect(), ..Lead::default() });
     }
-    leads.sort_by_key(|lead| lead.files.is_empty());
+    leads.order_by_key(|lead| lead.files.is_empty());
     Ok(within_budget(project, leads, settings.number(RECALL_BUDGET)))
 }
 
 /// The likeliest files that fit.
 fn shortlist(mut files: Vec<Candidate>) -> Vec<Candidate> {
-    files.sort_by(|a, b| b.chance.total_cmp(&a.chance));
+    files.order_by(|a, b| b.chance.total_cmp(&a.chance));
     let (mut room, mut names) = (FILES_BUDGET, Vec::new());
     files.retain(|file| {
         let name = hash::of(&[text::last_parts(&file.path, 2)]);

@@ -1,5 +1,6 @@
 //! Puts an experience into words that an agent can act on.
 
+use crate::base::order::Order;
 use crate::base::text::{self, base_name, contains_any, quote, starts_with_any};
 use crate::base::time;
 use crate::memory::records::experience::Experience;
@@ -143,7 +144,7 @@ fn fixes(experience: &Experience) -> Vec<Obstacle> {
     let mut fixed: Vec<Obstacle> =
         experience.obstacles.iter().filter(|obstacle| obstacle.fix.is_some()).map(Obstacle::judged).collect();
     fixed.retain(|obstacle| obstacle.has_hint() && (experience.outcome.calls <= 15 || !is_of_the_moment(obstacle)));
-    fixed.sort_by_key(|obstacle| std::cmp::Reverse(obstacle.rank));
+    fixed.order_by_key(|obstacle| std::cmp::Reverse(obstacle.rank));
     fixed
 }
 

@@ -31,7 +31,7 @@ const STEERING_UNSPACED: &str = "继续|繼續|好的|可以|没问题|沒問題
     テスト|レビュー|コード|ブランチ|계속|진행|커밋|해주세요|해줘|좋아요|네";
 
 fn is_steering(word: &str) -> bool {
-    let is_listed = |word: &str| STEERING.split(' ').any(|own| own == word || own.strip_suffix('e') == Some(word));
+    let is_listed = |word: &str| text::among(word, STEERING) || text::among(&format!("{word}e"), STEERING);
     text::among(word, STEERING)
         || ["s", "es", "ed", "ing"].iter().filter_map(|ending| word.strip_suffix(*ending)).any(is_listed)
 }

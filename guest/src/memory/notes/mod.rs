@@ -16,6 +16,7 @@ use super::records::experience::Experience;
 use super::records::{self, BY_TIME, tombstones};
 use crate::base::error::Result;
 use crate::base::hash;
+use crate::base::order::Order;
 use crate::project::{GLOBAL, Project};
 use crate::store::Tx;
 use crate::store::tables::Table;
@@ -151,7 +152,7 @@ impl<'a> Noted<'a> {
                 });
             }
         }
-        turns.sort_by_key(|turn| turn.at);
+        turns.order_by_key(|turn| turn.at);
         turns
     }
 }

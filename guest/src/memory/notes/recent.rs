@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Noted, Notes};
+use crate::base::order::Order;
 use crate::base::text;
 use crate::store::Unknown;
 use crate::store::tables::Table;
@@ -93,7 +94,7 @@ impl Recent {
     }
 
     fn tidy(&mut self) {
-        self.turns.sort_by_key(|turn| std::cmp::Reverse(turn.at));
+        self.turns.order_by_key(|turn| std::cmp::Reverse(turn.at));
         let (mut all, mut editing) = (0, 0);
         self.turns.retain(|turn| {
             all += usize::from(!turn.delegated);

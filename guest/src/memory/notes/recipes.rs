@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Noted, Notes};
+use crate::base::order::Order;
 use crate::base::{hash, text};
 use crate::store::Unknown;
 use crate::store::tables::Table;
@@ -107,13 +108,13 @@ impl Recipes {
                 }
             }
         }
-        best.sort_by_key(|(goal, _)| *goal);
+        best.order_by_key(|(goal, _)| *goal);
         best
     }
 
     /// Sorts the turns, keeps a session's last pass of each command and its last failure since, and bounds the size.
     fn tidy(&mut self) {
-        self.turns.sort_by(|a, b| (b.at, &b.id).cmp(&(a.at, &a.id)));
+        self.turns.order_by(|a, b| (b.at, &b.id).cmp(&(a.at, &a.id)));
         let mut seen: Vec<(u64, bool)> = Vec::new();
         let mut bytes = 0;
         self.turns.retain_mut(|NotedTurn { id, session, runs, .. }| {
@@ -162,7 +163,7 @@ impl Recipes {
     fn leaders(&self, goal: Goal) -> Vec<&str> {
         let mut working = self.standings(goal);
         working.retain(Standing::works);
-        working.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        working.order_by(|a, b| b.weight.total_cmp(&a.weight));
         let mut current = working.iter().filter(|old| !working.iter().any(|new| new.replaces(old)));
         let Some(first) = current.next() else { return Vec::new() };
         let second = current.find(|other| {

@@ -6,6 +6,7 @@ use super::documents::{self, Document};
 use super::passage::{self, Needle, Passage};
 use super::{rank, recall, terms, word_index};
 use crate::base::error::Result;
+use crate::base::order::Order;
 use crate::base::words::{self, STEM_MARK};
 use crate::base::{hash, text};
 use crate::project::Project;
@@ -123,7 +124,7 @@ fn in_project(tx: &mut Tx, project: &Project, query: &str, limit: usize) -> Resu
         scores.splice(..0, named.into_iter().map(|document| (document.experience.id, BY_ID)));
     }
     let mut matches = rank::matches(tx, project, query, limit)?;
-    matches.sort_by(|a, b| b.score.total_cmp(&a.score));
+    matches.order_by(|a, b| b.score.total_cmp(&a.score));
     let is_fit = recall::fitness(&matches, &Settings::load(tx, Some(&project.id), None)?, tx.now);
     scores.extend(matches.iter().take(limit).map(|found| (found.experience.id.clone(), BY_RECALL * found.score)));
 
@@ -170,8 +171,8 @@ pub fn search(tx: &mut Tx, projects: &[Project], query: &str, limit: usize) -> R
     for project in projects {
         all.extend(in_project(tx, project, query, limit)?);
     }
-    all.sort_by_key(|hit| std::cmp::Reverse(hit.document.experience.at));
-    all.sort_by(|a, b| b.score.total_cmp(&a.score));
+    all.order_by_key(|hit| std::cmp::Reverse(hit.document.experience.at));
+    all.order_by(|a, b| b.score.total_cmp(&a.score));
     let mut hits: Vec<Hit> = Vec::new();
     for hit in all {
         let repeats = |earlier: &Hit| {

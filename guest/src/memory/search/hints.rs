@@ -6,6 +6,7 @@ use super::index;
 use super::recall::Ranked;
 use crate::base::error::Result;
 use crate::base::hash;
+use crate::base::order::Order;
 use crate::memory::lessons::lesson;
 use crate::memory::notes::Notes;
 use crate::memory::notes::pitfalls::Pitfalls;
@@ -46,7 +47,7 @@ pub fn find(tx: &mut Tx, project: &Project, cause: &Cause) -> Result<Vec<Ranked>
     for postings in index::read(tx, project, &terms.iter().map(String::as_str).collect::<Vec<_>>())? {
         // The surest fixes, and among those the newest.
         let mut best: Vec<(u64, u16)> = postings.iter().rev().collect();
-        best.sort_by_key(|(_, rank)| std::cmp::Reverse(*rank));
+        best.order_by_key(|(_, rank)| std::cmp::Reverse(*rank));
         for (experience, _) in best.into_iter().take(READ) {
             crate::base::text::push_new(&mut ids, index::id(experience), usize::MAX);
         }
@@ -82,8 +83,8 @@ pub fn find(tx: &mut Tx, project: &Project, cause: &Cause) -> Result<Vec<Ranked>
     }
     all.retain(|found| found.is_pinned || found.failed < 2 || found.failed <= found.worked);
     // Of equal fixes, the shortest holds least of the task that it came from.
-    all.sort_by_key(|found| found.fix.as_ref().map(String::len));
-    all.sort_by_key(|found| {
+    all.order_by_key(|found| found.fix.as_ref().map(String::len));
+    all.order_by_key(|found| {
         std::cmp::Reverse((
             found.is_typed,
             found.is_pinned,

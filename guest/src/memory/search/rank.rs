@@ -5,6 +5,7 @@ use pawl_protocol::console::answer::TurnVerdict;
 use super::{index, terms};
 use crate::base::error::Result;
 use crate::base::hash::{self, Map};
+use crate::base::order::Order;
 use crate::base::{text, words};
 use crate::memory::records;
 use crate::memory::records::experience::Experience;
@@ -124,7 +125,7 @@ pub fn search(tx: &mut Tx, project: &Project, prompt: &str, depth: usize) -> Res
         let mut shared: Vec<(&str, usize, f64)> = terms::decode(&experience.terms)
             .filter_map(|(term, own)| word_of.get(term).map(|&word| (term, word, query[word].1 * f64::from(own))))
             .collect();
-        shared.sort_by(|a, b| b.2.total_cmp(&a.2));
+        shared.order_by(|a, b| b.2.total_cmp(&a.2));
         // A word counts once, by its heaviest term.
         let mut is_counted = vec![false; query.len()];
         shared.retain(|&(_, word, _)| !std::mem::replace(&mut is_counted[word], true));

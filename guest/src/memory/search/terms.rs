@@ -2,6 +2,7 @@
 //! the store, so learning one turn does not touch the others.
 
 use crate::base::hash::{self, Map};
+use crate::base::order::Order;
 use crate::base::pattern::DEFINITION;
 use crate::base::redact::{Source, redact_as};
 use crate::base::text;
@@ -169,7 +170,7 @@ impl Bag {
     }
 
     fn heaviest(mut self, count: usize) -> Vec<(String, f64)> {
-        self.weights.sort_by(|a, b| b.1.total_cmp(&a.1));
+        self.weights.order_by(|a, b| b.1.total_cmp(&a.1));
         self.weights.truncate(count);
         self.weights
     }

@@ -3,12 +3,14 @@
 use super::kind::{self, Kind, unquoted};
 use super::{Tier, bare, error_lines, normalise};
 use crate::base::hash;
+use crate::base::paths::slashed;
 use crate::base::pattern::*;
 use crate::base::text::{self, among, base_name};
 use crate::trace::call::Call;
 use crate::trace::files::same_file;
 use crate::trace::goal::{self, Goal};
-use crate::trace::shell::{self, Link, Purpose, Segment};
+use crate::trace::powershell::{counterpart, with_plain_errors};
+use crate::trace::shell::{Link, Purpose, Segment};
 
 /// Programs that print the text of files or of history, in which an error is only quoted.
 const VIEWERS: &str = "cat sed head tail nl grep rg less awk jq diff echo printf tee log show blame view";
@@ -32,6 +34,7 @@ pub struct Cause {
 impl Cause {
     /// For an error of which only the text is known.
     pub fn of_output(output: &str) -> Option<Self> {
+        let output = &with_plain_errors(output.to_owned());
         Some(Self::new(failing_line(output)?, output, None))
     }
 
@@ -40,15 +43,15 @@ impl Cause {
         if call.is_edit() && !call.is_shell() || call.is_unsure || (call.passed && !call.is_shell()) {
             return None;
         }
-        let segments = shell::with_filters(&call.command);
+        let segments = &call.with_filters[..];
         let only_views = !segments.is_empty() && segments.iter().all(is_viewer);
-        let line = match own_complaint(call, &segments) {
+        let line = match own_complaint(call, segments) {
             Some(line) => line,
-            None if call.passed => hidden_line(call, &segments)?,
+            None if call.passed => hidden_line(call, segments)?,
             None if only_views && call.output.lines().count() > SHORT_LINES => return None,
             None => failing_line(&call.output).or_else(|| only_words(&call.output).filter(|_| !only_views))?,
         };
-        Some(Self::new(line, &call.output, Some((call, &segments))))
+        Some(Self::new(line, &call.output, Some((call, segments))))
     }
 
     fn new(line: &str, output: &str, call: Option<(&Call, &[Segment])>) -> Self {
@@ -62,7 +65,7 @@ impl Cause {
             kind = Kind::Code;
         }
         // What was to be removed is gone already.
-        if kind == Kind::Path && text::starts_with_any(line, &["rm: ", "rmdir: ", "unlink: "]) {
+        if kind == Kind::Path && text::starts_with_any(line, &["rm: ", "rmdir: ", "unlink: ", "Remove-Item: "]) {
             kind = Kind::State;
         }
         let path_argument = || ["file_path", "path"].iter().find_map(|name| call?.0.argument(name));
@@ -85,10 +88,11 @@ impl Cause {
                 about.zip(self.blamed.as_ref()).map(|(word, blamed)| format!("usage {} {word}", blamed.first()))
             }
             // The same under any root.
-            Kind::Path => about.map(|path| format!("path {}", text::last_parts(path, 2))),
+            Kind::Path => about.map(|path| format!("path {}", text::last_parts(&slashed(path), 2))),
             Kind::Module => about
+                .map(slashed)
                 .filter(|path| path.matches('/').count() > 1)
-                .map(|path| format!("module {}", text::last_parts(path, 2))),
+                .map(|path| format!("module {}", text::last_parts(&path, 2))),
             _ => None,
         };
         let keeps_file_name = MISSING_FILE.is_match(line);
@@ -107,6 +111,8 @@ impl Cause {
         let token = unquoted(token);
         match self.kind {
             // One letter of several, as in `-oP`.
+            // PowerShell names a parameter without its dash.
+            Kind::Usage if token.strip_prefix('-') == Some(about) => true,
             Kind::Usage if about.len() == 2 && about.starts_with('-') => {
                 token.starts_with('-') && !token.starts_with("--") && token.contains(&about[1..])
             }
@@ -114,8 +120,8 @@ impl Cause {
             // zsh has expanded `~` and variables, and has taken off the first `=`.
             Kind::Glob => token.ends_with(base_name(about)) || token.contains(about),
             _ => same_file(
-                token.trim_start_matches("./").trim_end_matches('/'),
-                about.trim_start_matches("./").trim_end_matches('/'),
+                slashed(token).trim_start_matches("./").trim_end_matches('/'),
+                slashed(about).trim_start_matches("./").trim_end_matches('/'),
             ),
         }
     }
@@ -125,7 +131,7 @@ impl Cause {
         let holds = |segment: &&Segment| segment.tokens.iter().any(|token| self.is_about(token));
         let working: Vec<&Segment> = segments
             .iter()
-            .filter(|segment| !among(segment.first(), SCAFFOLDING) && segment.link != Link::Pipe)
+            .filter(|segment| !among(segment.verb(), SCAFFOLDING) && segment.link != Link::Pipe)
             .collect();
         let only = |found: Vec<&'a Segment>| (found.len() == 1).then(|| found[0]);
         (segments.iter().filter(reports).find(holds))
@@ -157,11 +163,13 @@ fn is_linter(segment: &Segment) -> bool {
 }
 
 fn is_viewer(segment: &Segment) -> bool {
-    among(segment.first(), SCAFFOLDING) || segment.tokens.iter().take(3).any(|word| among(word, VIEWERS))
+    let views = |word: &str| among(word, VIEWERS);
+    among(segment.verb(), SCAFFOLDING) || views(segment.verb()) || segment.tokens.iter().take(3).any(|word| views(word))
 }
 
 fn is_reporter(segment: &Segment, line: &str) -> bool {
-    line.split_once(": ").is_some_and(|(reporter, _)| base_name(reporter) == base_name(segment.first()))
+    // PowerShell signs with the cmdlet's name, whichever alias was typed.
+    line.split_once(": ").is_some_and(|(reporter, _)| counterpart(base_name(reporter)) == base_name(segment.verb()))
 }
 
 /// A line in which the shell, or a program of the command, turns down a word of this very command.
@@ -193,7 +201,7 @@ fn hidden_line<'a>(call: &'a Call, segments: &[Segment]) -> Option<&'a str> {
     let hides_status = segments.iter().skip(1).any(|segment| segment.link != Link::And);
     let shows_text = segments
         .iter()
-        .any(|segment| segment.link != Link::Pipe && !among(segment.first(), SCAFFOLDING) && is_viewer(segment));
+        .any(|segment| segment.link != Link::Pipe && !among(segment.verb(), SCAFFOLDING) && is_viewer(segment));
     if !hides_status || shows_text || TEST_TOTALS.is_match(&call.output) {
         return None;
     }

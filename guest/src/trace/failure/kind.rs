@@ -44,6 +44,7 @@ const SLIP: &[&str] = &[
     "sibling tool call",
     "cancelled: parallel",
     "has not been read yet",
+    "is missing the terminator",
     "modified since read",
     "command timed out",
     "unexpected eof while",
@@ -84,8 +85,14 @@ const STATE: &[&str] = &[
     "no stash entries",
 ];
 const GLOB: &[&str] = &["no matches found: ", "no matches for wildcard", "bad pattern: ", "= not found"];
-const PROGRAM: &[&str] =
-    &["command not found", "is not recognized as", "executable file not found", "未找到命令", "不是内部或外部命令"];
+const PROGRAM: &[&str] = &[
+    "command not found",
+    "is not recognized as",
+    "executable file not found",
+    "未找到命令",
+    "不是内部或外部命令",
+    "项识别为",
+];
 const USAGE: &[&str] = &[
     "illegal option",
     "invalid option",
@@ -121,6 +128,8 @@ const USAGE: &[&str] = &[
     "not found in root project",
     "don't know how to build task",
     "parameter cannot be found",
+    "not a valid statement separator",
+    "missing file specification after redirection",
     "unknown skill",
     "no such tool",
     "unknown tool",
@@ -147,6 +156,7 @@ const MODULE: &[&str] = &[
     "failed opening required",
     "assets.json' not found",
     "could not load file or assembly",
+    "no valid module file",
 ];
 const DENIED: &[&str] = &[
     "permission denied",
@@ -164,6 +174,8 @@ const DENIED: &[&str] = &[
     "not logged in",
     "failed to log in",
     "scripts is disabled",
+    "' is denied",
+    "禁止运行脚本",
     "权限不够",
     "拒绝访问",
 ];
@@ -177,7 +189,10 @@ const PATH: &[&str] = &[
     "cannot find path",
     "cannot find the path",
     "cannot find the file",
+    "could not find a part of the path",
     "could not open input file",
+    "找不到路径",
+    "找不到指定的",
     "没有那个文件",
 ];
 const ENVIRONMENT: &[&str] = &[

@@ -18,7 +18,8 @@ enum Tier {
 
 /// A line without what harnesses and loggers put in front: an exit status, a time stamp, a bullet.
 fn bare(raw: &str) -> &str {
-    let mut line = text::head(raw.trim(), 400).trim_end_matches("</tool_use_error>").trim_end_matches(" -> [Help 1]");
+    let endings = ["</tool_use_error>", " -> [Help 1]"];
+    let mut line = endings.iter().fold(text::head(raw.trim(), 400), |line, end| line.strip_suffix(end).unwrap_or(line));
     if let Some(rest) = line.strip_prefix("Error: Exit code").or_else(|| line.strip_prefix("Exit code")) {
         line = rest.trim_start_matches(|c: char| c == ' ' || c == ':' || c.is_ascii_digit());
     }
@@ -58,7 +59,9 @@ fn error_lines(output: &str) -> impl Iterator<Item = (Tier, &str)> {
             }
             // Gradle gives the cause under the task's name.
             _ if before.starts_with("Execution failed for task") && raw.starts_with("> ") => Tier::Sure,
-            _ if DIAGNOSTIC.is_match(line) || INDENTED_ERROR.is_match(line) => Tier::Sure,
+            _ if DIAGNOSTIC.is_match(line) || INDENTED_ERROR.is_match(line) || WINDOWS_ERROR.is_match(line) => {
+                Tier::Sure
+            }
             _ if SHELL_VOICE.is_match(line) && !line.contains("warning") => Tier::Sure,
             _ if is_listing(raw, line) || line.starts_with("SKIPPED") => return None,
             _ if SURE_ERROR.is_match(line) => Tier::Sure,

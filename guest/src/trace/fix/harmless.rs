@@ -1,18 +1,20 @@
 //! The commands that may be recommended. Whatever is not listed here is withheld.
 
-use crate::base::text::{among, base_name, contains_any, starts_with_any};
+use crate::base::paths::{is_anchored, slashed};
+use crate::base::text::{among, base_name, contains_any};
 use crate::trace::failure::unquoted;
 use crate::trace::files::is_scratch;
+use crate::trace::powershell::counterpart;
 use crate::trace::shell::{INTERPRETERS, Purpose, Segment};
 
 /// Programs that only look, unless they are told to write.
 const LOOKING: &str = "ls cat head tail grep egrep ggrep rg ag find fd echo printf pwd which where command sed gsed awk \
     wc file stat sleep type tree printenv ps diff lsof ss netstat nl od xxd hexdump sort uniq cut tr jq yq du df date \
-    true test [ less dir findstr get-content get-childitem select-string select-object";
+    true test [ less";
 const GIT_LOOKING: &str = "status log diff show blame grep ls-files ls-remote rev-parse describe";
 const GH_LOOKING: &str = "view list diff status checks";
 /// Programs that change only the shell, or make something new.
-const PREPARING: &str = "cd pushd set-location export unset source . mkdir touch venv virtualenv nvm protoc configure";
+const PREPARING: &str = "cd pushd export unset source . mkdir touch venv virtualenv nvm protoc configure";
 pub const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun deno corepack pip pipx uv poetry pdm pipenv conda mamba micromamba pixi \
     cargo rustup go bundle gem composer mvn mvnw gradle gradlew dotnet nuget mix swift pod flutter dart cabal stack \
     conan vcpkg cmake meson make just task rake rails brew apt apt-get apk dnf yum winget choco scoop mise asdf fnm \
@@ -55,12 +57,13 @@ pub fn only_looks(segment: &Segment) -> bool {
     let asks_help = arguments.iter().any(|token| among(token, "--help --version"));
     segment.purpose != Purpose::Write
         && !acts
-        && (among(&program, LOOKING) || reads_history || reads_forge || asks_help)
+        && (among(counterpart(&program), LOOKING) || reads_history || reads_forge || asks_help)
 }
 
 /// A lock that a dead process left, or a cache. `Cargo.lock` and its like are neither.
 fn is_leftover(path: &str) -> bool {
-    let is_inside = !starts_with_any(path, &["/", "~", "$"]) && !path.contains("..");
+    let path = &*slashed(path);
+    let is_inside = !is_anchored(path) && !path.contains("..");
     let is_stale_lock = path.ends_with(".pid") || (path.contains(".git/") && path.ends_with(".lock"));
     is_stale_lock || (is_inside && among(base_name(path), CACHES))
 }
@@ -96,7 +99,7 @@ fn project_script(segment: &Segment) -> Option<Vec<&str>> {
     };
     let words: Vec<&str> = words.skip_while(is_runner).collect();
     let script = *words.first()?;
-    let is_inside = !starts_with_any(script, &["/", "~", "$", "-", "<"]) && !script.contains("..");
+    let is_inside = !is_anchored(script) && !script.starts_with(['-', '<']) && !script.contains("..");
     let is_file = script.contains(['/', '.']) && segment.purpose == Purpose::Run;
     (is_file && is_inside && !is_scratch(script)).then_some(words)
 }
@@ -122,12 +125,12 @@ pub fn is_unknown_script(segment: &Segment) -> bool {
 /// Whether a command may be recommended as a step to take.
 pub fn is_harmless(segment: &Segment) -> bool {
     let (program, arguments) = segment.program();
-    let (program, operands) = (program.as_str(), operands(segment));
+    let (program, operands) = (counterpart(&program), operands(segment));
     let line = segment.text();
-    if among(program, "rm remove-item") {
+    if program == "rm" {
         return !operands.is_empty() && operands.iter().all(|path| is_leftover(path));
     }
-    if among(program, "cp copy") {
+    if program == "cp" {
         return matches!(operands[..], [from, to] if contains_any(base_name(from), TEMPLATES) && !is_destructive(to));
     }
     if only_looks(segment) {
@@ -147,6 +150,8 @@ pub fn is_harmless(segment: &Segment) -> bool {
         "alembic" => has_verb("upgrade"),
         // Only variables.
         "" => true,
+        // `New-Item -Force` empties a file that is there.
+        "touch" => !line.to_lowercase().contains("-force") || line.to_lowercase().contains("directory"),
         _ if among(program, INTERPRETERS) && is_inline => false,
         _ if among(program, SERVICES) && has_verb("up start") => has_plain_flags,
         _ if among(program, PACKAGE_MANAGERS) && (operands.is_empty() || has_verb(PROVIDING)) => true,

@@ -17,7 +17,7 @@ use super::call::Call;
 use super::failure::{self, Cause, Kind};
 use super::files::same_file;
 use super::safety::{self, Evidence};
-use super::shell::{self, Link, Purpose, Segment};
+use super::shell::{Link, Purpose, Segment};
 use crate::base::pattern::{DOWNLOAD, TRANSIENT};
 use crate::base::text;
 use crate::store::Unknown;
@@ -130,8 +130,7 @@ pub fn obstacles(calls: &[Call], task: &str) -> Vec<Obstacle> {
 
 /// Whether `later` holds the command that failed, word for word.
 fn same_call(failed: &Call, blamed: Option<&Segment>, later: &Call) -> bool {
-    let segments = shell::with_filters(&later.command);
-    let is_held = |segment: &Segment| segments.iter().any(|own| own.words() == segment.words());
+    let is_held = |segment: &Segment| later.with_filters.iter().any(|own| own.words() == segment.words());
     match blamed {
         Some(blamed) => is_held(blamed),
         None if failed.is_shell() => failed.segments.iter().all(is_held),
@@ -224,9 +223,9 @@ impl Turn<'_> {
 
         let is_new = |segment: &&Segment| failed.segments.iter().all(|own| own.tokens != segment.tokens);
         // In a chain of its own, `cd` is about that chain.
-        let earlier = between.iter().flat_map(|call| {
-            call.segments.iter().filter(|segment| segment.first() != "cd" || call.segments.len() == 1)
-        });
+        let earlier = between
+            .iter()
+            .flat_map(|call| call.segments.iter().filter(|segment| segment.verb() != "cd" || call.segments.len() == 1));
         let leading = worked.segments.iter().take_while(is_new).filter(|segment| segment.link != Link::Pipe);
         let done: Vec<&Segment> = earlier.filter(is_new).chain(leading).collect();
         let (ran, is_named) = steps::preparations(cause, &done, !edits.is_empty());
@@ -263,11 +262,8 @@ fn changed_call(cause: &Cause, failed: &Call, worked: &Call, is_next: bool) -> O
         return swap::of_arguments(cause, failed, worked);
     }
     let old = cause.blamed.as_ref()?;
-    let is_new = |new: &&Segment| shell::with_filters(&failed.command).iter().all(|own| own.words() != new.words());
-    shell::with_filters(&worked.command)
-        .iter()
-        .filter(is_new)
-        .find_map(|new| swap::of_commands(cause, failed, old, new, is_next))
+    let is_new = |new: &&Segment| failed.with_filters.iter().all(|own| own.words() != new.words());
+    worked.with_filters.iter().filter(is_new).find_map(|new| swap::of_commands(cause, failed, old, new, is_next))
 }
 
 /// Changes that count only when nothing else came between the two calls.

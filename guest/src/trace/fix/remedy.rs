@@ -102,7 +102,7 @@ impl Remedy {
             let has_words = |segment: &shell::Segment| {
                 command.split(' ').all(|word| segment.text().split(' ').any(|own| own == word))
             };
-            shell::with_filters(&call.command).iter().any(has_words)
+            call.with_filters.iter().any(has_words)
         };
         match (&self.swap, self.ran.last()) {
             (Some(Swap { new, argument: Some(name), .. }), _) => call.argument(name) == Some(new),

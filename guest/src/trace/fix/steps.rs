@@ -49,7 +49,7 @@ fn names_path(cause: &Cause, segment: &Segment) -> bool {
             .split([' ', ':', '\'', '"'])
             .any(|word| word.contains(['/', '.']) && format!("/{word}/").contains(&path))
     };
-    among(segment.first(), "mkdir touch chmod cp ln") && harmless::operands(segment).iter().any(is_in_line)
+    among(segment.verb(), "mkdir touch chmod cp ln") && harmless::operands(segment).iter().any(is_in_line)
 }
 
 /// A build makes what tests and programs need, while passing tests make nothing.
@@ -62,7 +62,7 @@ fn builds(segment: &Segment) -> bool {
 pub fn preparations<'a>(cause: &Cause, done: &[&'a Segment], has_edits: bool) -> (Vec<&'a Segment>, bool) {
     let subject = Subject::of(&cause.line, cause.about.as_deref());
     let prepares =
-        |segment: &&Segment| segment.purpose == Purpose::Setup || segment.is_project_tool() || segment.first() == "cd";
+        |segment: &&Segment| segment.purpose == Purpose::Setup || segment.is_project_tool() || segment.verb() == "cd";
     let mut steps: Vec<&Segment> = done.iter().copied().filter(prepares).collect();
     if steps.is_empty() && !has_edits {
         let acts = |segment: &&Segment| match segment.purpose {
@@ -73,7 +73,7 @@ pub fn preparations<'a>(cause: &Cause, done: &[&'a Segment], has_edits: bool) ->
     }
     let names = |segment: &&Segment| {
         names_path(cause, segment)
-            || (!among(segment.first(), "cd git") && subject.is_in(&segment.tokens[1..].join(" ")))
+            || (!among(segment.verb(), "cd git") && subject.is_in(&segment.tokens[1..].join(" ")))
     };
     let is_named = steps.iter().any(names);
     // Beside edits, only a generator is a likelier cause than they are.

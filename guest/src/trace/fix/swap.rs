@@ -2,6 +2,7 @@
 
 use super::harmless::{self, PACKAGE_MANAGERS, operands};
 use super::remedy::Swap;
+use crate::base::paths::slashed;
 use crate::base::pattern::TRANSIENT;
 use crate::base::text::{self, among, base_name, contains_any};
 use crate::trace::call::Call;
@@ -56,7 +57,8 @@ fn goal_of(segment: &Segment) -> Option<(goal::Goal, bool)> {
 
 /// The same file in another folder.
 fn is_moved(old: &str, new: &str) -> bool {
-    let (old, new) = (unquoted(old).trim_start_matches("./"), unquoted(new).trim_start_matches("./"));
+    let (old, new) = (slashed(unquoted(old)), slashed(unquoted(new)));
+    let (old, new) = (old.trim_start_matches("./"), new.trim_start_matches("./"));
     let stem = base_name(old).split('.').next().unwrap_or_default().to_lowercase();
     let has_same_folder = old.contains('/') && text::last_parts(old, 2) == text::last_parts(new, 2);
     let is_in_subfolder = same_file(old, new) && !new.starts_with('/');
@@ -146,7 +148,10 @@ fn replaced(cause: &Cause, old: &Segment, new: &Segment) -> Option<Swap> {
         && before.get(1..) == after.get(1..);
     let has_same_operands = !before.is_empty() && before == after && (are_managers || cause.kind.is_in_the_wording());
     let does_the_same = harmless::only_looks(old) == harmless::only_looks(new) || old.purpose == Purpose::Other;
-    (old.program().0 != new.program().0 && (installs_the_same || (has_same_operands && does_the_same)))
+    // `Select-String` for `grep`, whose arguments differ.
+    let is_counterpart = cause.kind == Kind::Program && old.verb() == new.verb();
+    (old.program().0 != new.program().0
+        && (installs_the_same || is_counterpart || (has_same_operands && does_the_same)))
         .then(|| shown(old, new))
 }
 

@@ -86,3 +86,14 @@ pub struct ToolAnswer {
     /// For the model, as it is.
     pub text: String,
 }
+
+/// How far the host has read its logs.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct LogMarks {
+    /// Each log's name and mark.
+    pub marks: crate::Values,
+    /// It changes with the settings that decide what is learned. A log that was read under another may hold more now.
+    pub basis: String,
+}

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use self::sighting::{GENERAL_TOOLS, Sighting, can_return, is_passing_suite, may_be_the_machines};
 use super::{Noted, Notes};
 use crate::base::hash;
+use crate::base::order::Order;
 use crate::base::pattern::URL;
 use crate::base::text::{self, among, contains_any, quote};
 use crate::project::injection::defuse;
@@ -193,7 +194,7 @@ impl Pitfall {
             Some(_) => {}
             None => self.sightings.insert(0, new),
         }
-        self.sightings.sort_by_key(|sighting| Reverse(sighting.at));
+        self.sightings.order_by_key(|sighting| Reverse(sighting.at));
         self.sightings.truncate(SESSIONS_KEPT);
     }
 
@@ -315,7 +316,7 @@ impl Pitfalls {
     fn tidy(&mut self) {
         self.rows.retain(|row| row.dismissed || !row.sightings.is_empty());
         let is_users = |row: &Pitfall| row.dismissed || row.note.is_some();
-        self.rows.sort_by_key(|row| Reverse((is_users(row), row.sessions() > 1, row.last_met())));
+        self.rows.order_by_key(|row| Reverse((is_users(row), row.sessions() > 1, row.last_met())));
         self.rows.truncate(ROWS + self.rows.iter().filter(|row| is_users(row)).count());
     }
 

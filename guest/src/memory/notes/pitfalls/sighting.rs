@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::pattern::TEST_TOTALS;
-use crate::base::text::among;
+use crate::base::text::{self, among};
 use crate::store::Unknown;
 use crate::trace::call::Call;
 use crate::trace::commands;
@@ -78,10 +78,10 @@ impl Sighting {
     /// the error and has no totals may have been refused before any test ran.
     pub fn is_printed_by(&self, call: &Call) -> bool {
         let error = self.error.trim_end_matches('…');
-        let is_first = call.output.lines().next().is_some_and(|line| line.contains(error));
+        let is_first = || call.output.lines().next().is_some_and(|line| line.contains(error));
         !self.kind.is_in_the_wording()
-            && call.output.contains(error)
-            && (!is_first || TEST_TOTALS.is_match(&call.output))
+            && text::has(&call.output, error)
+            && (!is_first() || TEST_TOTALS.is_match(&call.output))
     }
 
     pub fn is_in_shell(&self) -> bool {
@@ -115,10 +115,10 @@ impl Sighting {
             return !call.is_shell() && (call.arguments.values().any(names_it) || call.input == self.call);
         }
         let first = self.call.split(' ').next().unwrap_or_default();
-        if !call.command.contains(first) {
+        if !text::has(&call.command, first) {
             return false;
         }
-        shell::with_filters(&call.command).iter().any(|segment| match (self.kind, about) {
+        call.with_filters.iter().any(|segment| match (self.kind, about) {
             (Kind::Program, Some(missing)) => segment.first() == missing,
             (Kind::Usage, Some(word)) if among(first, GENERAL_TOOLS) || !word.starts_with('-') => {
                 segment.first() == first && segment.tokens.iter().take(3).any(|token| token == word)
