@@ -260,3 +260,34 @@ fn uninstalling_warns_of_hooks_that_codex_will_distrust_and_purges_only_pawls_fi
     let output = sandbox.run(&["uninstall", "--yes", "--purge"]);
     assert!(output.stdout.contains("your hook `./safety`") && foreign.exists(), "{output:?}");
 }
+
+#[test]
+fn the_installer_says_when_pawl_is_not_on_the_path() {
+    let sandbox = Sandbox::new();
+    let says_so = |folder: &str| {
+        let program = sandbox.write(&format!("{folder}/pawl{}", std::env::consts::EXE_SUFFIX), "");
+        fs::copy(env!("CARGO_BIN_EXE_pawl"), &program).unwrap();
+        let path = if folder == "elsewhere" { sandbox.root.clone() } else { program.with_file_name("") };
+        let output = sandbox.command(&["install", "codex", "--yes"]).env("PATH", path).output().unwrap();
+        String::from_utf8(output.stdout).unwrap().contains("`pawl` is not on your PATH")
+    };
+    assert_eq!(["bin", "elsewhere", "npm/_npx/1f/node_modules/.bin"].map(says_so), [false, true, true]);
+}
+
+#[test]
+fn claude_codes_plugin_and_the_installed_hooks_never_run_together() {
+    let sandbox = Sandbox::new();
+    let path = put(&sandbox, CLAUDE, "{}");
+    succeed(&sandbox, &["install", "claude-code", "--yes"]);
+    let mut settings = parse(&path);
+    settings["enabledPlugins"] = json!({ "pawl@pawl": true });
+    put(&sandbox, CLAUDE, &settings.to_string());
+    assert!(sandbox.run(&["doctor"]).stdout.contains("every event is handled twice"));
+
+    succeed(&sandbox, &["install", "claude-code", "--yes"]);
+    assert_eq!(parse(&path), json!({ "enabledPlugins": { "pawl@pawl": true } }));
+    assert!(!sandbox.home.join(".claude/commands/pawl.md").exists());
+    assert!(sandbox.run(&["doctor"]).stdout.contains("the plugin pawl@pawl is enabled"));
+    let output = sandbox.run(&["uninstall", "--yes"]);
+    assert!((output.stdout + &output.stderr).contains("claude plugin uninstall pawl@pawl"));
+}

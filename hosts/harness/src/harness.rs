@@ -102,7 +102,7 @@ pub trait Harness: Sync {
     fn folder(&self) -> Result<PathBuf> {
         match self.facts().folder_variable.and_then(variable) {
             Some(folder) => typed_path(&folder),
-            None => Ok(user_home()?.join(self.facts().default_folder)),
+            None => Ok(within(user_home()?, self.facts().default_folder)),
         }
     }
 
@@ -114,13 +114,19 @@ pub trait Harness: Sync {
 
     fn settings(&self) -> Result<Settings> {
         let file = self.facts().settings_file.ok_or_else(|| anyhow!("{} has no settings file", self.name()))?;
-        Settings::read(self.name(), self.folder()?.join(file))
+        Settings::read(self.name(), within(self.folder()?, file))
     }
 
     /// Whether it is on this machine.
     fn is_found(&self) -> bool {
         self.folder().is_ok_and(|folder| folder.is_dir()) || which::which(self.facts().command).is_ok()
     }
+}
+
+/// Joins a path that is written with `/`, using this system's separator.
+fn within(mut folder: PathBuf, path: &str) -> PathBuf {
+    folder.extend(path.split('/'));
+    folder
 }
 
 impl PartialEq for dyn Harness {

@@ -21,7 +21,8 @@ pub fn random_name() -> Result<String> {
 }
 
 pub fn user_home() -> Result<PathBuf> {
-    dirs::home_dir().context("the user's home folder is unknown")
+    // On Windows this reads USERPROFILE, as the harnesses do.
+    env::home_dir().context("the user's home folder is unknown")
 }
 
 /// A path from a variable or a setting, where no shell has replaced a `~`.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
+use crate::environment::random_name;
 pub use crate::platform::{create_private_folder, private_file};
 
 const MOST_LINKS: usize = 40;
@@ -46,6 +47,11 @@ pub fn temporary_in(folder: &Path) -> std::io::Result<NamedTempFile> {
             return Ok(file);
         }
     }
+}
+
+/// Takes a file's name away, and leaves the file to a later [`sweep`]. Windows allows that while a program runs.
+pub fn set_aside(path: &Path) -> Result<()> {
+    Ok(fs::rename(path, path.with_file_name(format!("{TEMPORARY}{}", random_name()?)))?)
 }
 
 /// A text with the byte-order mark and the kind of line end that an earlier one had.

@@ -39,16 +39,20 @@ pub fn named_home() -> Result<Option<PathBuf>> {
     Ok(variable("PAWL_HOME").map(std::path::absolute).transpose()?.or_else(around_program))
 }
 
+/// The home and the cache, where the Node and Python hosts have them too.
+fn default_folders() -> Option<(PathBuf, PathBuf)> {
+    if cfg!(windows) {
+        let folder = variable("LOCALAPPDATA").map(PathBuf::from).or_else(dirs::data_local_dir)?.join("pawl");
+        return Some((folder.clone(), folder.join("cache")));
+    }
+    Some((dirs::data_local_dir()?.join("pawl"), dirs::cache_dir()?.join("pawl")))
+}
+
 impl Home {
     pub fn locate() -> Result<Self> {
         let (folder, cache) = match named_home()? {
             Some(folder) => (folder.clone(), folder.join("cache")),
-            None => {
-                let (data, cache) = dirs::data_local_dir()
-                    .zip(dirs::cache_dir())
-                    .context("the user's folders are unknown; set PAWL_HOME")?;
-                (data.join("pawl"), cache.join("pawl"))
-            }
+            None => default_folders().context("the user's folders are unknown; set PAWL_HOME")?,
         };
         let store = match variable("PAWL_STORE") {
             Some(url) if url.starts_with("postgres://") || url.starts_with("postgresql://") => Location::Server(url),

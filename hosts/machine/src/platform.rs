@@ -2,46 +2,24 @@
 
 use std::io;
 use std::path::Path;
-use std::process::{Command, Stdio};
-
-/// Starts a process that outlives this one, and that the harness does not wait for.
-pub fn spawn_detached(command: &mut Command) -> io::Result<()> {
-    #[cfg(unix)]
-    // SAFETY: `setsid` is safe to call between fork and exec.
-    unsafe {
-        std::os::unix::process::CommandExt::pre_exec(command, || {
-            if libc::setsid() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
-        })
-    };
-    #[cfg(windows)]
-    {
-        const DETACHED_PROCESS: u32 = 0x8;
-        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-        std::os::windows::process::CommandExt::creation_flags(command, DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
-    }
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
-}
+use std::process::Command;
 
 /// A command line that the user wrote, for the system's shell. Its `$1` and so on are the arguments added later.
 pub fn shell(line: &str) -> Command {
-    let (program, arguments): (_, &[&str]) =
-        if cfg!(windows) { ("cmd", &["/C", line]) } else { ("/bin/sh", &["-c", line, "sh"]) };
-    let mut command = Command::new(program);
-    command.args(arguments);
+    #[cfg(unix)]
+    let mut command = Command::new("/bin/sh");
+    #[cfg(unix)]
+    command.args(["-c", line, "sh"]);
+    #[cfg(windows)]
+    let mut command = Command::new("cmd");
+    // `cmd` knows no `\"`, which `arg` would write. With `/S` it takes off only the outer quotes.
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::raw_arg(&mut command, format!("/D /S /C \"{line}\""));
     command
 }
 
 /// Whether [`shell`] can hand its line an argument without reading that argument as code.
 pub const SHELL_TAKES_ARGUMENTS: bool = !cfg!(windows);
-
-/// One word for the system's shell.
-pub fn shell_word(word: &str) -> String {
-    if cfg!(windows) {
-        format!("\"{}\"", word.replace('\\', "/"))
-    } else {
-        shlex::try_quote(word).unwrap_or_default().into_owned()
-    }
-}
 
 /// Makes a child lead a process group, so that [`kill_group`] reaches what it starts.
 pub fn lead_group(command: &mut Command) {
@@ -84,7 +62,9 @@ pub fn is_executable(path: &Path) -> bool {
         .metadata()
         .is_ok_and(|metadata| std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o100 != 0);
     #[cfg(not(unix))]
-    path.extension().is_some_and(|ending| ending == "exe")
+    {
+        path.is_file() && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("exe"))
+    }
 }
 
 pub fn make_executable(path: &Path) -> io::Result<()> {

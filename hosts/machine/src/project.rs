@@ -20,7 +20,16 @@ pub fn from_argument(argument: Option<&str>) -> Result<Project> {
 
 pub fn of_workspace(workspace: &str) -> Project {
     let path = Path::new(workspace);
-    if path.has_root() { of_folder(path) } else { Project::named(workspace) }
+    let is_of_windows = workspace.starts_with(r"\\")
+        || matches!(workspace.as_bytes(), [letter, b':', b'\\' | b'/', ..] if letter.is_ascii_alphabetic());
+    match (path.has_root(), is_of_windows) {
+        (true, _) => of_folder(path),
+        // From another machine's log, so there is no repository to look for.
+        (false, true) => {
+            Project { name: variable("PAWL_PROJECT"), folder: Some(workspace.to_owned()), ..Project::default() }
+        }
+        (false, false) => Project::named(workspace),
+    }
 }
 
 pub fn of_folder(folder: &Path) -> Project {

@@ -1,7 +1,7 @@
 //! `pawl report`.
 
 use anyhow::Result;
-use pawl_machine::platform::shell_word;
+use pawl_machine::shell::Shell;
 use pawl_machine::words::{count, local_day};
 use pawl_protocol::console::answer::{Offer, PitfallState, Report, ReportedAsk, ReportedCommand, ReportedPitfall};
 use pawl_protocol::console::{Operation, query};
@@ -198,7 +198,7 @@ impl<'a> Page<'a> {
         let offer = match ask.offer {
             Offer::Skill => format!("Make it a skill: pawl skills collect {}", ask.id),
             Offer::Preference => {
-                let (project, text) = (&ask.project_id, shell_word(&ask.text));
+                let (project, text) = (&ask.project_id, Shell::LOCAL.word(&ask.text));
                 format!("Make it a preference: pawl memory add --preference --project {project} {text}")
             }
         };

@@ -33,6 +33,12 @@ fn hands_prompt_to_shell(words: &[String]) -> bool {
         let program = Path::new(word.trim_end_matches(".exe")).file_name();
         names.iter().any(|name| program.is_some_and(|program| program == *name))
     };
+    // Windows runs a batch file through `cmd`.
+    let is_batch_file =
+        |program: &String| [".cmd", ".bat"].iter().any(|ending| program.to_lowercase().ends_with(ending));
+    if cfg!(windows) && words.first().is_some_and(is_batch_file) {
+        return true;
+    }
     words.iter().enumerate().filter(|(_, word)| word.contains(PLACEHOLDER)).any(|(index, _)| {
         let before = &words[..index];
         let is_script = before.last().is_some_and(|flag| flag.starts_with('-') && flag.ends_with('c'));
@@ -75,7 +81,8 @@ fn command_with_prompt(line: &str, prompt: &str) -> Result<Command> {
         command.arg(prompt);
         return Ok(command);
     }
-    let words = shlex::split(line).unwrap_or_default();
+    // On Windows a backslash is only a separator.
+    let words = shlex::split(&line.replace('\\', r"\\")).unwrap_or_default();
     let (program, arguments) = words.split_first().context("the command is empty")?;
     let mut command = Command::new(program);
     command.args(arguments.iter().map(|argument| argument.replace(PLACEHOLDER, prompt)));

@@ -5,17 +5,14 @@ mod custom;
 pub mod openai;
 pub mod worker;
 
-use std::process::Command;
-
 use anyhow::{Context, Result};
+use pawl_machine::detached;
 use pawl_machine::environment::is_off;
-use pawl_machine::platform;
 
 /// Starts the worker, and does not wait for it.
 pub fn start_worker() -> Result<()> {
     if is_off() {
         return Ok(());
     }
-    let mut command = Command::new(std::env::current_exe()?);
-    platform::spawn_detached(command.args(["jobs", "run", "--no-wait"])).context("cannot start the worker")
+    detached::spawn(&std::env::current_exe()?, &["jobs", "run", "--no-wait"]).context("cannot start the worker")
 }

@@ -6,6 +6,7 @@ mod log;
 mod mcp;
 pub mod memory;
 pub mod model;
+mod plugin;
 mod slash_command;
 mod stopped;
 
@@ -13,12 +14,13 @@ use anyhow::Result;
 use pawl_machine::home::Home;
 use serde_json::Value;
 
+use crate::hooks::command::OnWindows;
 use crate::hooks::entries::{Layout, Registration};
 use crate::hooks::{Hooks, checks};
 use crate::launch::Proxied;
 use crate::logs::json::has_any;
 use crate::logs::{Claim, Reader};
-use crate::setup::findings::Findings;
+use crate::setup::findings::{Findings, Status};
 use crate::setup::{Change, Installer};
 use crate::{Facts, Harness, Instructions, SkillFolder, Tools};
 
@@ -56,7 +58,7 @@ const HOOKS: Registration = Registration {
         "SubagentStop",
         "SessionEnd",
     ],
-    layout: Layout::GROUPED,
+    layout: Layout { on_windows: OnWindows::Directly, ..Layout::GROUPED },
     short_timeouts: &[],
 };
 
@@ -87,6 +89,10 @@ impl Harness for ClaudeCode {
 
     fn install(&self, installer: &Installer) -> Result<Vec<Change>> {
         let home = installer.home;
+        // With both, every event would be handled twice.
+        if plugin::enabled()?.is_some() {
+            return self.uninstall(home);
+        }
         Ok([HOOKS.install(home)?, mcp::install(home)?, slash_command::install(home)?].into_iter().flatten().collect())
     }
 
@@ -94,12 +100,24 @@ impl Harness for ClaudeCode {
         Ok([HOOKS.uninstall(home)?, mcp::uninstall(home)?, slash_command::uninstall()?].into_iter().flatten().collect())
     }
 
+    fn uninstall_warnings(&self) -> Result<Vec<String>> {
+        let warning = |name| format!("pawl's plugin goes on running until you run `claude plugin uninstall {name}`.");
+        Ok(Vec::from_iter(plugin::enabled()?.map(warning)))
+    }
+
     fn examine(&self, _: &Installer, findings: &mut Findings) -> Result<bool> {
         let is_installed = !checks::examine(&HOOKS, findings)?.is_empty();
         if is_installed {
             mcp::examine(findings)?;
         }
-        Ok(is_installed)
+        let Some(plugin) = plugin::enabled()? else { return Ok(is_installed) };
+        if is_installed {
+            let detail = format!("the plugin {plugin} brings the same hooks, so every event is handled twice");
+            findings.needs_install(self.name(), Status::Warning, &detail);
+        } else {
+            findings.ok(self.name(), &format!("the plugin {plugin} is enabled"));
+        }
+        Ok(true)
     }
 
     fn extensions(&self) -> Result<Vec<String>> {

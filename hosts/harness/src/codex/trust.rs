@@ -15,7 +15,9 @@ use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item};
 
 use super::{Codex, model};
-use crate::hooks::entries::{Registered, all, program_of, registered};
+use crate::Harness;
+use crate::hooks::command::program_of;
+use crate::hooks::entries::{Registered, all, registered};
 use crate::model::locate;
 use crate::setup::findings::Findings;
 
@@ -51,7 +53,7 @@ pub fn examine(folder: &Path, hooks: &[Registered], findings: &mut Findings) -> 
 }
 
 fn will_run(hook: &Value) -> bool {
-    let is_pawls = hook["command"].as_str().is_some_and(|command| program_of(command, &Codex).is_some());
+    let is_pawls = program_of(hook, Codex.name()).is_some();
     is_pawls && hook["enabled"] != false && hook["trustStatus"] != "untrusted" && hook["trustStatus"] != "modified"
 }
 
@@ -97,5 +99,5 @@ pub fn following(settings: &Value) -> Vec<&str> {
     let own = registered(settings, &Codex);
     let follows = |event: &str, place| own.iter().any(|hook| hook.event == event && (hook.group, hook.handler) < place);
     let hooks = all(settings).into_iter().filter(|&(event, group, handler, _)| follows(event, (group, handler)));
-    hooks.map(|(.., command)| command).collect()
+    hooks.filter_map(|(.., entry)| entry["command"].as_str()).collect()
 }

@@ -23,6 +23,8 @@ pub fn examine(registration: &Registration, findings: &mut Findings) -> Result<V
             Status::Broken,
             &format!("the hooks run {}, which is missing", hook.program.display()),
         );
+    } else if hooks.iter().any(|hook| hook.is_unparsable) {
+        findings.needs_install(name, Status::Broken, &format!("PowerShell cannot parse the hooks in {file}"));
     } else if !missing.is_empty() {
         findings.needs_install(
             name,

@@ -3,7 +3,7 @@
 //! A harness may trust a hook by its text and its place in the file. So an entry is added at the end of its list, names a
 //! path that no upgrade changes, and is never rewritten while that path is right.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject};
@@ -11,17 +11,17 @@ use jsonc_parser::json;
 use pawl_machine::home::Home;
 use pawl_machine::json::items;
 use pawl_machine::platform;
+use pawl_machine::shell::Shell;
 use serde_json::Value;
 
+use super::command::{OnWindows, fields, program_of};
 use crate::Harness;
+use crate::logs::json::text;
+use crate::setup::Change;
 use crate::setup::settings::{Entries, remove_if_empty, value_of};
-use crate::setup::{Change, program};
 
-/// A hook takes milliseconds. This is for the first one after the cache was cleared, on a busy machine.
+/// A hook takes milliseconds. This leaves room for a machine that is swapping, or scanning the file for viruses.
 const TIMEOUT_SECONDS: u32 = 30;
-
-/// Ends a command so that it succeeds in silence even if pawl has been deleted.
-const NEVER_FAILING: &str = " 2>/dev/null || true";
 
 /// How an entry is written.
 pub struct Layout {
@@ -34,11 +34,18 @@ pub struct Layout {
     pub must_not_fail: bool,
     /// Whether the harness reads a file that has comments.
     pub takes_comments: bool,
+    pub on_windows: OnWindows,
 }
 
 impl Layout {
-    pub const GROUPED: Self =
-        Self { is_grouped: true, timeout_field: "timeout", per_second: 1, must_not_fail: false, takes_comments: false };
+    pub const GROUPED: Self = Self {
+        is_grouped: true,
+        timeout_field: "timeout",
+        per_second: 1,
+        must_not_fail: false,
+        takes_comments: false,
+        on_windows: OnWindows::PowerShell,
+    };
 }
 
 /// Where and how a harness registers hooks.
@@ -66,7 +73,7 @@ impl Registration {
     /// The words of all hooks, and the names of the enabled plugins.
     pub fn extensions(&self) -> Result<Vec<String>> {
         let settings = self.harness.settings()?.value;
-        let words = all(&settings).into_iter().flat_map(|(.., command)| command.split_whitespace());
+        let words = all(&settings).into_iter().flat_map(|(.., entry)| text(&entry["command"]).split_whitespace());
         let plugins = settings["enabledPlugins"].as_object().into_iter().flatten().filter(|(_, on)| **on == true);
         Ok(words.chain(plugins.map(|(name, _)| name.as_str())).map(str::to_owned).collect())
     }
@@ -75,7 +82,8 @@ impl Registration {
 struct HookEntries<'a> {
     registration: &'a Registration,
     program: PathBuf,
-    command: String,
+    /// What says how to run it.
+    fields: Vec<(&'static str, CstInputValue)>,
 }
 
 /// One of pawl's hooks, and its place in a settings file.
@@ -84,6 +92,8 @@ pub struct Registered {
     pub group: usize,
     pub handler: usize,
     pub program: PathBuf,
+    /// Whether its line begins with a quotation mark, which PowerShell cannot parse.
+    pub is_unparsable: bool,
 }
 
 impl Registered {
@@ -92,23 +102,15 @@ impl Registered {
     }
 }
 
-/// The program of a command line that is pawl's hook and nothing more.
-pub fn program_of(command: &str, harness: &'static dyn Harness) -> Option<PathBuf> {
-    let words = shlex::split(command.trim_end_matches(NEVER_FAILING).trim_end_matches(" || true"))?;
-    let [variables @ .., program, verb, name] = words.as_slice() else { return None };
-    let is_hook = verb == "hook" && name == harness.name() && Path::new(program).file_stem()? == "pawl";
-    (is_hook && variables.iter().all(|word| word.contains('='))).then(|| program.into())
-}
-
-/// Every hook's event, group, index and command line, whoever added it.
-pub fn all(settings: &Value) -> Vec<(&str, usize, usize, &str)> {
+/// Every hook's event, group, index and entry, whoever added it.
+pub fn all(settings: &Value) -> Vec<(&str, usize, usize, &Value)> {
     let mut hooks = Vec::new();
     for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
         for (group, handlers) in items(groups).iter().enumerate() {
             for (index, handler) in
                 handlers["hooks"].as_array().map_or(std::slice::from_ref(handlers), Vec::as_slice).iter().enumerate()
             {
-                hooks.extend(handler["command"].as_str().map(|command| (event.as_str(), group, index, command)));
+                hooks.extend(handler["command"].is_string().then_some((event.as_str(), group, index, handler)));
             }
         }
     }
@@ -116,8 +118,10 @@ pub fn all(settings: &Value) -> Vec<(&str, usize, usize, &str)> {
 }
 
 pub fn registered(settings: &Value, harness: &'static dyn Harness) -> Vec<Registered> {
-    let hooks = all(settings).into_iter().filter_map(|(event, group, handler, command)| {
-        Some(Registered { event: event.to_owned(), group, handler, program: program_of(command, harness)? })
+    let hooks = all(settings).into_iter().filter_map(|(event, group, handler, entry)| {
+        let program = program_of(entry, harness.name())?;
+        let is_unparsable = cfg!(windows) && text(&entry["command"]).starts_with('"');
+        Some(Registered { event: event.to_owned(), group, handler, program, is_unparsable })
     });
     hooks.collect()
 }
@@ -130,38 +134,42 @@ fn handlers_of(group: &CstNode) -> Vec<CstNode> {
 
 impl<'a> HookEntries<'a> {
     fn new(home: &Home, registration: &'a Registration) -> Self {
-        let ending = if registration.layout.must_not_fail { NEVER_FAILING } else { "" };
-        Self {
-            registration,
-            program: home.program(),
-            command: format!("{} hook {}{ending}", program::word(home), registration.harness.name()),
-        }
+        let (Registration { harness, layout, .. }, program) = (registration, home.program());
+        let windows = cfg!(windows).then_some(layout.on_windows);
+        Self { registration, fields: fields(&program, harness.name(), layout.must_not_fail, windows), program }
     }
 
     fn program_in(&self, handler: &CstNode) -> Option<PathBuf> {
-        program_of(value_of(handler)["command"].as_str()?, self.registration.harness)
+        program_of(&value_of(handler), self.registration.harness.name())
     }
 
     fn add_to(&self, event: &str, groups: &CstArray) {
         let handlers: Vec<_> = groups.elements().iter().flat_map(handlers_of).collect();
         match handlers.iter().find_map(|handler| handler.as_object().zip(self.program_in(handler))) {
-            Some((_, program)) if program == self.program => {}
-            Some((handler, _)) => {
-                if let Some(command) = handler.get("command") {
-                    command.set_value(self.command.as_str().into());
-                }
-            }
+            // On Windows the first release wrote a line that PowerShell cannot parse.
+            Some((_, program)) if program == self.program && !cfg!(windows) => {}
+            Some((handler, _)) => self.rewrite(&handler),
             None => {
                 let short = self.registration.short_timeouts.iter().find(|(name, _)| *name == event);
                 let layout = &self.registration.layout;
                 let timeout = short.map_or(TIMEOUT_SECONDS, |(_, seconds)| *seconds) * layout.per_second;
-                let fields = [
-                    ("type", "command".into()),
-                    ("command", self.command.as_str().into()),
-                    (layout.timeout_field, timeout.into()),
-                ];
-                let handler = CstInputValue::Object(fields.map(|(name, value)| (name.to_owned(), value)).into());
+                let fields =
+                    [&[("type", "command".into())], &self.fields[..], &[(layout.timeout_field, timeout.into())]];
+                let named = fields.concat().into_iter().map(|(name, value)| (name.to_owned(), value));
+                let handler = CstInputValue::Object(named.collect());
                 groups.append(if layout.is_grouped { json!({ "hooks": [handler] }) } else { handler });
+            }
+        }
+    }
+
+    fn rewrite(&self, handler: &CstObject) {
+        if let Some(arguments) = handler.get("args").filter(|_| self.fields.iter().all(|(name, _)| *name != "args")) {
+            arguments.remove();
+        }
+        for (name, value) in self.fields.clone() {
+            match handler.get(name) {
+                Some(field) => field.set_value(value),
+                None => drop(handler.append(name, value)),
             }
         }
     }
@@ -185,7 +193,8 @@ impl<'a> HookEntries<'a> {
 
 impl Entries for HookEntries<'_> {
     fn describe(&self) -> String {
-        format!("the hook `{}` on {}", self.command, self.registration.events.join(", "))
+        let Registration { harness, events, .. } = self.registration;
+        format!("the hook `{} hook {}` on {}", Shell::LOCAL.program(&self.program), harness.name(), events.join(", "))
     }
 
     fn add(&self, settings: &CstObject) -> Result<()> {
@@ -212,26 +221,6 @@ impl Entries for HookEntries<'_> {
         }
         if has_removed {
             remove_if_empty(settings, "hooks");
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_pawls_own_command_line_is_taken_for_its_hook() {
-        for (command, program) in [
-            ("pawl hook codex", Some("pawl")),
-            ("'/my home/bin/pawl' hook codex", Some("/my home/bin/pawl")),
-            ("PAWL_PROJECT=shop /bin/pawl hook codex", Some("/bin/pawl")),
-            ("/bin/pawl hook codex 2>/dev/null || true", Some("/bin/pawl")),
-            ("/bin/pawl hook claude-code", None),
-            ("/bin/pawl-wrapper hook codex", None),
-            ("notify-send done && pawl hook codex", None),
-        ] {
-            assert_eq!(program_of(command, &crate::codex::Codex), program.map(PathBuf::from), "{command}");
         }
     }
 }

@@ -3,6 +3,7 @@
 //! [`entries`], [`checks`], [`payload`] and [`reply`] are one family of formats, for the harnesses that choose it.
 
 pub mod checks;
+pub mod command;
 pub mod entries;
 pub mod payload;
 pub mod reply;

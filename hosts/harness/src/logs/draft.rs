@@ -56,6 +56,10 @@ impl Draft {
         Self { id: id.into(), task: cut(task), at, offset, ..Self::default() }
     }
 
+    fn is_turn(&self) -> bool {
+        !self.task.is_empty() || self.requests > 0
+    }
+
     pub fn end_as(&mut self, end: &str) {
         self.end = Some(end.to_owned());
     }
@@ -254,8 +258,12 @@ impl Drafts {
         self.main.iter().chain(&self.side).any(|draft| draft.entries.contains(entry))
     }
 
+    pub fn has_turn(&self) -> bool {
+        !self.finished.is_empty() || self.main.iter().chain(&self.side).any(Draft::is_turn)
+    }
+
     fn finish(&mut self, draft: Draft) {
-        if !draft.task.is_empty() || draft.requests > 0 {
+        if draft.is_turn() {
             let folder = self.first_folder.as_ref().unwrap_or(&draft.folder).clone();
             let start = Start { folder, remote: self.remote.clone() };
             self.finished.push(draft.finish(self.harness, &self.session, start));

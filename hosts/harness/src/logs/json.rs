@@ -22,11 +22,17 @@ pub struct Lines<'a, R> {
     buffer: Vec<u8>,
     number: u64,
     offset: u64,
+    warns: bool,
 }
 
 impl<'a, R: BufRead> Lines<'a, R> {
     pub fn new(path: &'a Path, input: R) -> Self {
-        Self { path, input, buffer: Vec::new(), number: 0, offset: 0 }
+        Self { path, input, buffer: Vec::new(), number: 0, offset: 0, warns: true }
+    }
+
+    /// For lines that will be read again.
+    pub fn quiet(path: &'a Path, input: R) -> Self {
+        Self { warns: false, ..Self::new(path, input) }
     }
 
     /// The next line that is JSON, with its offset.
@@ -45,7 +51,7 @@ impl<'a, R: BufRead> Lines<'a, R> {
             let is_whole = self.buffer.ends_with(b"\n") || length > self.buffer.len();
             match parse(&self.buffer) {
                 Ok(line) => return Ok(Some((start, line))),
-                Err(_) if !is_whole || self.buffer.trim_ascii().is_empty() => {}
+                Err(_) if !self.warns || !is_whole || self.buffer.trim_ascii().is_empty() => {}
                 Err(error) => eprintln!(
                     "pawl: {}:{}: skipped a line that is not JSON from column {}",
                     self.path.display(),
@@ -182,7 +188,10 @@ pub fn step_input(tool: &str, kind: Option<ToolKind>, arguments: &Value) -> Stri
     match ["command", "cmd", "input"].into_iter().find_map(|name| fields.get(name)) {
         Some(Value::String(command)) => command.clone(),
         Some(Value::Array(words)) => match &words.iter().map(text).collect::<Vec<_>>()[..] {
-            [shell, .., "-c" | "-lc" | "-Command", script] if shell.contains("sh") => (*script).to_owned(),
+            [shell, .., "-c" | "-lc" | "-Command", script] if shell.to_lowercase().contains("sh") => {
+                (*script).to_owned()
+            }
+            [shell, .., "/c" | "/C", script] if shell.to_lowercase().contains("cmd") => (*script).to_owned(),
             words => shlex::try_join(words.iter().copied()).unwrap_or_else(|_| words.join(" ")),
         },
         _ => arguments_text(arguments),

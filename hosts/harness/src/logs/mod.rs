@@ -118,6 +118,19 @@ pub fn read(
     outcome
 }
 
+/// A log's first turn as soon as it has begun, which is enough to tell where the log belongs.
+pub fn first_turn(harness: &'static dyn Harness, path: &Path, input: impl BufRead) -> Option<LoggedTurn> {
+    let (mut reader, mut drafts) = (harness.log_reader()?, Drafts::new(harness, path));
+    reader.begin(path, &mut drafts);
+    let mut lines = Lines::quiet(path, input);
+    while !drafts.has_turn()
+        && let Ok(Some((offset, line))) = lines.read()
+    {
+        reader.take(&line, offset, &mut drafts);
+    }
+    drafts.finish_all().into_iter().next()
+}
+
 /// Every harness's log files, the oldest first. A few may be other JSON Lines, which [`recognise`] turns down.
 pub fn discover() -> Result<Vec<PathBuf>> {
     let mut logs = Vec::new();
@@ -125,10 +138,7 @@ pub fn discover() -> Result<Vec<PathBuf>> {
         let roots = harness.log_folders()?.into_iter().filter(|root| root.exists());
         for entry in roots.flat_map(|root| WalkDir::new(root).follow_links(true)) {
             match entry {
-                Ok(entry)
-                    if entry.file_type().is_file()
-                        && (entry.depth() == 0 || is_log(&entry.file_name().to_string_lossy())) =>
-                {
+                Ok(entry) if entry.file_type().is_file() && (entry.depth() == 0 || is_lines(entry.path())) => {
                     let modified = entry.metadata().ok().and_then(|metadata| metadata.modified().ok());
                     logs.push((modified, entry.into_path()));
                 }
@@ -142,6 +152,8 @@ pub fn discover() -> Result<Vec<PathBuf>> {
     Ok(logs.into_iter().map(|(_, path)| path).collect())
 }
 
-fn is_log(name: &str) -> bool {
+/// Whether a file is named as JSON Lines. A harness's other logs are databases.
+pub fn is_lines(path: &Path) -> bool {
+    let name = path.to_string_lossy();
     [".jsonl", ".jsonl.zstd", ".jsonl.zst", ".jsonl.gz"].iter().any(|ending| name.ends_with(ending))
 }

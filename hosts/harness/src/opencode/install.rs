@@ -20,7 +20,12 @@ fn loader() -> Result<PathBuf> {
 
 fn export_line(home: &Home) -> String {
     let entry = package::unpacked(home).join("lib").join("opencode").join("index.js");
-    format!("export {{ default }} from {};", json!(entry.to_string_lossy()))
+    // An import takes a drive letter for a URL's scheme.
+    let url = url::Url::from_file_path(&entry).ok().filter(|_| cfg!(windows));
+    format!(
+        "export {{ default }} from {};",
+        json!(url.map_or_else(|| entry.to_string_lossy().into_owned(), String::from))
+    )
 }
 
 pub fn install(home: &Home, package: Package) -> Result<Vec<Change>> {

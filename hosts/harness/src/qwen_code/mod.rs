@@ -12,6 +12,7 @@ use pawl_machine::home::Home;
 use serde_json::Value;
 
 use crate::hooks::Hooks;
+use crate::hooks::command::OnWindows;
 use crate::hooks::entries::{Layout, Registration};
 use crate::hooks::setup::Setup;
 use crate::launch::Proxied;
@@ -52,7 +53,13 @@ const SETUP: Setup = Setup {
             "SessionEnd",
         ],
         // Every release reads a number this large as milliseconds.
-        layout: Layout { per_second: 1000, must_not_fail: true, takes_comments: true, ..Layout::GROUPED },
+        layout: Layout {
+            per_second: 1000,
+            must_not_fail: true,
+            takes_comments: true,
+            on_windows: OnWindows::NamedPowerShell,
+            ..Layout::GROUPED
+        },
         short_timeouts: &[],
     },
     servers_file: None,

@@ -2,17 +2,28 @@
 
 use std::fs;
 use std::io::Write;
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use pawl_machine::files::{temporary_in, write_atomically};
+use pawl_machine::files::{set_aside, sweep, temporary_in, write_atomically};
 use pawl_machine::home::{HOME_MARK, Home, named_home};
 use pawl_machine::platform;
+use pawl_machine::shell::Shell;
 
 use super::Change;
 
-/// How a shell runs the copy.
+/// Folders in which npx, `pnpm dlx` and uvx unpack a package.
+const FLEETING: &[&str] = &["_npx", "dlx", "archive-v0"];
+
+/// How an agent's shell runs the copy. On Windows that shell may be Git Bash, to which PowerShell's `&` is an error.
 pub fn word(home: &Home) -> String {
-    platform::shell_word(&home.program().to_string_lossy())
+    Shell::LOCAL.program(&home.program()).trim_start_matches("& ").to_owned()
+}
+
+/// Whether typing `pawl` will still run it. npx and uvx put it on PATH only for the one command.
+pub fn is_on_path() -> bool {
+    let is_fleeting = |path: &Path| path.iter().any(|part| FLEETING.iter().any(|name| part == *name));
+    which::which_all("pawl").is_ok_and(|mut found| found.any(|path| !is_fleeting(&path)))
 }
 
 fn running() -> Result<Vec<u8>> {
@@ -36,11 +47,18 @@ pub fn install(home: &Home) -> Result<Option<Change>> {
         }
         // Whole and runnable before it gets its name, since a hook may start at any moment.
         let copy = || -> Result<()> {
-            let mut file = temporary_in(path.parent().context("it has no folder")?)?;
+            let folder = path.parent().context("it has no folder")?;
+            let mut file = temporary_in(folder)?;
             file.write_all(&running()?)?;
             file.as_file().sync_all()?;
             platform::make_executable(file.path())?;
-            Ok(file.into_temp_path().persist(&path)?)
+            // Windows cannot replace a program that is running, as `pawl mcp` is in every open session.
+            if cfg!(windows) && path.exists() {
+                set_aside(&path)?;
+            }
+            file.into_temp_path().persist(&path)?;
+            sweep(folder);
+            Ok(())
         };
         copy().with_context(|| format!("cannot write {}", path.display()))
     })))

@@ -9,12 +9,13 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
+use pawl_client::Client;
 use pawl_client::jobs::backend::Backend;
 use pawl_client::library::Library;
-use pawl_client::{Client, runtime};
 use pawl_harness::setup::{Change, neighbours, program};
 use pawl_harness::{Harness, logs, registry};
 use pawl_machine::environment::variable;
+use pawl_machine::files;
 use pawl_machine::home::{Home, named_home};
 use pawl_machine::words::count;
 use pawl_protocol::console::command::LibrarySetup;
@@ -59,7 +60,14 @@ pub fn titles(harnesses: &[&dyn Harness]) -> String {
 
 /// Removes the temporary files that a run which was killed has left in the harnesses' folders.
 fn sweep(harnesses: &[&dyn Harness]) {
-    harnesses.iter().filter_map(|harness| harness.folder().ok()).for_each(|folder| pawl_machine::files::sweep(&folder));
+    harnesses.iter().filter_map(|harness| harness.folder().ok()).for_each(|folder| files::sweep(&folder));
+}
+
+/// Earlier releases kept up to four compiled copies of the component in the cache.
+fn remove_compiled_copies(home: &Home) {
+    for path in files::entries(&home.cache).iter().filter(|path| path.to_string_lossy().ends_with(".rs.cwasm")) {
+        std::fs::remove_file(path).ok();
+    }
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -88,8 +96,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
 
     plan::make(own)?;
-    // Compiling takes seconds, which the first hook must not have to spend.
-    runtime(&home)?;
+    remove_compiled_copies(&home);
     plan.make();
     ensure!(!plan.done.is_empty(), "pawl was installed in no harness");
     for harness in &plan.done {
@@ -159,6 +166,12 @@ fn say_what_is_next(home: &Home, installed: &[&dyn Harness]) -> Result<()> {
     let with_plugins: Vec<_> = installed.iter().copied().filter(|harness| harness.hooks().is_none()).collect();
     if named_home()?.is_some() && !with_plugins.is_empty() {
         say!("  - Set PAWL_HOME to {} wherever {} starts.", home.folder.display(), titles(&with_plugins));
+    }
+    if !program::is_on_path() {
+        let folder = home.program().parent().map(|folder| folder.display().to_string()).unwrap_or_default();
+        say!(
+            "  - `pawl` is not on your PATH. The hooks work without that. To type its commands, add {folder} to PATH."
+        );
     }
     if variable("PAWL_STORE").is_some() {
         say!("  - Set PAWL_STORE wherever a harness starts.");

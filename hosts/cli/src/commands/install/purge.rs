@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use pawl_client::jobs::worker;
 use pawl_harness::setup::Change;
 use pawl_machine::environment::user_home;
-use pawl_machine::files::entries;
+use pawl_machine::files::{entries, sweep};
 use pawl_machine::home::{HOME_MARK, Home};
 
 const FOLDERS: &[&str] = &["backups", "cache", "cases", "library", "pending", "plugin"];
@@ -49,12 +49,19 @@ pub fn plan(home: &Home) -> Result<Option<Change>> {
     let home = home.clone();
     Ok(Some(Change::new(format!("delete, for good, all memory, skills and backups:{}", names.concat()), move || {
         // A worker that went on would make a new library.
-        let _lock =
+        let lock =
             worker::lock(&home, Duration::from_secs(30))?.context("the worker is busy with a model call; try again")?;
         for path in data(&home) {
             let deleted = if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
+            // Windows cannot delete a program that is running. The user is told so afterwards.
+            if cfg!(windows) && path == home.program() {
+                continue;
+            }
             deleted.with_context(|| format!("cannot delete {}", path.display()))?;
         }
+        // Windows keeps a deleted file's name for as long as the file is open.
+        drop(lock);
+        sweep(&home.program().with_file_name(""));
         // These fail, as they should, if anything else is in them.
         fs::remove_dir(home.program().with_file_name("")).ok();
         fs::remove_dir(&home.folder).ok();

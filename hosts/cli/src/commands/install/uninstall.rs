@@ -107,11 +107,13 @@ fn say_what_remains(home: &Home, is_purged: bool) -> Result<()> {
         say!("These skills are still linked: {}. --unlink-skills unlinks those that you enabled.", listed(skills));
     }
     match (home.folder.exists(), is_purged) {
+        (true, true) if home.program().exists() => {
+            say!("{} is running, and cannot be deleted. Delete it when it has ended.", home.program().display())
+        }
         (true, true) => say!("{} remains, with files that are not pawl's.", home.folder.display()),
         (true, false) => say!(
-            "Memory, skills, settings, backups and a copy of the command remain in {}, and a cache in {}. `pawl uninstall --purge` deletes them.",
-            home.folder.display(),
-            home.cache.display()
+            "Memory, skills, settings, backups and a copy of the command remain in {}. `pawl uninstall --purge` deletes them.",
+            home.folder.display()
         ),
         (false, _) => say!("No data remains in {}.", home.folder.display()),
     }
