@@ -106,6 +106,6 @@ console.log(
 console.log("| Process | Median, ms | 95th percentile, ms | Share of Node's median | Target |\n|---|--:|--:|--:|--:|");
 for (const [name, values] of times) {
   const [median, slow] = [0.5, 0.95].map((share) => percentile(values, share));
-  const target = name.includes("prompt") ? "0.50" : name.includes("call") ? "0.33" : "";
+  const target = name.includes("prompt") || name.includes("call") ? "0.25" : "";
   console.log(`| ${name} | ${median.toFixed(1)} | ${slow.toFixed(1)} | ${(median / node).toFixed(2)} | ${target} |`);
 }

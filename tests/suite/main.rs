@@ -10,6 +10,7 @@ mod guard;
 mod hooks;
 mod install;
 mod jobs;
+mod learning_all;
 mod memory;
 mod moving;
 mod privacy;

@@ -10,6 +10,7 @@ pub mod input;
 pub mod jobs;
 pub mod library;
 mod open;
+mod optimistic;
 pub mod pending;
 pub mod rebuild;
 pub mod salvage;

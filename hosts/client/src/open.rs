@@ -11,6 +11,7 @@ use pawl_machine::home::{Home, Location};
 use pawl_postgres::PostgresStore;
 
 use crate::Client;
+use crate::optimistic::Optimistic;
 use crate::pending::Pending;
 
 /// How long to wait for a store that is locked or slow to answer.
@@ -37,8 +38,8 @@ pub fn is_busy(error: &anyhow::Error) -> bool {
         || error.downcast_ref() == Some(&StoreError::Busy)
 }
 
-pub fn runtime(home: &Home) -> Result<Runtime> {
-    let mut options = Options::cached_in(&home.cache);
+pub fn runtime() -> Result<Runtime> {
+    let mut options = Options::default();
     options.recording = variable("PAWL_RECORD").map(PathBuf::from);
     if let Some(path) = &options.recording {
         eprintln!("pawl: recording to {}, which will hold raw text, secrets included", path.display());
@@ -49,7 +50,10 @@ pub fn runtime(home: &Home) -> Result<Runtime> {
 pub fn open_store(home: &Home, patience: Patience) -> Result<Box<dyn Store>> {
     let wait = patience.wait();
     Ok(match &home.store {
-        Location::File(path) => Box::new(SqliteStore::open(path, wait)?),
+        Location::File(path) => match patience {
+            Patience::Command => Box::new(SqliteStore::open(path, wait)?),
+            Patience::Hook => Box::new(SqliteStore::open(path, wait)?.leaving_short_log()),
+        },
         Location::Server(url) => Box::new(PostgresStore::open(url, &home.member()?, wait)?),
     })
 }
@@ -58,23 +62,33 @@ impl Client {
     /// For a command. The events that hooks had to keep come first.
     pub fn open(home: &Home) -> Result<Self> {
         let store = open_store(home, Patience::Command)?;
-        let mut client = Self::new(&runtime(home)?, store);
+        let mut client = Self::new(&runtime()?, store);
         Pending::of(home).catch_up(&mut client, Patience::Command.wait());
         Ok(client)
+    }
+
+    /// For many writing calls, of which few touch the same records as another client's.
+    pub fn for_bulk_work(home: &Home) -> Result<Self> {
+        let store = match home.store_file() {
+            Some(path) => Box::new(Optimistic::new(SqliteStore::open(path, Patience::Command.wait())?)),
+            // A server has a lock for each project.
+            None => open_store(home, Patience::Command)?,
+        };
+        Ok(Self::new(&runtime()?, store))
     }
 
     /// For a command that only reads. It creates no store, and works where the home cannot be written to.
     pub fn reader(home: &Home) -> Result<Self> {
         let store = match home.store_file() {
             Some(path) if !path.try_exists().with_context(|| path.display().to_string())? => {
-                return Ok(Self::without_store(&runtime(home)?));
+                return Ok(Self::without_store(&runtime()?));
             }
             Some(path) => open_store(home, Patience::Command).or_else(|error| {
                 SqliteStore::open_read_only(path).map(|store| Box::new(store) as _).map_err(|_| error)
             })?,
             None => open_store(home, Patience::Command)?,
         };
-        let mut client = Self::new(&runtime(home)?, store);
+        let mut client = Self::new(&runtime()?, store);
         client.catch_up_if_free(home);
         Ok(client)
     }

@@ -4,7 +4,7 @@ pub mod lines;
 pub mod records;
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -76,6 +76,18 @@ pub fn open_with_progress(path: &Path, progress: &ProgressBar) -> Result<Box<dyn
         })
     };
     open().with_context(|| name(path))
+}
+
+/// A file from so many bytes into its text.
+pub fn open_from(path: &Path, offset: u64, progress: &ProgressBar) -> Result<Box<dyn BufRead>> {
+    if path.extension().is_some_and(|ending| ending == "jsonl") {
+        let mut file = File::open(path).with_context(|| name(path))?;
+        progress.inc(file.seek(SeekFrom::Start(offset)).with_context(|| name(path))?);
+        return Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, progress.wrap_read(file))));
+    }
+    let mut input = open_with_progress(path, progress)?;
+    std::io::copy(&mut input.by_ref().take(offset), &mut std::io::sink()).with_context(|| name(path))?;
+    Ok(input)
 }
 
 /// A whole text file of at most `limit` bytes, without its byte-order mark.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use pawl_client::Client;
-use pawl_harness::logs::Stream;
+use pawl_harness::logs::{LoggedTurn, Stream};
 use pawl_host::{Guard, Runtime};
 use pawl_protocol::console::query::CallsScan;
 use pawl_protocol::{LoggedLoop, Step, ToolKinds, limits};
@@ -43,7 +43,7 @@ impl Finder {
         Ok(None)
     }
 
-    fn among_calls(&mut self, steps: &[Step], tool_kinds: &ToolKinds) -> Result<Option<LoggedLoop>> {
+    pub fn among_calls(&mut self, steps: &[Step], tool_kinds: &ToolKinds) -> Result<Option<LoggedLoop>> {
         if repeats(steps, 0) < FEWEST_REPEATS {
             return Ok(None);
         }
@@ -53,11 +53,12 @@ impl Finder {
         Ok(verdict.rule.map(|rule| LoggedLoop { rule, characters: 0, calls }))
     }
 
-    pub fn in_turn(&mut self, streams: &[Stream], steps: &[Step], tool_kinds: &ToolKinds) -> Result<Vec<LoggedLoop>> {
-        let mut loops = Vec::from_iter(self.among_calls(steps, tool_kinds)?);
-        for stream in streams.iter().filter(|stream| stream.text.len() >= SHORTEST_BYTES) {
-            loops.extend(self.in_stream(stream)?);
+    /// Notes a turn's loops in its details. Its streams are of no further use, and are dropped.
+    pub fn note_in(&mut self, turn: &mut LoggedTurn) -> Result<()> {
+        turn.details.loops.extend(self.among_calls(&turn.steps, &turn.details.tool_kinds)?);
+        for stream in turn.streams.drain(..).filter(|stream| stream.text.len() >= SHORTEST_BYTES) {
+            turn.details.loops.extend(self.in_stream(&stream)?);
         }
-        Ok(loops)
+        Ok(())
     }
 }

@@ -1,7 +1,10 @@
 //! `pawl learn`.
 
+mod all;
 mod loops;
+mod marks;
 mod places;
+mod reading;
 mod survey;
 
 use std::path::{Path, PathBuf};
@@ -35,7 +38,7 @@ pub struct Args {
     /// What to learn from
     #[arg(value_name = "FILE", required_unless_present = "all", conflicts_with = "all")]
     files: Vec<PathBuf>,
-    /// Learn from the logs of every harness on this machine
+    /// Learn what is new in the logs of every harness on this machine
     #[arg(long)]
     all: bool,
     /// Store nothing. With --all, only list the projects and their turns
@@ -72,7 +75,7 @@ pub fn run(args: Args) -> Result<()> {
     let home = Home::locate()?;
     let files = if args.all { logs::discover()? } else { input::files(&args.files, &["jsonl", "ndjson"])? };
     let stores = !args.dry_run && !is_off();
-    let runtime = runtime(&home)?;
+    let runtime = runtime()?;
     let mut client = match (stores, args.all && args.dry_run) {
         (true, _) => Client::open(&home)?,
         (_, true) => Client::reader(&home)?,
@@ -95,20 +98,10 @@ pub fn run(args: Args) -> Result<()> {
         turns: 0,
         stored: 0,
     };
-    let wanted =
-        if args.all { Some(learner.survey_all(&files)?) } else { learner.survey_files(&files).map(|()| None)? };
+    let outcome = if args.all { learner.all(&home, &runtime, files) } else { learner.files(&files) };
     if args.all && args.dry_run {
-        return Ok(());
+        return outcome;
     }
-    learner.progress = input::progress(&files);
-    let outcome = match wanted {
-        Some(wanted) => learner.each_logged(&files, |learner, turn| {
-            // A log that has grown since the survey may have a start that it did not.
-            let is_wanted = args.project.is_none() || wanted.contains(learner.places.start_of(&turn));
-            if is_wanted { learner.logged(turn) } else { Ok(()) }
-        }),
-        None => files.iter().try_for_each(|path| learner.file(path)),
-    };
     learner.progress.finish_and_clear();
     if stores {
         // What hooks had to keep while this held the lock.
@@ -124,7 +117,7 @@ pub fn run(args: Args) -> Result<()> {
         if has_backend && learner.client.query(query::Status {})?.jobs.waiting != 0 {
             say!("`pawl jobs run` has your model write their lessons.");
         }
-        if args.all && stores && outcome.is_ok() {
+        if args.all && stores && outcome.is_ok() && learner.turns > 0 {
             learner.say_top_of_report()?;
         }
     }
@@ -148,10 +141,22 @@ impl Learner<'_> {
         Ok(())
     }
 
+    fn files(&mut self, files: &[PathBuf]) -> Result<()> {
+        self.survey_files(files)?;
+        self.progress = input::progress(files);
+        files.iter().try_for_each(|path| self.file(path))
+    }
+
     fn file(&mut self, path: &Path) -> Result<()> {
         match records::open(path, &self.progress)? {
             (Kind::Empty, _) => bail!("{}: it is empty", input::name(path)),
-            (Kind::Log(harness), log) => logs::read(harness, path, log, |turn| self.logged(turn)),
+            (Kind::Log(harness), log) => logs::read(harness, path, log, |mut turn| {
+                if !self.is_recent(&turn) {
+                    return Ok(());
+                }
+                self.loops.note_in(&mut turn)?;
+                self.logged(turn)
+            }),
             (Kind::Records | Kind::Text, lines) => records::each(path, lines, |record| self.record(path, record)),
         }
     }
@@ -160,33 +165,9 @@ impl Learner<'_> {
         self.args.since.is_none() || turn.details.at >= self.args.since
     }
 
-    /// Visits the turns of the harnesses' logs. A log that cannot be read costs only a warning.
-    fn each_logged(
-        &mut self,
-        logs: &[PathBuf],
-        mut visit: impl FnMut(&mut Self, LoggedTurn) -> Result<()>,
-    ) -> Result<()> {
-        for path in logs {
-            let mut has_failed = false;
-            let read = records::open(path, &self.progress).and_then(|(kind, log)| {
-                let Kind::Log(harness) = kind else { return Ok(()) };
-                logs::read(harness, path, log, |turn| visit(self, turn).inspect_err(|_| has_failed = true))
-            });
-            match read {
-                Err(error) if !has_failed => eprintln!("pawl: {error:#}"),
-                outcome => outcome?,
-            }
-        }
-        Ok(())
-    }
-
     fn logged(&mut self, mut turn: LoggedTurn) -> Result<()> {
-        if !self.is_recent(&turn) {
-            return Ok(());
-        }
         let project = self.chosen.clone().unwrap_or_else(|| self.places.of_turn(&turn));
         turn.details.jobs = self.args.reflect;
-        turn.details.loops = self.loops.in_turn(&turn.streams, &turn.steps, &turn.details.tool_kinds)?;
         let LoggedTurn { id, task, steps, answer, end, details, .. } = turn;
         self.learn(&Turn { id, project, task, steps, answer, end, details: Some(json!(details).to_string()) })
     }
@@ -212,7 +193,7 @@ impl Learner<'_> {
             session: records::optional(&mut record, "session")?,
             jobs: self.has_backend || self.args.reflect,
             log: log.map(|log| log.to_string_lossy().into_owned()),
-            loops: self.loops.in_turn(&[], &steps, &ToolKinds::new())?,
+            loops: Vec::from_iter(self.loops.among_calls(&steps, &ToolKinds::new())?),
             ..TurnDetails::default()
         };
         self.learn(&Turn { id, project, task, steps, answer, end, details: Some(json!(details).to_string()) })
@@ -221,7 +202,9 @@ impl Learner<'_> {
     fn learn(&mut self, turn: &Turn) -> Result<()> {
         let Evaluation { id, score, estimate, verdict, difficulty, pattern, calls, failed, experience } =
             self.client.pawl.evaluate_turn(turn, now())?;
-        self.client.let_others_in();
+        if !self.args.all {
+            self.client.let_others_in();
+        }
         self.turns += 1;
         self.stored += usize::from(experience.is_some());
         let experience = experience.filter(|_| self.stores);

@@ -1,6 +1,6 @@
 //! Where logged turns belong: in the project in which their session began.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use pawl_harness::logs::{LoggedTurn, Start};
 use pawl_machine::project;
@@ -13,7 +13,7 @@ fn session_of(turn: &LoggedTurn) -> Option<Session> {
     Some((turn.details.harness.clone(), turn.details.session.clone()?))
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Places {
     /// Where each session began. A sub-agent's log may begin elsewhere.
     sessions: HashMap<Session, Start>,
@@ -29,6 +29,23 @@ impl Places {
             self.sessions.entry(session).or_insert_with(|| turn.start.clone());
         }
         *self.noted.entry((turn.start.clone(), session.filter(|_| is_delegated))).or_default() += usize::from(counts);
+    }
+
+    pub fn forget_counts(&mut self) {
+        self.noted.clear();
+    }
+
+    pub fn add_counts(&mut self, other: Self) {
+        self.sessions.extend(other.sessions);
+        for (place, turns) in other.noted {
+            *self.noted.entry(place).or_default() += turns;
+        }
+    }
+
+    /// The sessions of which only sub-agents have been noted.
+    pub fn missing_parents(&self) -> BTreeSet<Session> {
+        let parents = self.noted.keys().filter_map(|(_, parent)| parent.clone());
+        parents.filter(|parent| !self.sessions.contains_key(parent)).collect()
     }
 
     /// Where the noted turns began, each with how many of them count.

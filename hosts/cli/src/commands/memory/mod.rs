@@ -259,5 +259,8 @@ fn forget(home: &Home, request: Request<command::MemoryForget>, yes: bool, forma
         return Ok(());
     }
     let answer = Forgotten { also, ..library.command(&mut writer()?, request)? };
-    format.print(&answer, || format!("Forgot {}.", answer.forgotten))
+    format.print(&answer, || match answer.forgotten {
+        0 if !answer.also.is_empty() => "Forgot only what is listed above.".to_owned(),
+        forgotten => format!("Forgot {forgotten}."),
+    })
 }
