@@ -30,8 +30,13 @@ fn invalid(cause: impl std::fmt::Display) -> StoreError {
 }
 
 fn is_local(host: &Host) -> bool {
-    let Host::Tcp(name) = host else { return true };
-    name == "localhost" || name.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+    match host {
+        Host::Tcp(name) => {
+            name == "localhost" || name.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+        }
+        #[cfg(unix)]
+        Host::Unix(_) => true,
+    }
 }
 
 impl Address {
@@ -48,6 +53,8 @@ impl Address {
                 .filter(|value| !value.is_empty())
         });
 
+        // The driver ends a password at its first `@`, and would name the rest of it as the host.
+        let base = base.replacen('@', "%40", base.matches('@').count().saturating_sub(1));
         let config = format!("{base}?{}", others.join("&")).parse::<Config>();
         let mut config = config.map_err(|error| invalid(crate::connection::causes(&error)))?;
         if let (None, Ok(password)) = (config.get_password(), std::env::var("PGPASSWORD")) {
@@ -162,6 +169,13 @@ impl ServerCertVerifier for AnyName {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_password_may_hold_an_at_sign() {
+        let address = Address::parse("postgres://me:hunter@2@localhost/pawl").unwrap();
+        assert_eq!(address.config.get_password(), Some(&b"hunter@2"[..]));
+        assert_eq!(address.config.get_hosts(), [Host::Tcp("localhost".to_owned())]);
+    }
 
     #[test]
     fn another_machine_needs_tls_unless_the_url_says_otherwise() {
