@@ -1,4 +1,5 @@
-# Every recipe builds the whole workspace in one profile, so that wasmtime is compiled once.
+# Every recipe builds the whole workspace in one profile, so that the dependencies are compiled once. Only the
+# command that is shipped has another.
 export CARGO_TARGET_DIR := justfile_directory() / "target"
 cargo_flags := "--release --workspace --locked"
 node := ".tools/node/bin/node --no-warnings"
@@ -7,7 +8,7 @@ node := ".tools/node/bin/node --no-warnings"
 default:
     @just --list --unsorted
 
-# Cut a loop, learn a turn and recall its lesson, in a temporary home. Needs only Rust
+# Cut a loop, recall a lesson, learn a pitfall and warn of it, in a temporary home. Needs only Rust
 demo: build
     @scripts/demo.sh target/release/pawl
 
@@ -26,6 +27,7 @@ generate *flags:
 lint: (generate "--check")
     cargo fmt --all --check
     cargo clippy --workspace --all-targets --test postgres --locked -- -D warnings
+    cargo clippy --package pawl-compiler --features cranelift --locked -- -D warnings
     cargo clippy --package pawl-guest --target wasm32-wasip2 --locked -- -D warnings
     cargo fmt --manifest-path tests/fuzz/Cargo.toml --check
     cargo clippy --manifest-path tests/fuzz/Cargo.toml --locked -- -D warnings
@@ -33,6 +35,7 @@ lint: (generate "--check")
     {{ node }} node_modules/.bin/biome ci
     hosts/node/build.sh --check
     hosts/python/build.sh --check
+    packaging/build.sh --check
     .tools/python-lint/bin/ruff check --no-cache scripts fixtures
     .tools/python-lint/bin/ruff format --no-cache --check scripts fixtures
     .tools/python-lint/bin/mypy --strict --ignore-missing-imports --cache-dir /dev/null scripts
@@ -47,12 +50,12 @@ fit corpus="../shared/corpus": build
     target/release/pawl-eval "{{ corpus }}" --fit
 
 # Time pawl beside its peers: every part, or those named
-bench corpus="../shared/corpus" *parts="guard memory team node python hooks proxy secrets busy": dist
+bench corpus="../shared/corpus" *parts="guard memory team node python hooks start proxy secrets busy": dist
     scripts/tools.sh oh-my-pi postgres
     for part in {{ parts }}; do case $part in \
         guard | memory) target/release/pawl-bench $part "{{ corpus }}" ;; \
         team) scripts/postgres.sh with target/release/pawl-bench team "{{ corpus }}" ;; \
-        python | secrets | busy) {{ node }} benches/node/$part.mjs "{{ corpus }}" ;; \
+        python | secrets | busy | start) {{ node }} benches/node/$part.mjs "{{ corpus }}" ;; \
         node) {{ node }} --expose-gc benches/node/bench.mjs "{{ corpus }}" ;; \
         *) {{ node }} benches/node/$part.mjs ;; \
     esac || exit; done
@@ -63,19 +66,27 @@ fuzz seconds="180" *targets="transcripts event_streams imports console drafts":
 
 # Drive real harnesses, a browser and PostgreSQL with what dist holds. Only the model is scripted
 e2e *files="tests/e2e/*.test.mjs": dist
-    scripts/tools.sh node js pnpm mcp-client google-genai chromium postgres python python-wheels python-lint
+    scripts/tools.sh node js pnpm mcp-client google-genai chromium postgres python python-wheels python-lint uv pipx pip-wheel
     scripts/tools.sh dsh dsh-v3 dsh-web pi claude-code codex gemini-cli qwen-code copilot opencode-1 opencode-2
     scripts/postgres.sh with cargo test {{ cargo_flags }} --test postgres
     {{ node }} --test --test-concurrency=2 --test-reporter=spec {{ files }}
 
-# Build dist/pawl, dist/pawl.wasm, the npm package dist/pawl.tgz and the wheel
-dist: build
+# Build dist/pawl and the packages that carry it, dist/pawl.wasm, the npm package dist/pawl.tgz and the pure wheel
+dist: libraries
+    PAWL_NPM_PACKAGE="$PWD/dist/pawl.tgz" cargo build --profile dist --package pawl --locked
+    rm -f dist/pawl && cp target/dist/pawl dist/pawl
+    packaging/build.sh "$(rustc --print host-tuple)" dist/pawl dist
+
+# Build for other platforms into dist/cross, and try them under Wine and qemu: all, or those named
+cross *platforms="windows linux-x86_64 linux-aarch64 macos": libraries
+    scripts/cross.sh {{ platforms }}
+
+[private]
+libraries: build
     mkdir -p dist
     cp "target/guest/wasm32-wasip2/component/pawl_guest.wasm" dist/pawl.wasm
     hosts/node/build.sh
     hosts/python/build.sh
-    PAWL_NPM_PACKAGE="$PWD/dist/pawl.tgz" cargo build {{ cargo_flags }}
-    rm -f dist/pawl && cp target/release/pawl dist/pawl
 
 [private]
 build:
