@@ -1288,6 +1288,14 @@ export type LibraryChange = {
   work: boolean;
 };
 
+/** How far the host has read its logs. */
+export type LogMarks = {
+  /** It changes with the settings that decide what is learned. A log that was read under another may hold more now. */
+  basis: string;
+  /** Each log's name and mark. */
+  marks: Record<string, unknown>;
+};
+
 /** One batch of a merge. */
 export type Merged = {
   /** On the last batch, the name of the project that is kept. */
@@ -2233,6 +2241,11 @@ export type JobsListRequest = RequestBase & {
   op: "jobs.list";
 };
 
+/** The marks that `logs.mark` has left. */
+export type LogsMarksRequest = RequestBase & {
+  op: "logs.marks";
+};
+
 /**
  * A list of all that is stored, as items for `import`. The library's files are not in it: the host adds each memory file and log as
  * `{type: "file", path, text}`, and each skill as `{type: "skill", state, name, files: [{path, text, base64?, executable?}]}`, with
@@ -2427,6 +2440,13 @@ export type ToolsWriteRequest = RequestBase & {
 /** Ends the pause that a backend's failures earned. A host sends this when the user has chosen another. */
 export type JobsResumeRequest = RequestBase & {
   op: "jobs.resume";
+};
+
+/** Notes how far the host has read its logs. Marks are not exported, and `store.repair` drops them. */
+export type LogsMarkRequest = RequestBase & {
+  op: "logs.mark";
+  /** For each log a name of up to 64 letters and digits, such as a hash of its path, and any JSON. `null` removes a mark. */
+  marks: Record<string, unknown>;
 };
 
 /** Sets a fact of the request's project, as confirmed by the user. */
@@ -2639,6 +2659,7 @@ export interface Queries {
   "facts.list": { request: FactsListRequest; answer: FactItemList };
   "projects.list": { request: ProjectsListRequest; answer: ProjectItemList };
   "jobs.list": { request: JobsListRequest; answer: JobItemList };
+  "logs.marks": { request: LogsMarksRequest; answer: LogMarks };
   export: { request: ExportRequest; answer: ExportItemPage };
   redact: { request: RedactRequest; answer: Redacted };
   "calls.scan": { request: CallsScanRequest; answer: CallsVerdict };
@@ -2667,6 +2688,7 @@ export interface Commands {
   "pitfalls.edit": { request: PitfallsEditRequest; answer: Added };
   "tools.write": { request: ToolsWriteRequest; answer: ToolAnswer };
   "jobs.resume": { request: JobsResumeRequest; answer: Progress };
+  "logs.mark": { request: LogsMarkRequest; answer: Progress };
   "facts.set": { request: FactsSetRequest; answer: Added };
   "projects.enter": { request: ProjectsEnterRequest; answer: ProjectNameList };
   "projects.rename": { request: ProjectsRenameRequest; answer: ProjectName };

@@ -1490,6 +1490,17 @@ class LibraryChange(TypedDict):
     """Always true."""
 
 
+class LogMarks(TypedDict):
+    """How far the host has read its logs."""
+
+    basis: str
+    """It changes with the settings that decide what is learned. A log that was read under another may hold more
+    now.
+    """
+    marks: dict[str, Any]
+    """Each log's name and mark."""
+
+
 class Merged(TypedDict):
     """One batch of a merge."""
 
@@ -2393,6 +2404,12 @@ class JobsListRequest(RequestBase):
     op: Literal["jobs.list"]
 
 
+class LogsMarksRequest(RequestBase):
+    """The marks that `logs.mark` has left."""
+
+    op: Literal["logs.marks"]
+
+
 class ExportRequest(RequestBase):
     """A list of all that is stored, as items for `import`. The library's files are not in it: the host adds each
     memory file and log as `{type: "file", path, text}`, and each skill as `{type: "skill", state, name, files:
@@ -2616,6 +2633,16 @@ class JobsResumeRequest(RequestBase):
     """Ends the pause that a backend's failures earned. A host sends this when the user has chosen another."""
 
     op: Literal["jobs.resume"]
+
+
+class LogsMarkRequest(RequestBase):
+    """Notes how far the host has read its logs. Marks are not exported, and `store.repair` drops them."""
+
+    op: Literal["logs.mark"]
+    marks: Mapping[str, object]
+    """For each log a name of up to 64 letters and digits, such as a hash of its path, and any JSON. `null` removes
+    a mark.
+    """
 
 
 class FactsSetRequest(RequestBase):
