@@ -38,6 +38,22 @@ fn turns(count: usize) -> String {
     (0..count).map(|number| turn(number, "s", "/srv/shop")).collect()
 }
 
+/// DSH's lines for turns that all serve the goal which the first one sets.
+fn turns_of_one_goal(count: usize) -> String {
+    let mut events = Vec::new();
+    for turn in 1..=count {
+        let content = json!([{ "type": "text", "text": format!("Port module number {turn}") }]);
+        events.push(("turn/start", json!({ "turn": turn })));
+        events.push(("user/message", json!({ "content": content, "source": { "kind": "user" } })));
+        events.extend((turn == 1).then(|| ("goal/change", json!({ "goal": { "id": "g", "phase": "active" } }))));
+        events.push(("turn/end", json!({ "turn": turn, "reason": { "kind": "completed" } })));
+    }
+    let header =
+        json!({ "type": "session", "version": 4, "id": "s", "createdAt": 1, "cwd": "/srv/shop", "delegationDepth": 0 });
+    let line = |(seq, (kind, data))| json!({ "type": kind, "seq": seq, "time": 1_798_000_000_000_u64, "data": data });
+    [header].into_iter().chain(events.into_iter().enumerate().map(line)).map(|line| format!("{line}\n")).collect()
+}
+
 /// The ids of the turns that are learned, without the harness's name.
 fn learn(sandbox: &Sandbox, flags: &[&str]) -> Vec<String> {
     let lines = sandbox.json(&[&["learn", "--all", "--json"], flags].concat());
@@ -56,7 +72,7 @@ fn learn_and_note(sandbox: &Sandbox, given: &mut BTreeMap<String, Value>) {
 #[test]
 fn a_log_that_is_read_as_it_grows_gives_the_turns_of_one_reading() {
     let mut logs = logs();
-    logs.push(("many turns".into(), turns(9)));
+    logs.extend([("many turns".into(), turns(9)), ("a long goal".into(), turns_of_one_goal(12))]);
     for (name, log) in logs {
         let sandbox = Sandbox::new();
         let (mut in_parts, mut at_once) = (BTreeMap::new(), BTreeMap::new());

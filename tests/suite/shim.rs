@@ -190,18 +190,3 @@ fn an_instance_does_not_see_what_another_wrote_over_the_components_data() {
     let again = exercise(&mut Pawl::new(&Runtime::new(Options::default()).unwrap(), MemoryStore::default()), 1);
     assert_eq!(first, again);
 }
-
-#[test]
-fn a_log_that_hooks_leave_stays_short_and_is_read_by_everyone() {
-    let folder = tempfile::tempdir().unwrap();
-    let (path, log) = (folder.path().join("store"), folder.path().join("store-wal"));
-    let mut lengths = Vec::new();
-    for number in 1..=60 {
-        let mut store = SqliteStore::open(&path, Duration::ZERO).unwrap().leaving_short_log();
-        commit(&mut store, &[(number.to_string(), Some(vec![7; 9000]))]);
-        drop(store);
-        lengths.push(log.metadata().map_or(0, |log| log.len()));
-        assert_eq!(dump(&mut SqliteStore::open_read_only(&path).unwrap()).unwrap().len(), number);
-    }
-    assert!(lengths[0] > 0 && lengths.contains(&0) && lengths.iter().all(|&length| length < 400_000), "{lengths:?}");
-}

@@ -51,6 +51,10 @@ fn paths(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn as_path(token: &str) -> Option<String> {
+    // In a pattern, a backslash escapes a dot or a slash.
+    if contains_any(token, &["\\/", "\\."]) && !has_drive(token.trim_matches(['\'', '"'])) && !token.starts_with('.') {
+        return None;
+    }
     let token = slashed(token.trim_start_matches('>').trim_matches(['\'', '"']));
     let past_drive = if has_drive(&token) { &token[2..] } else { &token };
     let is_path = paths(past_drive).next() == Some(past_drive);

@@ -1,7 +1,8 @@
 //! The component's memory on Linux. Its megabytes of tables are mapped into it, as copying them would double a hook's time.
 
-use std::ptr;
+use std::{io, ptr};
 
+use libc::{MAP_FAILED, MREMAP_DONTUNMAP, MREMAP_FIXED, MREMAP_MAYMOVE};
 use wasmtime::{LinearMemory, MemoryCreator, MemoryType, Result, ensure};
 
 use super::Pages;
@@ -46,16 +47,27 @@ impl Memory {
         let (source, length) = (DATA.0.as_ptr(), DATA.0.len());
         ensure!(DATA_OFFSET + length <= self.size, "its data does not fit");
         let place = self.as_ptr().wrapping_add(DATA_OFFSET);
-        let flags = libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED | libc::MREMAP_DONTUNMAP;
-        // SAFETY: `place` is this memory's own. With DONTUNMAP the source stays a private mapping of the program's
-        // file, and nothing has ever written to it, so it reads as before.
-        let mapped = unsafe { libc::mremap(source.cast_mut().cast(), length, length, flags, place) };
-        self.space.make_writable(DATA_OFFSET..DATA_OFFSET + length)?;
-        // It fails on kernels before 5.13, and where pages are larger than the data is aligned to.
-        if mapped == libc::MAP_FAILED {
-            // SAFETY: the range has just been made writable.
+        // SAFETY: with DONTUNMAP the source stays a private mapping of the program's file, and nothing has ever
+        // written to it, so it reads as before. No place is named yet, as a kernel that refuses would unmap it first.
+        let twin = unsafe {
+            libc::mremap(
+                source.cast_mut().cast(),
+                length,
+                length,
+                MREMAP_MAYMOVE | MREMAP_DONTUNMAP,
+                ptr::null_mut::<u8>(),
+            )
+        };
+        // Kernels before 5.13 refuse, and so do those with larger pages than the data is aligned to.
+        if twin == MAP_FAILED {
+            // SAFETY: the range was checked above, and is writable.
             unsafe { ptr::copy_nonoverlapping(source, place, length) };
+            return Ok(());
         }
+        // SAFETY: both ranges are this memory's own.
+        let moved = unsafe { libc::mremap(twin, length, length, MREMAP_MAYMOVE | MREMAP_FIXED, place) };
+        ensure!(moved != MAP_FAILED, "its data cannot be mapped: {}", io::Error::last_os_error());
+        self.space.make_writable(DATA_OFFSET..DATA_OFFSET + length)?;
         Ok(())
     }
 }

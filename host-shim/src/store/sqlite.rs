@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, params};
 
 use super::{Access, Change, Entry, Store, StoreError, StoreResult, prefix_end};
@@ -11,9 +10,6 @@ use crate::platform;
 
 /// SQLite's own back-off sleeps up to 100 ms, and so would miss the short gaps that bulk work leaves.
 const POLL: Duration = Duration::from_millis(1);
-
-/// The next process reads a log that was left behind, so a longer one would cost more than it saves.
-const SHORT_LOG_BYTES: u64 = 384 << 10;
 
 const SCHEMA: &str =
     "PRAGMA journal_mode = WAL; CREATE TABLE IF NOT EXISTS kv (key TEXT PRIMARY KEY NOT NULL, value BLOB NOT NULL)";
@@ -26,7 +22,6 @@ pub struct SqliteStore {
     wait: Duration,
     lock_wait: Duration,
     access: Access,
-    leaves_short_log: bool,
 }
 
 fn describe(path: &Path, error: &rusqlite::Error) -> StoreError {
@@ -36,10 +31,6 @@ fn describe(path: &Path, error: &rusqlite::Error) -> StoreError {
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => StoreError::Corrupt(message),
         _ => StoreError::Failed(message),
     }
-}
-
-fn log_of(path: &Path) -> PathBuf {
-    PathBuf::from(format!("{}-wal", path.display()))
 }
 
 impl SqliteStore {
@@ -63,7 +54,7 @@ impl SqliteStore {
 
     /// Opens a file in a folder that cannot be written to, as under a sandbox. Only reads work.
     pub fn open_read_only(path: &Path) -> StoreResult<Self> {
-        let log = log_of(path);
+        let log = PathBuf::from(format!("{}-wal", path.display()));
         // Without a log there is no writer, and SQLite must be told not to make the files that it would share with one.
         let query = if log.exists() { "mode=ro" } else { "immutable=1" };
         let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
@@ -77,13 +68,6 @@ impl SqliteStore {
         Ok(store)
     }
 
-    /// For a process that makes a call or two. Closing then leaves a short `-wal` file as it is, since folding it into
-    /// the store waits for the disk four times. A later process folds it in.
-    pub fn leaving_short_log(mut self) -> Self {
-        self.leaves_short_log = true;
-        self
-    }
-
     fn connect(path: &Path, connection: rusqlite::Result<Connection>, wait: Duration) -> StoreResult<Self> {
         let connection = connection.and_then(|connection| connection.busy_timeout(Duration::ZERO).map(|()| connection));
         Ok(Self {
@@ -92,7 +76,6 @@ impl SqliteStore {
             wait,
             lock_wait: wait,
             access: Access::Read,
-            leaves_short_log: false,
         })
     }
 
@@ -134,15 +117,6 @@ impl SqliteStore {
             .open(to)
             .map_err(|error| StoreError::Failed(format!("{}: {error}", to.display())))?;
         self.ask(|connection| connection.execute("VACUUM INTO ?1", [to.to_string_lossy()]).map(drop))
-    }
-}
-
-impl Drop for SqliteStore {
-    fn drop(&mut self) {
-        let is_short = || log_of(&self.path).metadata().is_ok_and(|log| (1..SHORT_LOG_BYTES).contains(&log.len()));
-        if self.leaves_short_log && is_short() {
-            self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).ok();
-        }
     }
 }
 

@@ -50,10 +50,7 @@ pub fn runtime() -> Result<Runtime> {
 pub fn open_store(home: &Home, patience: Patience) -> Result<Box<dyn Store>> {
     let wait = patience.wait();
     Ok(match &home.store {
-        Location::File(path) => match patience {
-            Patience::Command => Box::new(SqliteStore::open(path, wait)?),
-            Patience::Hook => Box::new(SqliteStore::open(path, wait)?.leaving_short_log()),
-        },
+        Location::File(path) => Box::new(SqliteStore::open(path, wait)?),
         Location::Server(url) => Box::new(PostgresStore::open(url, &home.member()?, wait)?),
     })
 }

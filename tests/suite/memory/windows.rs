@@ -74,7 +74,6 @@ fn a_missing_program_is_one_error_in_every_shell() {
 #[test]
 fn powershells_refusals_are_pitfalls_without_their_frames() {
     for (command, error, line) in [
-        ("cd web && npm test", NO_AND, "The token '&&' is not a valid statement separator"),
         ("grep -rn discount src", NO_GREP_IN_7, "grep: The term 'grep' is not recognized"),
         ("ls -la", "Get-ChildItem: A parameter cannot be found that matches parameter name 'la'.", "name 'la'"),
         (
@@ -156,4 +155,34 @@ fn a_folder_is_one_project_however_it_is_spelled() {
     let records = [("a", ROOT), ("b", "c:/Users/ann/work/shop/"), ("c", r"\\?\C:\Users\ann\work\shop")].map(record);
     assert_eq!(sandbox.run_with_input(&["learn", "-"], &records.map(|record| format!("{record}\n")).concat()).code, 0);
     assert_eq!(column(&sandbox.json(&["project", "list", "--json"]), "name"), json!(["shop"]));
+}
+
+#[test]
+fn the_usual_ways_past_windows_powershell_are_fixes() {
+    let no_scripts =
+        "npm : File C:\\nodejs\\npm.ps1 cannot be loaded because running scripts is disabled on this system. For
+more information, see about_Execution_Policies.
+At line:1 char:1
++ npm test
++ ~~~
+    + CategoryInfo          : SecurityError: (:) [], PSSecurityException
+    + FullyQualifiedErrorId : UnauthorizedAccess";
+    for (failed, error, worked, fix) in [
+        ("cd web && npm test", NO_AND, "cd web; npm test", "`;` worked in place of `&&`"),
+        ("npm test", no_scripts, "npm.cmd test", "`npm.cmd test` worked in place of `npm test`"),
+    ] {
+        let told =
+            brief_after_two_sessions(vec![powershell(failed, false, error), powershell(worked, true, "9 passed")]);
+        assert!(told.contains(fix) && !told.contains("more information") && !told.contains('~'), "{told}");
+    }
+}
+
+#[test]
+fn a_posix_command_is_not_taken_for_one_of_windows() {
+    let told = brief_after_two_sessions(vec![bash("sl status && npm test", true, "9 passed")]);
+    assert!(told.contains("`npm test`"), "{told}");
+    let mut shop = Shop::empty();
+    let searches = [r"grep -n 'src\/old.js' src/a.ts", r"grep -n 'cart\.js' src/a.ts"].map(|line| bash(line, true, ""));
+    shop.learn(&turn("a", ROUNDING, [searches.to_vec(), edit_and_test("src/a.ts")].concat()));
+    assert_eq!(column(shop.of_turn("a")["files"].as_array().unwrap(), "path"), json!(["src/a.ts"]));
 }

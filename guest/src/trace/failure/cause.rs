@@ -9,7 +9,7 @@ use crate::base::text::{self, among, base_name};
 use crate::trace::call::Call;
 use crate::trace::files::same_file;
 use crate::trace::goal::{self, Goal};
-use crate::trace::powershell::{counterpart, with_plain_errors};
+use crate::trace::powershell::{counterpart, with_plain_errors, without_stock_advice};
 use crate::trace::shell::{Link, Purpose, Segment};
 
 /// Programs that print the text of files or of history, in which an error is only quoted.
@@ -56,6 +56,7 @@ impl Cause {
 
     fn new(line: &str, output: &str, call: Option<(&Call, &[Segment])>) -> Self {
         let line = &json_message(line).unwrap_or_else(|| with_sequel(line, output));
+        let line = without_stock_advice(line);
         let mut kind = Kind::of(line);
         let segments = call.map_or(&[][..], |(_, segments)| segments);
         // Of tests and compilers, only the errors that are known to lie elsewhere do.
@@ -127,6 +128,10 @@ impl Cause {
     }
 
     fn blame<'a>(&self, segments: &'a [Segment]) -> Option<&'a Segment> {
+        // PowerShell ran no part of a line that it could not parse.
+        if self.line.starts_with("ParserError") {
+            return None;
+        }
         let reports = |segment: &&Segment| is_reporter(segment, &self.line);
         let holds = |segment: &&Segment| segment.tokens.iter().any(|token| self.is_about(token));
         let working: Vec<&Segment> = segments
@@ -214,7 +219,7 @@ fn hidden_line<'a>(call: &'a Call, segments: &[Segment]) -> Option<&'a str> {
 }
 
 fn is_specific(line: &str) -> bool {
-    !GENERIC_ERROR.is_match(line) && (line.contains(' ') || !line.is_ascii())
+    (!GENERIC_ERROR.is_match(line) || WINDOWS_ERROR.is_match(line)) && (line.contains(' ') || !line.is_ascii())
 }
 
 /// What a tool said, if it said next to nothing else.

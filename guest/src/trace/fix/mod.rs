@@ -220,6 +220,10 @@ impl Turn<'_> {
             settle(obstacle, Remedy { swap: Some(swap), ..Remedy::default() }, SWAPPED, &evidence);
             return true;
         }
+        if let Some(swap) = swap::rejoined(cause, worked) {
+            settle(obstacle, Remedy { swap: Some(swap), ..Remedy::default() }, SWAPPED, &evidence);
+            return true;
+        }
 
         let is_new = |segment: &&Segment| failed.segments.iter().all(|own| own.tokens != segment.tokens);
         // In a chain of its own, `cd` is about that chain.

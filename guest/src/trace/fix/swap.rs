@@ -192,6 +192,11 @@ pub fn entered(old: &Segment, worked: &Call) -> Option<Swap> {
     (typed_in(cd.tokens.get(1)?, &old) == new).then(|| Swap::new(old, new))
 }
 
+/// The same commands, joined as Windows PowerShell takes them.
+pub fn rejoined(cause: &Cause, worked: &Call) -> Option<Swap> {
+    (cause.line.contains("token '&&'") && !worked.command.contains("&&")).then(|| Swap::new("&&".into(), ";".into()))
+}
+
 /// A command with its Python script named as a module.
 fn as_module(command: &str) -> Option<String> {
     let script = command.split(' ').nth(1)?;
@@ -256,7 +261,8 @@ pub fn is_harmless(swap: &Swap) -> bool {
     }
     let is_requoted = swap.new.replace(['\'', '"', '\\'], "") == swap.old;
     let is_entered = swap.new.split(' ').nth(1).is_some_and(|folder| typed_in(folder, &swap.old) == swap.new);
-    let is_respelled = is_requoted || is_entered || as_module(&swap.old).as_ref() == Some(&swap.new);
+    let is_rejoined = swap.old == "&&" && swap.new == ";";
+    let is_respelled = is_requoted || is_entered || is_rejoined || as_module(&swap.old).as_ref() == Some(&swap.new);
     if swap.argument.is_some() || is_respelled || (is_moved(&swap.old, &swap.new) && !swap.new.contains(' ')) {
         return true;
     }

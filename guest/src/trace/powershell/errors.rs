@@ -27,6 +27,12 @@ pub fn with_plain_errors(output: String) -> String {
     kept.join("\n")
 }
 
+/// An error without the sentence that PowerShell adds to every one of its kind.
+pub fn without_stock_advice(line: &str) -> &str {
+    let advice = [" Check the spelling of the name", " For more information, see about_"];
+    advice.iter().find_map(|advice| line.split_once(advice)).map_or(line, |(error, _)| error)
+}
+
 /// The start of a line of PowerShell 7's view: a line's number or blanks, and a bar.
 fn is_frame(start: &str) -> bool {
     start.ends_with(" | ") && start[..4].bytes().all(|byte| byte == b' ' || byte.is_ascii_digit())

@@ -2,16 +2,17 @@
 
 mod errors;
 
-pub use self::errors::with_plain_errors;
+pub use self::errors::{with_plain_errors, without_stock_advice};
 use crate::base::text::base_name;
 
-/// Each POSIX command, with those that do its work on Windows.
+/// Each POSIX command, with those that do its work on Windows. `sl` and `sls` are left out, as other programs have
+/// those names.
 const COUNTERPARTS: &[(&str, &[&str])] = &[
     ("cat", &["get-content", "gc", "type", "out-string", "out-host", "format-table", "format-list"]),
-    ("cd", &["set-location", "sl", "chdir", "push-location"]),
+    ("cd", &["set-location", "chdir", "push-location"]),
     ("cp", &["copy-item", "copy"]),
     ("echo", &["write-output", "write-host"]),
-    ("grep", &["select-string", "sls", "findstr", "where-object"]),
+    ("grep", &["select-string", "findstr", "where-object"]),
     ("head", &["select-object"]),
     ("ls", &["get-childitem", "gci", "dir", "get-item"]),
     ("mv", &["move-item", "move", "rename-item"]),

@@ -69,7 +69,8 @@ pub fn session_hash(session: &str) -> u64 {
 
 /// What a turn has from its beginning, and from the lines before it.
 pub fn identity(turn: &LoggedTurn) -> u64 {
-    hash_of([&turn.id, &turn.task, &turn.folder, turn.details.session.as_deref().unwrap_or_default()])
+    let goal = turn.details.goal.as_ref().map_or("", |goal| &goal.id);
+    hash_of([&turn.id, &turn.task, &turn.folder, turn.details.session.as_deref().unwrap_or_default(), goal])
 }
 
 /// Of all that is learned from a turn.
