@@ -33,11 +33,24 @@ fn inner_target_dir(out: &Path, target: &str) -> PathBuf {
     folder.parent().filter(|_| folder.ends_with(target)).unwrap_or(folder).join("guest")
 }
 
+/// What a cross build for this machine's own triple has set, as cargo-zigbuild does. It would have all built anew.
+fn cross_variables() -> Vec<String> {
+    if env::var("CARGO_TARGET_APPLIES_TO_HOST").as_deref() != Ok("false") {
+        return Vec::new();
+    }
+    let host = variable("HOST").replace('-', "_").to_uppercase();
+    let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    names.filter(|name| name.ends_with("APPLIES_TO_HOST") || name.to_uppercase().contains(&host)).collect()
+}
+
 fn cargo(arguments: &str, target_dir: &Path, flags: &[String]) -> Command {
     let mut command = Command::new(variable("CARGO"));
     command.args(arguments.split(' ')).arg("--target-dir").arg(target_dir).current_dir(root());
     command.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
     command.env_remove("RUSTC_WORKSPACE_WRAPPER").env_remove("CARGO_INCREMENTAL");
+    for name in cross_variables() {
+        command.env_remove(name);
+    }
     command
 }
 

@@ -10,7 +10,12 @@ const GAP = "[…]";
 function readTurns(corpus) {
   const folder = join(corpus, "histories");
   const files = readdirSync(folder).filter((name) => name.endsWith(".jsonl.gz"));
-  const lines = files.flatMap((name) => gunzipSync(readFileSync(join(folder, name))).toString().trim().split("\n"));
+  const lines = files.flatMap((name) =>
+    gunzipSync(readFileSync(join(folder, name)))
+      .toString()
+      .trim()
+      .split("\n"),
+  );
   return lines.map((line) => JSON.parse(line));
 }
 
