@@ -34,7 +34,7 @@ export class MemoryStore implements Store {
     }
   }
 
-  begin(access?: Access): void {
+  begin(access: Access = "write"): void {
     this.#access = access;
     this.#undo = [];
   }
