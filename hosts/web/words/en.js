@@ -1,5 +1,7 @@
 // The page's words in English. Text in `backticks` is shown as code.
 
+import { HARNESS_NAMES } from "./harnesses.js";
+
 /** @import { JournalEntry, ReportedPitfall, SkillItem, Stats } from "../base/protocol.js" */
 
 const n = (/** @type {number} */ count) => count.toLocaleString("en");
@@ -230,17 +232,7 @@ export const en = {
     title: "Harnesses",
     none: "No harness has reported yet. `pawl install` connects the ones on this machine.",
     doctor: "If one that you use is quiet or missing, run `pawl doctor`.",
-    names: {
-      "claude-code": "Claude Code",
-      codex: "Codex",
-      pi: "pi",
-      dsh: "DeepSeek Harness",
-      opencode: "opencode",
-      "gemini-cli": "Gemini CLI",
-      "qwen-code": "Qwen Code",
-      copilot: "Copilot CLI",
-      cursor: "Cursor",
-    },
+    names: HARNESS_NAMES,
     harness: "Harness",
     lastSeen: "Last seen",
     lastCapture: "Last turn learned",

@@ -1,5 +1,7 @@
 // The page's words in Chinese. The type checker sees to it that none is missing.
 
+import { HARNESS_NAMES } from "./harnesses.js";
+
 /** @import { en } from "./en.js" */
 
 const n = (/** @type {number} */ count) => count.toLocaleString("zh-CN");
@@ -193,17 +195,7 @@ export const zh = {
     title: "智能体框架",
     none: "还没有框架接入。`pawl install` 可接入这台机器上的框架。",
     doctor: "如果你在用的框架没有动静或未列出，请运行 `pawl doctor`。",
-    names: {
-      "claude-code": "Claude Code",
-      codex: "Codex",
-      pi: "pi",
-      dsh: "DeepSeek Harness",
-      opencode: "opencode",
-      "gemini-cli": "Gemini CLI",
-      "qwen-code": "Qwen Code",
-      copilot: "Copilot CLI",
-      cursor: "Cursor",
-    },
+    names: HARNESS_NAMES,
     harness: "框架",
     lastSeen: "最近活动",
     lastCapture: "最近学习",
